@@ -1,0 +1,91 @@
+"""Everything a plugin needs, and the only module of Pomona that it imports. See docs/plugins.md."""
+
+from pomona.api.context import Context
+from pomona.api.dates import DateRange, When, from_apple_time, from_unix_time, parse_range, parse_when, to_apple_time
+from pomona.api.demo import CAST, Character, Demo
+from pomona.api.errors import Degraded, NotFoundError, StoreState, ToolError, UnavailableError, UnknownNameError, quoted
+from pomona.api.hooks import API_VERSION, hookimpl
+from pomona.api.paging import Page, Paging
+from pomona.api.people import Directory, Participant, Person, handle_kind, normalise_handle
+from pomona.api.permissions import FULL_DISK_ACCESS, Grant, reading
+from pomona.api.probes import Finding, Probe
+from pomona.api.refs import make_ref, split_ref
+from pomona.api.scope import Account, Container, Scope, Selection
+from pomona.api.search import Hit, Query
+from pomona.api.settings import Authority, Mac, Names, Settings, UserPath, Variable
+from pomona.api.source import Document, Entry, Occurrence, Source
+from pomona.api.store import IndexMode, Store, file_stamp, json_list
+from pomona.api.text import TEXT_PAGE_BYTES, excerpt, fold, one_line, page_text, similar
+from pomona.api.tools import Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
+
+__all__ = [
+    "API_VERSION",
+    "CAST",
+    "FULL_DISK_ACCESS",
+    "TEXT_PAGE_BYTES",
+    "Account",
+    "Authority",
+    "Character",
+    "Container",
+    "Context",
+    "Cursor",
+    "Date",
+    "DateRange",
+    "Degraded",
+    "Demo",
+    "Directory",
+    "Document",
+    "Entry",
+    "Finding",
+    "Grant",
+    "Hit",
+    "IndexMode",
+    "Limit",
+    "Mac",
+    "Name",
+    "Names",
+    "NotFoundError",
+    "Occurrence",
+    "Page",
+    "Paging",
+    "Participant",
+    "Person",
+    "Probe",
+    "Query",
+    "QueryText",
+    "Ref",
+    "Refs",
+    "Scope",
+    "Selection",
+    "Settings",
+    "Source",
+    "Store",
+    "StoreState",
+    "Surfaces",
+    "Tool",
+    "ToolError",
+    "UnavailableError",
+    "UnknownNameError",
+    "UserPath",
+    "Variable",
+    "When",
+    "excerpt",
+    "file_stamp",
+    "fold",
+    "from_apple_time",
+    "from_unix_time",
+    "handle_kind",
+    "hookimpl",
+    "json_list",
+    "make_ref",
+    "normalise_handle",
+    "one_line",
+    "page_text",
+    "parse_range",
+    "parse_when",
+    "quoted",
+    "reading",
+    "similar",
+    "split_ref",
+    "to_apple_time",
+]

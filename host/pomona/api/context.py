@@ -1,0 +1,124 @@
+"""One call's view of the host."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime, tzinfo
+from typing import Any, Generic, TypeVar
+
+from pomona.api.dates import DateRange, parse_range
+from pomona.api.errors import NotFoundError, ToolError, quoted
+from pomona.api.paging import DEFAULT_LIMIT, Page, Paging
+from pomona.api.people import Person
+from pomona.api.refs import make_ref, split_ref
+from pomona.api.scope import Scope
+from pomona.api.search import DEFAULT_SEARCH_LIMIT, Hit, Query
+from pomona.api.settings import Mac, Settings
+from pomona.api.source import Source
+
+SourceT = TypeVar("SourceT", bound=Source)
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+
+class Context(ABC, Generic[SourceT, SettingsT]):
+    """The first argument of every tool and probe. All that it returns is within the calling client's scope."""
+
+    surface: str
+    """The plugin's name."""
+    mac: Mac
+    zone: tzinfo
+    """The caller's time zone."""
+    now: datetime
+    """When the call began, in `zone`."""
+
+    @property
+    @abstractmethod
+    def settings(self) -> SettingsT:
+        """The plugin's settings for this client, under the config file's ceiling."""
+
+    @property
+    @abstractmethod
+    def source(self) -> SourceT:
+        """The plugin's source. It sees everything: bound what you read from it with `scope`."""
+
+    @property
+    @abstractmethod
+    def scope(self) -> Scope:
+        """What this client may see of the plugin's surface."""
+
+    @property
+    @abstractmethod
+    def surfaces(self) -> list[str]:
+        """The searchable surfaces that this client has."""
+
+    @abstractmethod
+    def paging(self, limit: int | None, cursor: str | None, default: int = DEFAULT_LIMIT) -> Paging:
+        """The slice that a call's `limit` and `cursor` ask for, within `max_results`."""
+
+    @abstractmethod
+    def degrade(self, capability: str, reason: str, hint: str) -> None:
+        """Add to the result's `degraded` list: say what it lacks."""
+
+    @abstractmethod
+    def echo(self, **fields: object) -> None:
+        """Add top-level fields to the result, to show how an argument was understood."""
+
+    @abstractmethod
+    def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
+        """Tell the client how far a slow call has come."""
+
+    @abstractmethod
+    def search(self, query: Query, limit: int = DEFAULT_SEARCH_LIMIT, offset: int = 0) -> list[Hit]:
+        """Ask the index. If it is incomplete or a store is unreadable, the result says so by itself."""
+
+    @abstractmethod
+    def matching_ids(self, query: Query) -> list[str]:
+        """The ids of all items that pass the query's `literal` and filters, in date order. Ignores `text`."""
+
+    @abstractmethod
+    def person(self, who: str) -> Person:
+        """Resolve a `person` argument, and echo it. A name that fits several cards is an error that lists them.
+
+        A name that no card has gives a person with no handles: match the names in your own store instead.
+        """
+
+    @abstractmethod
+    def names(self, handles: Collection[str]) -> Mapping[str, str]:
+        """The name for each normalised handle that belongs to exactly one known person."""
+
+    @abstractmethod
+    def me(self) -> Person | None:
+        """The user's own card, if there is one."""
+
+    @abstractmethod
+    def call(self, tool: str, **arguments: object) -> dict[str, Any]:
+        """Call another read tool by its full name, as this client. Its `degraded` entries join this result's."""
+
+    def search_page(self, query: Query, limit: int | None, cursor: str | None) -> Page:
+        """`search`, as a tool's result."""
+        paging = self.paging(limit, cursor, DEFAULT_SEARCH_LIMIT)
+        return paging.page(self.search(query, paging.limit + 1, paging.offset))
+
+    def dates(self, after: str | None, before: str | None, *, past: bool = True) -> DateRange:
+        """Read a call's `after` and `before`, and echo the range. With `past`, "friday" is the last one."""
+        dates = parse_range(after, before, self.now, past=past)
+        if dates:
+            self.echo(range={"after": dates.start, "before": dates.end})
+        return dates
+
+    def ref(self, item_id: str) -> str:
+        """The ref of one of this plugin's items."""
+        return make_ref(self.surface, item_id)
+
+    def item_id(self, ref: str) -> str:
+        """The id in one of this plugin's refs."""
+        surface, item_id = split_ref(ref)
+        if surface != self.surface:
+            raise ToolError(f"{quoted(ref)} is not a {self.surface} ref.", "apple_get reads a ref of any app.")
+        return item_id
+
+    def require_visible(self, ref: str, containers: Collection[str], handles: Iterable[str] = ()) -> None:
+        """Answer "not found" for an item that the client may not see."""
+        if not self.scope.allows(containers, handles):
+            raise NotFoundError(ref)

@@ -1,0 +1,42 @@
+"""The sample Mac that `pomona demo` builds: one cast and one clock, so that every app tells the same story."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Character:
+    name: str
+    email: str
+    phone: str
+    role: str
+
+
+CAST = {
+    "me": Character("Robin Hale", "robin@larkspur.example", "+14155550100", "product lead at Larkspur"),
+    "maya": Character("Maya Okafor", "maya@larkspur.example", "+14155550111", "engineering lead at Larkspur"),
+    "jonas": Character("Jonas Lindqvist", "jonas@larkspur.example", "+14155550122", "designer at Larkspur"),
+    "priya": Character("Priya Raman", "priya@harborline.example", "+12125550133", "the client, at Harborline"),
+    "wei": Character("Wei Chen", "wei@qingshan.example", "+8613800138000", "a partner in Shanghai; writes Chinese"),
+    "sofia": Character("Sofía Álvarez", "sofia@post.example", "+14155550144", "a friend; plans the Kyoto trip"),
+    "nora": Character("Nora Hale", "nora@post.example", "+15035550155", "Robin's mother"),
+}
+
+
+@dataclass(frozen=True)
+class Demo:
+    """Where and when the story is set.
+
+    Robin leads the launch of Atlas, an offline field-mapping app, twelve days from now; Harborline is its pilot
+    client. In private Robin bakes sourdough, trains for a half marathon and plans a spring trip to Kyoto.
+    """
+
+    home: Path
+    now: datetime
+
+    def at(self, days: int, clock: str = "09:00") -> datetime:
+        """A time of day, `days` from today."""
+        return datetime.combine(self.now.date() + timedelta(days=days), time.fromisoformat(clock), self.now.tzinfo)

@@ -1,0 +1,61 @@
+"""The whole hook contract. A plugin is a module, named by an entry point in the group `pomona`.
+
+The entry point's name is the plugin's surface. The module sets `POMONA_API` to the API version that it was written
+for, and implements any of these with `@hookimpl`. An implementation may leave out arguments that it does not need.
+"""
+
+# mypy: disable-error-code="empty-body"
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pluggy
+
+from pomona.api.demo import Demo
+from pomona.api.people import Directory
+from pomona.api.probes import Probe
+from pomona.api.settings import Mac, Settings
+from pomona.api.source import Source
+from pomona.api.tools import Tool
+
+API_VERSION = 1
+
+hookspec = pluggy.HookspecMarker("pomona")
+hookimpl = pluggy.HookimplMarker("pomona")
+
+
+@hookspec(firstresult=True)
+def pomona_settings() -> type[Settings]:
+    """The plugin's settings class. Without this hook it has `Settings` itself."""
+
+
+@hookspec(firstresult=True)
+def pomona_source(settings: Settings, mac: Mac) -> Source:
+    """The items to index. Of `settings`, only those marked `Authority.HOST` are set."""
+
+
+@hookspec(firstresult=True)
+def pomona_tools() -> Iterable[Tool]:
+    """The plugin's tools."""
+
+
+@hookspec(firstresult=True)
+def pomona_probes() -> Iterable[Probe]:
+    """The checks behind `apple_<surface>_diagnostics`. Without this hook the host checks the source."""
+
+
+@hookspec(firstresult=True)
+def pomona_skills() -> Iterable[Path]:
+    """Folders that each hold a `SKILL.md`."""
+
+
+@hookspec(firstresult=True)
+def pomona_directory(source: Source) -> Directory:
+    """Names for addresses and numbers, for every other plugin to use."""
+
+
+@hookspec(firstresult=True)
+def pomona_demo(demo: Demo) -> Iterable[str]:
+    """Write the app's sample store under `demo.home`, and return a search or two that show it off."""

@@ -1,0 +1,199 @@
+"""What a client may see. Every read, live or indexed, is bounded by a `Selection` made here."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pomona.api.errors import ToolError, UnknownNameError, quoted
+from pomona.api.text import fold
+
+
+@dataclass(frozen=True)
+class Account:
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    """Other things that people call it, such as its addresses."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Container:
+    """Where items live: a folder, mailbox, chat, calendar or list. Subclass it to carry more."""
+
+    id: str
+    """Unique within the source, and kept through a rename if the app allows."""
+    name: str
+    path: str = ""
+    """The name with those of the enclosing containers, where they nest."""
+    account: Account | None = None
+    parent: str | None = None
+    aliases: tuple[str, ...] = ()
+    """Other things that people call it, such as its role or its ref."""
+    hidden: bool = False
+    """Left out unless asked for, as Junk is."""
+
+    @property
+    def label(self) -> str:
+        return self.path or self.name
+
+
+@dataclass(frozen=True)
+class Limits:
+    """One party's bounds on a surface: the config file's, or a client's. An empty allow-list allows all."""
+
+    accounts: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+    exclude_accounts: tuple[str, ...] = ()
+    exclude_folders: tuple[str, ...] = ()
+    exclude_people: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The items that are in one of `include`, in none of `exclude`, and involve none of `exclude_people`."""
+
+    include: frozenset[str] | None = None
+    """Container ids. None selects every item, even one that is in no container."""
+    exclude: frozenset[str] = frozenset()
+    exclude_people: frozenset[str] = frozenset()
+
+    def allows(self, containers: Collection[str], handles: Iterable[str] = ()) -> bool:
+        return (
+            (self.include is None or not self.include.isdisjoint(containers))
+            and self.exclude.isdisjoint(containers)
+            and (not self.exclude_people or self.exclude_people.isdisjoint(handles))
+        )
+
+
+class Scope:
+    """A source's containers as one client sees them: within all of `limits`."""
+
+    def __init__(
+        self,
+        containers: Iterable[Container],
+        limits: Iterable[Limits] = (),
+        *,
+        noun: str = "folder",
+        nested: bool = True,
+    ) -> None:
+        self._all = {container.id: container for container in containers}
+        self._noun = noun
+        self._nested = nested
+        self.unmatched: list[str] = []
+        """Names in the limits that match nothing, which is probably a slip."""
+        include: frozenset[str] | None = None
+        exclude: frozenset[str] = frozenset()
+        people: frozenset[str] = frozenset()
+        for limit in limits:
+            for allowed in (self._in_accounts(limit.accounts), self._in_folders(limit.folders)):
+                if allowed is not None:
+                    include = allowed if include is None else include & allowed
+            exclude = exclude.union(
+                self._in_accounts(limit.exclude_accounts) or (), self._in_folders(limit.exclude_folders) or ()
+            )
+            people |= limit.exclude_people
+        self.visible = Selection(include, exclude, people)
+        """All that the client may see, hidden containers included."""
+        self.containers = {key: value for key, value in self._all.items() if self.visible.allows([key])}
+        """The visible containers by id. Never show another."""
+
+    @cached_property
+    def accounts(self) -> list[Account]:
+        return list(dict.fromkeys(container.account for container in self.containers.values() if container.account))
+
+    def allows(self, containers: Collection[str], handles: Iterable[str] = ()) -> bool:
+        """Whether the client may see an item that is in `containers` and involves `handles`."""
+        return self.visible.allows(containers, handles)
+
+    def select(
+        self, account: str | None = None, folder: str | None = None, *, include_hidden: bool = False
+    ) -> Selection:
+        """The visible items that a call's `account` and `folder` arguments ask for. Unknown names are errors."""
+        include = self.visible.include
+        candidates: Collection[Container] = self.containers.values()
+        if account:
+            chosen = self.account(account)
+            candidates = [container for container in candidates if container.account == chosen]
+            include = frozenset(container.id for container in candidates)
+        hidden = frozenset() if include_hidden else self._hidden
+        if folder:
+            named = {container.id for container in self.find(folder, candidates)}
+            include = self._with_descendants(named).intersection(self.containers) if self._nested else frozenset(named)
+            hidden -= named
+        return Selection(include, self.visible.exclude | hidden, self.visible.exclude_people)
+
+    def account(self, name: str) -> Account:
+        """The one visible account with that id, name or alias."""
+        wanted = fold(name)
+        matches = [account for account in self.accounts if wanted in (fold(account.id), fold(account.name))] or [
+            account for account in self.accounts if wanted in map(fold, account.aliases)
+        ]
+        if not matches:
+            raise UnknownNameError("account", name, (account.name for account in self.accounts))
+        if len(matches) > 1:
+            ids = ", ".join(account.id for account in matches)
+            raise ToolError(f"Several accounts are called {quoted(name)}.", f"Pass one of their ids: {ids}.")
+        return matches[0]
+
+    def find(self, name: str, among: Collection[Container] | None = None) -> list[Container]:
+        """The visible containers with that id, path or alias (one in each account, say), or else that unique name."""
+        among = self.containers.values() if among is None else among
+        wanted = fold(name)
+        if matches := [container for container in among if wanted in _full_names(container)]:
+            return matches
+        matches = [container for container in among if _ends_with(container, wanted)]
+        if not matches:
+            raise UnknownNameError(self._noun, name, (container.label for container in among))
+        paths = sorted({container.label for container in matches})
+        if len(paths) > 1:
+            raise ToolError(f"More than one {self._noun} is called {quoted(name)}.", f"Use one of: {', '.join(paths)}.")
+        return matches
+
+    def place(self, containers: Sequence[str]) -> Container | None:
+        """The first of an item's containers that the client may see."""
+        return next((self.containers[key] for key in containers if key in self.containers), None)
+
+    @cached_property
+    def _hidden(self) -> frozenset[str]:
+        return frozenset(key for key, container in self._all.items() if container.hidden)
+
+    def _in_accounts(self, names: Sequence[str]) -> frozenset[str] | None:
+        def matches(container: Container, wanted: str) -> bool:
+            account = container.account
+            return account is not None and wanted in map(fold, (account.id, account.name, *account.aliases))
+
+        found = [[key for key, each in self._all.items() if matches(each, fold(name))] for name in names]
+        return self._union(names, found) if names else None
+
+    def _in_folders(self, names: Sequence[str]) -> frozenset[str] | None:
+        found = [
+            [key for key, each in self._all.items() if wanted in _full_names(each) or _ends_with(each, wanted)]
+            for wanted in map(fold, names)
+        ]
+        return self._with_descendants(self._union(names, found)) if names else None
+
+    def _union(self, names: Sequence[str], found: Sequence[Sequence[str]]) -> frozenset[str]:
+        self.unmatched += [name for name, ids in zip(names, found, strict=True) if not ids]
+        return frozenset().union(*found)
+
+    def _with_descendants(self, roots: Collection[str]) -> frozenset[str]:
+        return frozenset(key for key in self._all if any(ancestor in roots for ancestor in self._lineage(key)))
+
+    def _lineage(self, key: str | None) -> Iterator[str]:
+        seen = set()  # a damaged store can hold a cycle
+        while key is not None and key in self._all and key not in seen:
+            seen.add(key)
+            yield key
+            key = self._all[key].parent
+
+
+def _full_names(container: Container) -> Iterator[str]:
+    yield from map(fold, (container.id, container.label, *container.aliases))
+    if container.account:
+        yield fold(f"{container.account.name}/{container.label}")
+
+
+def _ends_with(container: Container, wanted: str) -> bool:
+    return fold(container.name) == wanted or f"/{fold(container.label)}".endswith(f"/{wanted.strip('/')}")

@@ -1,0 +1,60 @@
+"""Asking the index, and what it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from pomona.api.dates import DateRange
+from pomona.api.people import Participant
+
+DEFAULT_SEARCH_LIMIT = 10
+MAX_QUERY_CHARS = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    """A search. Every filter applies before the list is cut, and the caller's scope always applies."""
+
+    text: str = ""
+    """Ranked by keywords and meaning. Without it, whatever passes the filters comes in date order."""
+    literal: str = ""
+    """The title or text must contain this, apart from case, accents and spacing."""
+    literal_in: Literal["all", "title", "text"] = "all"
+    surfaces: Sequence[str] = ()
+    """All of the caller's, if empty."""
+    account: str | None = None
+    folder: str | None = None
+    person: str | None = None
+    dates: DateRange = field(default_factory=DateRange)
+    thread: str | None = None
+    labels: Collection[str] = ()
+    """All of these must be among the document's."""
+    ids: Collection[str] | None = None
+    """Only these items: the way to apply a filter that only the live store can answer."""
+    include_hidden: bool = False
+    recency: bool = True
+    """Whether newer items rank higher."""
+    oldest_first: bool = False
+    """The direction of the date order, when there is no `text`."""
+    explain: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    """One item that a search found. Returned from a tool, it shows as `shown`."""
+
+    surface: str
+    id: str
+    ref: str
+    title: str
+    date: datetime | None
+    passage: str
+    """The whole chunk that matched best; `shown["snippet"]` is its heart."""
+    score: float
+    containers: tuple[str, ...]
+    people: tuple[Participant, ...]
+    thread: str | None
+    shown: Mapping[str, object]

@@ -1,0 +1,91 @@
+"""A plugin's settings: `APPLE_<SURFACE>_<FIELD>` in a client's environment, or `[surface]` in `config.toml`."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from pomona.api.store import IndexMode
+
+
+class Authority(Enum):
+    """Who decides a setting. Put one in the field's `Annotated`; without one, a client overrides the config file."""
+
+    HOST = "host"
+    """The host's own environment, then the config file. For what all clients share, such as a store's path."""
+    CEILING = "ceiling"
+    """A client can go below the config file's number, flag or folder, never above."""
+    CONFIG = "config"
+    """The config file alone."""
+
+
+@dataclass(frozen=True)
+class Variable:
+    """In a field's `Annotated`: its environment variable, where that is not the usual one."""
+
+    name: str
+
+
+def _split_names(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if value.lstrip().startswith('["'):  # for names that hold a comma
+        return json.loads(value)
+    return tuple(name.strip().strip("\"'") for name in value.split(",") if name.strip())
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
+"""A list, or one string with commas."""
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+@dataclass(frozen=True)
+class Mac:
+    """Facts about the machine that the host runs on."""
+
+    home: Path
+    region: str
+    """The country that a phone number without a country code belongs to, for `normalise_handle`."""
+
+
+class Settings(BaseSettings):
+    """What every surface has. Subclass it to add more."""
+
+    model_config = SettingsConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+    folders_word: ClassVar[str] = "folders"
+    """What users write for `folders`, here and in `exclude_folders`: `calendars`, say."""
+
+    accounts: Names = Field((), description="Only these accounts, by name or id.")
+    folders: Names = Field((), description="Only these, with what is inside them.")
+    exclude_accounts: Names = Field((), description="Never these accounts.")
+    exclude_folders: Names = Field((), description="Never these, nor what is inside them.")
+    max_results: Annotated[int, Authority.CEILING] = Field(200, ge=1, description="The most items in one result.")
+    allow_writes: Annotated[bool, Authority.CEILING] = Field(False, description="Whether the write tools exist.")
+    index_mode: Annotated[IndexMode, BeforeValidator(_lower), Authority.HOST] = Field(
+        "auto",
+        description="How the store is opened: `auto` or `ro`, read-only; `immutable`, which misses recent changes; "
+        "`off`, not at all (this one holds for the client that sets it).",
+    )
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        # The host passes each client's values in. Its own environment is only the first client's.
+        return (init_settings,)

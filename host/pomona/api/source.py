@@ -1,0 +1,88 @@
+"""A source hands its items to the host, which indexes, searches and scopes them."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from pomona.api.dates import DateRange
+from pomona.api.people import Participant
+from pomona.api.scope import Container
+
+
+class Entry(NamedTuple):
+    """An item, without its content."""
+
+    id: str
+    revision: str
+    """Changes whenever the item's document would. The host itself notices a change of `containers`."""
+    containers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """An item's searchable content."""
+
+    id: str
+    title: str = ""
+    text: str = ""
+    """Plain text. Snippets quote it and literal searches match it."""
+    date: datetime | None = None
+    containers: tuple[str, ...] = ()
+    people: tuple[Participant, ...] = ()
+    thread: str | None = None
+    url: str | None = None
+    """Opens the item in its app."""
+    context: str = ""
+    """Words that help to find the item but are not its own, such as a chat message's neighbours. Never shown."""
+    labels: frozenset[str] = frozenset()
+    """Values that `Query.labels` can require, such as `tag:travel`."""
+    copy_of: str | None = None
+    """Items of one source that share this value are one hit."""
+    details: Mapping[str, object] = field(default_factory=dict)
+    """A few small fields to show on a hit, such as `locked`: JSON values, or aware times."""
+    problem: str | None = None
+    """Why the text is missing or partial. It is shown on a hit and counted in the index's health."""
+
+
+class Occurrence(NamedTuple):
+    """One of the times at which an item happens. `details` replace the document's own on a hit."""
+
+    date: datetime
+    details: Mapping[str, object] | None = None
+
+
+class Source(ABC):
+    """One host-wide object, used from several threads. It knows nothing of clients: the host applies their scope.
+
+    Constructing it must not touch the store. When the store cannot be read, raise `UnavailableError`: an empty
+    answer means that there is nothing.
+    """
+
+    container_noun = "folder"
+    """The app's word for a container, as hits and errors show it."""
+    nested = True
+    """Whether asking for a container includes those inside it."""
+
+    @abstractmethod
+    def stamp(self) -> Hashable:
+        """A value that changes whenever anything in the store may have. Every search calls it: keep it under 1 ms."""
+
+    @abstractmethod
+    def entries(self) -> Iterable[Entry]:
+        """Every item that exists now, newest first."""
+
+    @abstractmethod
+    def documents(self, ids: Sequence[str]) -> Iterable[Document]:
+        """The documents for those of `ids` that still exist. The ids may be a caller's guesses."""
+
+    def containers(self) -> Iterable[Container]:
+        """Every container, with its account. The host keeps the answer until the stamp changes."""
+        return ()
+
+    def occurrences(self, dates: DateRange) -> Mapping[str, Occurrence] | None:
+        """For items that happen more than once: which fall within `dates`, and when. None filters by their `date`."""
+        return None

@@ -1,0 +1,97 @@
+"""Comparing, shortening and paging people's text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable
+from typing import TypeVar
+
+from pomona.api.errors import ToolError
+
+SNIPPET_CHARS = 160
+# Bytes track tokens better than characters do: this is about 3,000 tokens of English or 4,000 of Chinese.
+TEXT_PAGE_BYTES = 12_000
+SIMILAR_NAME_SCORE = 80
+
+T = TypeVar("T")
+
+# Latin, Greek and Cyrillic accents only: the marks of kana and of Indic scripts change the word.
+_IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff]")
+_LOOK_ALIKES = dict(zip("øłđıħ‘’ʼ“”‐‑–—\0", "oldih'''\"\"---- ", strict=True)) | {"æ": "ae", "œ": "oe"}
+_LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
+
+
+def one_line(text: str) -> str:
+    """`text` with every run of white space as one space."""
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """The form in which texts are compared: without case, accents, width, typographic quotes or layout."""
+    if text.isascii():
+        return one_line(text.lower().replace("\0", " "))
+    plain = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return one_line(unicodedata.normalize("NFC", _LOOK_ALIKE.sub(lambda match: _LOOK_ALIKES[match[0]], plain)))
+
+
+def excerpt(text: str, around: str = "", size: int = SNIPPET_CHARS) -> str:
+    """About `size` characters on one line: those at the first occurrence of `around`, or else the opening."""
+    if not around:
+        return excerpt_at(one_line(text[: size * 8]), 0, size)
+    line = one_line(text)
+    folded = fold(line)
+    return excerpt_at(line, unfolded_offset(line, folded, max(folded.find(fold(around)), 0)), size)
+
+
+def unfolded_offset(line: str, folded: str, offset: int) -> int:
+    """Where in `line` the character at `offset` of its folded form came from."""
+    if len(line) == len(folded):
+        return offset
+    return bisect_left(range(len(line)), offset, key=lambda end: len(fold(line[:end])))
+
+
+def excerpt_at(line: str, offset: int, size: int) -> str:
+    """About `size` characters of `line` that start a little before `offset`, cut between words where there are any."""
+    start = max(0, min(offset - size // 5, len(line) - size))
+    if start:
+        start = line.find(" ", start, offset) + 1 or start
+    end = start + size
+    if end < len(line):
+        space = line.rfind(" ", end - size // 5, end)
+        end = space if space > 0 else end
+    return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
+
+
+def page_text(text: str, cursor: str | None, max_bytes: int = TEXT_PAGE_BYTES) -> dict[str, object]:
+    """One page of a body: `text`, and `truncated` with `next_cursor` when more follows."""
+    # The length ties a cursor to its text, so that pages of two versions are not spliced together.
+    suffix = f"/{len(text)}"
+    start = 0
+    if cursor:
+        position = cursor.removesuffix(suffix)
+        if position == cursor or not position.isdecimal() or len(position) > len(suffix) or int(position) > len(text):
+            raise ToolError("That cursor is not for this text, or the text has changed.", "Read it again from the top.")
+        start = int(position)
+    page = text[start : start + max_bytes].encode(errors="replace")[: max(max_bytes, 4)].decode(errors="ignore")
+    if start + len(page) >= len(text):
+        return {"text": page}
+    page = page[: page.rfind("\n", len(page) * 3 // 4) + 1] or page
+    return {"text": page, "truncated": True, "next_cursor": f"{start + len(page)}{suffix}", "total_chars": len(text)}
+
+
+def similar(name: str, candidates: Iterable[tuple[str, T]]) -> list[T]:
+    """The values of the `(name, value)` pairs whose name resembles `name` or holds its words, best first."""
+    from rapidfuzz import fuzz
+
+    wanted = fold(name)
+    scored = []
+    for candidate, value in candidates:
+        folded = fold(candidate)
+        score = max(fuzz.ratio(wanted, folded), fuzz.token_sort_ratio(wanted, folded))
+        if len(wanted) < len(folded):
+            score = max(score, 0.9 * fuzz.partial_ratio(wanted, folded))
+        if score >= SIMILAR_NAME_SCORE:
+            scored.append((score, value))
+    return [value for _, value in sorted(scored, key=lambda pair: -pair[0])]

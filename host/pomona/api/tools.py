@@ -1,0 +1,59 @@
+"""Declaring tools, and the vocabulary that their arguments share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from pomona.api.search import MAX_QUERY_CHARS
+
+MAX_REFS = 200
+MAX_NAME_CHARS = 2000
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A function whose first parameter is a `Context` and whose others are the tool's typed arguments.
+
+    It is served as `apple_<surface>_<function name>`, with its docstring as the description, and runs in a worker
+    thread. It returns a `Page`, a dict or a dataclass; the host drops nulls and puts times in the caller's zone.
+    """
+
+    function: Callable[..., Any]
+    writes: bool = False
+    """A write tool does not exist for a client until its surface's `allow_writes` is on."""
+    getter: bool = False
+    """This tool takes `ref` and `cursor`, and `apple_get` uses it for the surface's refs."""
+    across_apps: bool = False
+    """Named `apple_<function name>`, and present whichever surfaces a client chose."""
+    name: str | None = None
+    """Replaces the function's name."""
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be empty")
+    return text
+
+
+def _as_list(value: object) -> object:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _one_or_many(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+# The server's instructions explain these once, since every description is paid for in every conversation.
+QueryText = Annotated[str, Field(max_length=MAX_QUERY_CHARS), AfterValidator(_not_blank)]
+Name = Annotated[str, Field(max_length=MAX_NAME_CHARS)]
+"""An account, folder, person, title or other short text."""
+Ref = Annotated[str, Field(max_length=MAX_NAME_CHARS), AfterValidator(_not_blank)]
+Refs = Annotated[list[Ref], Field(min_length=1, max_length=MAX_REFS), BeforeValidator(_one_or_many)]
+Surfaces = Annotated[list[Name], Field(max_length=MAX_REFS), BeforeValidator(_as_list)]
+Date = Annotated[str, Field(max_length=100)]
+Limit = Annotated[int, Field(ge=1)]
+Cursor = Annotated[str, Field(max_length=200)]
