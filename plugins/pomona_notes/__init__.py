@@ -1,0 +1,5 @@
+"""Apple Notes for Pomona.
+
+`store` reads rows, `decoders` turn their blobs into runs, tables and transcripts, `content` puts one note together
+from those, and `render` writes it out. `source` serves the index and `tools` the client. See docs/notes.md.
+"""

@@ -1,0 +1,82 @@
+"""Finding the note that a call names, and showing notes in results. Both keep to the caller's scope."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from pomona.api import Context, NotFoundError, ToolError, excerpt, fold, quoted, similar
+from pomona_notes.models import Note
+from pomona_notes.settings import NotesSettings
+from pomona_notes.source import NotesSource
+
+MAX_CANDIDATES = 10
+MAX_ALTERNATIVES = 3
+SNIPPET_CHARS = 100
+# Notes cuts a long first line to make its title. A title this long may be such a stump.
+CUT_TITLE_CHARS = 50
+
+NotesContext = Context[NotesSource, NotesSettings]
+
+
+def find_note(ctx: NotesContext, ref: str | None, title: str | None) -> Note:
+    """The note with that ref, or else that title. A merely similar title is used too, and the result says so."""
+    if ref:
+        found = ctx.source.store.find([ctx.item_id(ref)])
+        if not found:
+            raise NotFoundError(ref)
+        ctx.require_visible(ref, [found[0].folder.id])
+        return found[0]
+    if not title or not (wanted := fold(title)):
+        raise ToolError("No note was named.", "Pass `ref` (from a search or a list) or `title`.")
+    by_title: dict[str, list[Note]] = {}
+    for note in ctx.source.notes(ctx.scope.visible):
+        by_title.setdefault(fold(note.title), []).append(note)
+    if wanted in by_title:
+        return _only(ctx, by_title[wanted])
+    stumps = [notes for key, notes in by_title.items() if len(key) >= CUT_TITLE_CHARS and _begins(wanted, key)]
+    best, *others = stumps or similar(wanted, by_title.items()) or [[]]
+    if not best:
+        raise ToolError(
+            f"No note has a title like {quoted(title)}.", "apple_notes_search_notes also looks at the text."
+        )
+    note = _only(ctx, best)
+    alternatives = [{"ref": ctx.ref(notes[0].id), "title": notes[0].title} for notes in others[:MAX_ALTERNATIVES]]
+    ctx.echo(match="fuzzy", asked_for=title, alternatives=alternatives or None)
+    return note
+
+
+def heading(ctx: NotesContext, note: Note) -> dict[str, object]:
+    """The fields that every result has for a note."""
+    return {
+        "ref": ctx.ref(note.id),
+        "title": note.title,
+        "date": note.modified,
+        "folder": note.folder.label,
+        "account": note.folder.account.name if note.folder.account else None,
+        "locked": note.locked or None,
+        "pinned": note.pinned or None,
+        "shared": note.shared or None,
+        "url": note.url,
+    }
+
+
+def summary(ctx: NotesContext, note: Note) -> dict[str, object]:
+    """A note as an item of a list."""
+    return heading(ctx, note) | {"snippet": excerpt(note.snippet, size=SNIPPET_CHARS) or None}
+
+
+def _begins(line: str, title: str) -> bool:
+    return line.startswith(title.rstrip(". "))
+
+
+def _only(ctx: NotesContext, notes: Sequence[Note]) -> Note:
+    if len(notes) == 1:
+        return notes[0]
+    hint = "Call again with the `ref` of one of the candidates."
+    if len(notes) > MAX_CANDIDATES:
+        hint += f" These are the newest {MAX_CANDIDATES}; apple_notes_find_notes with scope=title lists all."
+    raise ToolError(
+        f"{len(notes)} notes have the title {quoted(notes[0].title)}.",
+        hint,
+        candidates=[summary(ctx, note) for note in notes[:MAX_CANDIDATES]],
+    )

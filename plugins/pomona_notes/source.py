@@ -1,0 +1,96 @@
+"""Notes, as the index and the tools read them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from pomona.api import Document, Entry, Selection, Source, fold, make_ref
+from pomona_notes.content import Content, linked_note
+from pomona_notes.models import SURFACE, Folder, Note
+from pomona_notes.render import plain_text
+from pomona_notes.store import NotesStore
+
+BATCH_NOTES = 500
+
+
+class Tagging(NamedTuple):
+    """What is kept of a decoded note, so that listing tags need not decode it again."""
+
+    revision: str
+    tags: Mapping[str, str]
+    """Spellings by folded form."""
+    complete: bool
+
+
+class NotesSource(Source):
+    def __init__(self, store: NotesStore) -> None:
+        self.store = store
+        self._taggings: dict[str, Tagging] = {}
+
+    def stamp(self) -> Hashable:
+        return self.store.stamp()
+
+    def containers(self) -> Iterable[Folder]:
+        return self.store.folders().values()
+
+    def entries(self) -> list[Entry]:
+        return [Entry(note.id, note.revision, (note.folder.id,)) for note in self.store.notes()]
+
+    def documents(self, ids: Sequence[str]) -> Iterator[Document]:
+        return map(self._document, self.contents(self.store.find(ids)))
+
+    def notes(self, selection: Selection) -> list[Note]:
+        """The notes in a selection, last edited first."""
+        notes = self.store.notes()
+        allowed = {key for key in {note.folder.id for note in notes} if selection.allows([key])}
+        return [note for note in notes if note.folder.id in allowed]
+
+    def contents(self, notes: Sequence[Note]) -> Iterator[Content]:
+        """Decode notes. A locked one has no content."""
+        for start in range(0, len(notes), BATCH_NOTES):
+            batch = notes[start : start + BATCH_NOTES]
+            bodies, attachments = self.store.bodies(batch), self.store.attachments(batch)
+            for note in batch:
+                yield Content(note, bodies.get(note.pk), attachments.get(note.pk, ()))
+
+    def taggings(self, notes: Sequence[Note]) -> list[Tagging]:
+        """The tags of each note. Only those that changed since they were last read are decoded."""
+        known = self._taggings
+        stale = [note for note in notes if note.id not in known or known[note.id].revision != note.revision]
+        for content in self.contents(stale):
+            self._remember(content)
+        return [known[note.id] for note in notes]
+
+    def _remember(self, content: Content) -> Tagging:
+        tagging = self._taggings[content.note.id] = Tagging(content.note.revision, content.tags(), not content.problems)
+        return tagging
+
+    def _document(self, content: Content) -> Document:
+        note = content.note
+        urls = {url: linked_note(url) for url in content.urls()}
+        text = _without_title(plain_text(content), note.title)
+        keywords = [part.keywords for each in content.attachments.values() for part in (each, *each.parts)]
+        hidden_urls = [url for url, linked in urls.items() if not linked and url not in text]
+        return Document(
+            id=note.id,
+            title=note.title,
+            text=text,
+            context=" ".join(filter(None, keywords + hidden_urls)),
+            date=note.modified,
+            containers=(note.folder.id,),
+            url=note.url,
+            labels=frozenset(
+                [f"tag:{tag}" for tag in self._remember(content).tags]
+                + [f"link:{make_ref(SURFACE, linked)}" for linked in urls.values() if linked]
+                + [f"wikilink:{fold(title)}" for title in content.wikilinks()]
+            ),
+            details={"locked": True} if note.locked else {},
+            problem=content.problem,
+        )
+
+
+def _without_title(text: str, title: str) -> str:
+    """The text after the title's line. That line stays if the title is only a cut form of it."""
+    first, _, rest = text.strip().partition("\n")
+    return (rest if first.split() == title.split() else text).strip()

@@ -1,0 +1,255 @@
+"""The SQL. Accounts, folders, notes and attachments are all rows of one table, whose columns drift between releases."""
+
+from __future__ import annotations
+
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from pomona.api import Account, IndexMode, Store, from_apple_time, json_list
+from pomona_notes.models import RECORDING_UTI, TABLE_UTI, Attachment, Folder, Note
+
+STORE_PATH = Path("Library/Group Containers/group.com.apple.notes/NoteStore.sqlite")
+OBJECTS = "ZICCLOUDSYNCINGOBJECT"
+TRASH_FOLDER_TYPE = 1
+TRASH_PREFIX = "TrashFolder"
+DEFAULT_PREFIX = "DefaultFolder"
+
+# Without any of these we would show something wrong, such as a locked or deleted note. All others may be absent.
+REQUIRED = {
+    "Z_PRIMARYKEY": ("Z_ENT", "Z_NAME"),
+    "ZICNOTEDATA": ("Z_PK", "ZDATA"),
+    OBJECTS: (
+        *("Z_PK", "Z_ENT", "ZIDENTIFIER", "ZMARKEDFORDELETION", "ZNAME", "ZOWNER", "ZPARENT", "ZTITLE2"),
+        *("ZTITLE1", "ZFOLDER", "ZNOTEDATA", "ZMODIFICATIONDATE1", "ZISPASSWORDPROTECTED"),
+    ),
+}
+RECOGNISED_TEXT = ("ZOCRSUMMARY", "ZHANDWRITINGSUMMARY", "ZADDITIONALINDEXABLETEXT", "ZSUMMARY")
+# Part of every query that reads content, so that a note locked a moment ago is already safe.
+UNLOCKED = "NOT IFNULL(note.ZISPASSWORDPROTECTED, 0)"
+ANY_OF = "IN (SELECT value FROM json_each(:notes))"
+
+
+class NotesStore(Store):
+    """Knows only what the user can see: Recently Deleted, tombstones and smart folders do not exist here."""
+
+    def __init__(self, path: Path, mode: IndexMode = "auto") -> None:
+        super().__init__(path, "the Notes store", required=REQUIRED, mode=mode)
+
+    def folders(self) -> Mapping[int, Folder]:
+        """The folders by primary key."""
+        return self.cached("folders", self._read_folders)
+
+    def notes(self) -> Collection[Note]:
+        """The notes, last edited first."""
+        return self.cached("notes", self._read_notes).values()
+
+    def find(self, ids: Sequence[str]) -> list[Note]:
+        """Those of these notes that exist. Case is ignored, since Notes' own links lower it."""
+        notes = self.cached("notes", self._read_notes)
+        return [notes[key] for key in map(str.upper, ids) if key in notes]
+
+    def bodies(self, notes: Sequence[Note]) -> dict[int, bytes | None]:
+        """The body blob of each unlocked note, by primary key."""
+        # By ZNOTEDATA: a stale second row can point back at the same note.
+        rows = self.query(
+            f"""SELECT note.Z_PK, CAST(body.ZDATA AS BLOB) FROM {OBJECTS} note
+                LEFT JOIN ZICNOTEDATA body ON body.Z_PK = note.ZNOTEDATA
+                WHERE note.Z_PK {ANY_OF} AND {UNLOCKED}""",
+            {"notes": json_list(note.pk for note in notes)},
+        )
+        return {row[0]: row[1] for row in rows}
+
+    def attachments(self, notes: Sequence[Note]) -> dict[int, list[Attachment]]:
+        """The attachments of each unlocked note, by primary key. Pages and takes are inside their attachment."""
+        item, media = partial(self._text, "item"), partial(self._text, "media")
+        file_note, inline_note = (self._any("own", name) for name in ("ZNOTE", "ZNOTE1"))
+        uti = item("ZTYPEUTI", "ZTYPEUTI1")
+        rows = self.query(
+            f"""SELECT item.Z_PK AS pk, note.Z_PK AS note, parent.Z_PK AS parent, {item("ZIDENTIFIER")} AS id,
+                    {uti} AS uti, {item("ZALTTEXT", "ZUSERTITLE", "ZTITLE")} AS name,
+                    {item("ZURLSTRING", "ZTOKENCONTENTIDENTIFIER")} AS url,
+                    {", ".join(f"{item(name)} AS {name}" for name in RECOGNISED_TEXT)},
+                    {item("ZIMAGECLASSIFICATIONSUMMARY")} AS keywords,
+                    CAST({self._any("item", "ZFILESIZE")} AS INTEGER) AS size,
+                    CAST({self._any("item", "ZDURATION")} AS REAL) AS seconds,
+                    CASE WHEN {uti} IN (:table, :recording)
+                        THEN CAST({self._any("item", "ZMERGEABLEDATA1", "ZMERGEABLEDATA")} AS BLOB) END AS data,
+                    {media("ZIDENTIFIER")} AS media, {media("ZGENERATION1")} AS generation,
+                    {media("ZFILENAME")} AS filename, {item("ZFALLBACKIMAGEGENERATION")} AS image_generation,
+                    {item("ZFALLBACKPDFGENERATION")} AS pdf_generation
+                FROM {self._attachment_rows()} AND item.Z_PK IN (
+                    SELECT own.Z_PK FROM {OBJECTS} own WHERE {file_note} {ANY_OF} OR {inline_note} {ANY_OF}
+                    UNION SELECT part.Z_PK FROM {OBJECTS} own
+                        JOIN {OBJECTS} part ON {self._any("part", "ZPARENTATTACHMENT")} = own.Z_PK
+                        WHERE {file_note} {ANY_OF}
+                ) AND note.Z_PK {ANY_OF} ORDER BY item.Z_PK""",
+            {"notes": json_list(note.pk for note in notes), "table": TABLE_UTI, "recording": RECORDING_UTI},
+        )
+        accounts = {note.pk: note.folder.account for note in notes}
+        parts = defaultdict(list)
+        for row in rows:
+            if row["parent"]:
+                parts[row["parent"]].append(_attachment(row, accounts[row["note"]]))
+        attachments = defaultdict(list)
+        for row in rows:
+            if not row["parent"]:
+                attachments[row["note"]].append(_attachment(row, accounts[row["note"]], parts[row["pk"]]))
+        return attachments
+
+    def file(self, attachment: Attachment) -> Path | None:
+        """An attachment's file, if it is on this Mac. Names sync from other people, so it must lie beside the store."""
+        root = self.path.parent.resolve()
+        for relative in attachment.files:
+            try:
+                path = (root / relative).resolve(strict=True)
+            except (OSError, ValueError, RuntimeError):  # absent; a NUL in the name; a loop of links
+                continue
+            if path.is_relative_to(root) and path.is_file():
+                return path
+        return None
+
+    def _read_folders(self) -> dict[int, Folder]:
+        if self.columns("Z_12NOTES"):
+            raise self.unknown_schema("it has the layout of macOS 10.13, and Pomona reads macOS 12 and later")
+        folder, account = partial(self._text, "folder"), partial(self._text, "account")
+        rows = self.query(
+            f"""SELECT folder.Z_PK AS pk, folder.ZPARENT AS parent, {folder("ZIDENTIFIER")} AS id,
+                    {folder("ZTITLE2")} AS name, {account("ZIDENTIFIER")} AS account_id, {account("ZNAME")} AS account,
+                    {self._any("folder", "ZSERVERSHAREDATA")} IS NOT NULL AS shared,
+                    folder.ZMARKEDFORDELETION OR account.ZMARKEDFORDELETION
+                        OR {self._any("folder", "ZFOLDERTYPE")} = {TRASH_FOLDER_TYPE}
+                        OR folder.ZIDENTIFIER LIKE '{TRASH_PREFIX}%' OR {folder("ZSMARTFOLDERQUERYJSON")} != '' AS gone
+                FROM {OBJECTS} folder LEFT JOIN {OBJECTS} account ON account.Z_PK = folder.ZOWNER
+                WHERE folder.Z_ENT = ? AND NOT IFNULL({self._any("folder", "ZNEEDSINITIALFETCHFROMCLOUD")}, 0)""",
+            [self._entity("ICFolder")],
+        )
+        by_pk = {row["pk"]: row for row in rows}
+        lineages = {pk: list(_lineage(pk, by_pk)) for pk in by_pk}
+        return {pk: _folder(lineage) for pk, lineage in lineages.items() if not any(row["gone"] for row in lineage)}
+
+    def _read_notes(self) -> dict[str, Note]:
+        folders = self.folders()
+        attachments = self._attachment_revisions()
+        note = partial(self._text, "note")
+        rows = self.query(
+            f"""SELECT note.Z_PK, {note("ZIDENTIFIER")}, {note("ZTITLE1")},
+                    CASE WHEN {UNLOCKED} THEN {note("ZSNIPPET")} ELSE '' END, note.ZFOLDER,
+                    {self._any("note", "ZCREATIONDATE3", "ZCREATIONDATE2", "ZCREATIONDATE1")}, note.ZMODIFICATIONDATE1,
+                    NOT {UNLOCKED}, {self._any("note", "ZISPINNED")}, {self._any("note", "ZSERVERSHAREDATA")} NOT NULL,
+                    printf('%d.%d', {self.column("ZICNOTEDATA", "Z_OPT", alias="body")}, length(body.ZDATA))
+                FROM {OBJECTS} note LEFT JOIN ZICNOTEDATA body ON body.Z_PK = note.ZNOTEDATA
+                WHERE note.Z_ENT = ? AND note.ZTITLE1 NOT NULL AND note.ZIDENTIFIER NOT NULL
+                    AND NOT IFNULL(note.ZMARKEDFORDELETION, 0)
+                ORDER BY note.ZMODIFICATIONDATE1 DESC, note.Z_PK DESC""",
+            [self._entity("ICNote")],
+        )
+        notes: dict[str, Note] = {}
+        for pk, identifier, title, snippet, folder_pk, created, modified, locked, pinned, shared, body in rows:
+            if (folder := folders.get(folder_pk)) and identifier.upper() not in notes:
+                notes[identifier.upper()] = Note(
+                    pk=pk,
+                    id=identifier,
+                    title=title,
+                    snippet=snippet,
+                    folder=folder,
+                    created=from_apple_time(created),
+                    modified=from_apple_time(modified),
+                    locked=bool(locked),
+                    pinned=bool(pinned),
+                    shared=bool(shared) or folder.shared,
+                    revision=f"{modified}.{locked}.{body}.{zlib.crc32(f'{title}{attachments.get(pk)}'.encode()):x}",
+                )
+        return notes
+
+    def _attachment_revisions(self) -> dict[int, str]:
+        """A fingerprint of each note's attachment rows: recognised text arrives without moving the note's date."""
+        growing = (*RECOGNISED_TEXT, "ZIMAGECLASSIFICATIONSUMMARY", "ZMERGEABLEDATA1")
+        marks = [
+            *(self._any("item", name) for name in ("Z_PK", "Z_OPT", "ZMODIFICATIONDATE", "ZALTTEXT", "ZUSERTITLE")),
+            *(f"length({self._any('item', name)})" for name in growing),
+            self._any("media", "Z_OPT"),
+        ]
+        rows = self.query(
+            f"""SELECT note.Z_PK, group_concat(printf('{"%s." * len(marks)}', {", ".join(marks)}))
+                FROM {self._attachment_rows()} GROUP BY note.Z_PK"""
+        )
+        return {row[0]: row[1] for row in rows}
+
+    def _attachment_rows(self) -> str:
+        """`FROM ... WHERE` for the live attachments of unlocked notes, as `item`, `parent`, `media` and `note`."""
+        kinds = (self._entity("ICAttachment"), self.entities().get("ICInlineAttachment", -1))
+        return f"""{OBJECTS} item
+            LEFT JOIN {OBJECTS} parent ON parent.Z_PK = {self._any("item", "ZPARENTATTACHMENT")}
+            LEFT JOIN {OBJECTS} media ON media.Z_PK = {self._any("item", "ZMEDIA")}
+            CROSS JOIN {OBJECTS} note
+                ON note.Z_PK = COALESCE({self._any("item", "ZNOTE", "ZNOTE1")}, {self._any("parent", "ZNOTE")})
+            WHERE item.Z_ENT IN {kinds} AND NOT IFNULL(item.ZMARKEDFORDELETION, 0) AND {UNLOCKED}"""
+
+    def _entity(self, name: str) -> int:
+        if (number := self.entities().get(name)) is None:
+            raise self.unknown_schema(f"it has no entity {name}")
+        return number
+
+    def _any(self, alias: str, *names: str) -> str:
+        """SQL for the first of these columns that this release has and the row fills."""
+        return self.column(OBJECTS, *names, alias=alias)
+
+    def _text(self, alias: str, *names: str) -> str:
+        """Like `_any`, but always text: SQLite lets any column hold any type."""
+        return f"IFNULL(CAST({self._any(alias, *names)} AS TEXT), '')"
+
+
+def _lineage(pk: int, rows: Mapping[int, sqlite3.Row]) -> Iterator[sqlite3.Row]:
+    """A folder's row, then those of the folders around it."""
+    seen = set()  # a damaged store can hold a cycle
+    while pk in rows and pk not in seen:
+        seen.add(pk)
+        yield rows[pk]
+        pk = rows[pk]["parent"]
+
+
+def _folder(lineage: Sequence[sqlite3.Row]) -> Folder:
+    row = lineage[0]
+    return Folder(
+        id=_folder_id(row),
+        name=row["name"],
+        path="/".join(each["name"] for each in reversed(lineage)),
+        account=Account(row["account_id"], row["account"]) if row["account_id"] else None,
+        parent=_folder_id(lineage[1]) if len(lineage) > 1 else None,
+        shared=any(each["shared"] for each in lineage),
+    )
+
+
+def _folder_id(row: sqlite3.Row) -> str:
+    # Two iCloud accounts give their default folders the same identifier.
+    return f"{DEFAULT_PREFIX}-{row['account_id']}" if row["id"].startswith(DEFAULT_PREFIX) else str(row["id"])
+
+
+def _attachment(row: sqlite3.Row, account: Account | None, parts: Sequence[Attachment] = ()) -> Attachment:
+    identifier = row["id"]
+    if row["media"]:
+        files = [f"Media/{row['media']}/{generation}/{row['filename']}" for generation in (row["generation"], "")]
+    else:  # drawings and scans have a rendering in place of a file
+        files = [
+            f"FallbackPDFs/{identifier}/{row['pdf_generation']}/FallbackPDF.pdf",
+            f"FallbackPDFs/{identifier}.pdf",
+            f"FallbackImages/{identifier}/{row['image_generation']}/FallbackImage.png",
+            f"FallbackImages/{identifier}.jpg",
+        ]
+    return Attachment(
+        id=identifier,
+        uti=row["uti"],
+        name=row["name"] or row["filename"],
+        url=row["url"],
+        text="\n".join(dict.fromkeys(filter(None, (row[name].strip() for name in RECOGNISED_TEXT)))),
+        keywords=row["keywords"],
+        size=row["size"] or None,
+        seconds=row["seconds"] or None,
+        files=[*(f"Accounts/{account.id}/{file}" for file in files if account), *files],
+        data=row["data"],
+        parts=parts,
+    )
