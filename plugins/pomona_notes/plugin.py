@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from pomona.api import Mac, Probe, Tool, hookimpl
+from pomona.api import Demo, Mac, Probe, Tool, hookimpl
 from pomona_notes.probes import PROBES
 from pomona_notes.settings import NotesSettings
 from pomona_notes.source import NotesSource
@@ -38,3 +38,10 @@ def pomona_probes() -> Iterable[Probe]:
 @hookimpl
 def pomona_skills() -> Iterable[Path]:
     return [Path(__file__).parent / "skills" / "apple-notes"]
+
+
+@hookimpl
+def pomona_demo(demo: Demo) -> Iterable[str]:
+    from pomona_notes.demo import build  # only the demo needs the builder
+
+    return build(demo)
