@@ -58,25 +58,8 @@ class Mac:
     """The country that a phone number without a country code belongs to, for `normalise_handle`."""
 
 
-class Settings(BaseSettings):
-    """What every surface has. Subclass it to add more."""
-
-    model_config = SettingsConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
-
-    folders_word: ClassVar[str] = "folders"
-    """What users write for `folders`, here and in `exclude_folders`: `calendars`, say."""
-
-    accounts: Names = Field((), description="Only these accounts, by name or id.")
-    folders: Names = Field((), description="Only these, with what is inside them.")
-    exclude_accounts: Names = Field((), description="Never these accounts.")
-    exclude_folders: Names = Field((), description="Never these, nor what is inside them.")
-    max_results: Annotated[int, Authority.CEILING] = Field(200, ge=1, description="The most items in one result.")
-    allow_writes: Annotated[bool, Authority.CEILING] = Field(False, description="Whether the write tools exist.")
-    index_mode: Annotated[IndexMode, BeforeValidator(_lower), Authority.HOST] = Field(
-        "auto",
-        description="How the store is opened: `auto` or `ro`, read-only; `immutable`, which misses recent changes; "
-        "`off`, not at all (this one holds for the client that sets it).",
-    )
+class PassedSettings(BaseSettings):
+    model_config = SettingsConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, protected_namespaces=())
 
     @classmethod
     def settings_customise_sources(
@@ -89,3 +72,26 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         # The host passes each client's values in. Its own environment is only the first client's.
         return (init_settings,)
+
+
+class Settings(PassedSettings):
+    """What every surface has. Subclass it to add more."""
+
+    folders_word: ClassVar[str] = "folders"
+    """What users write for `folders`, here and in `exclude_folders`: `calendars`, say."""
+
+    accounts: Names = Field(default=(), description="Only these accounts, by name or id.")
+    folders: Names = Field(default=(), description="Only these, with what is inside them.")
+    exclude_accounts: Names = Field(default=(), description="Never these accounts.")
+    exclude_folders: Names = Field(default=(), description="Never these, nor what is inside them.")
+    max_results: Annotated[int, Authority.CEILING] = Field(
+        default=200, ge=1, description="The most items in one result."
+    )
+    allow_writes: Annotated[bool, Authority.CEILING] = Field(
+        default=False, description="Whether the write tools exist."
+    )
+    index_mode: Annotated[IndexMode, BeforeValidator(_lower), Authority.HOST] = Field(
+        default="auto",
+        description="How the store is opened: `auto` or `ro`, read-only; `immutable`, which misses recent changes; "
+        "`off`, not at all (this one holds for the client that sets it).",
+    )

@@ -74,11 +74,18 @@ def page_text(text: str, cursor: str | None, max_bytes: int = TEXT_PAGE_BYTES) -
         if position == cursor or not position.isdecimal() or len(position) > len(suffix) or int(position) > len(text):
             raise ToolError("That cursor is not for this text, or the text has changed.", "Read it again from the top.")
         start = int(position)
-    page = text[start : start + max_bytes].encode(errors="replace")[: max(max_bytes, 4)].decode(errors="ignore")
-    if start + len(page) >= len(text):
+    return cut_page(text, start, len(text), max_bytes)
+
+
+def cut_page(text: str, start: int, total_chars: int, max_bytes: int) -> dict[str, object]:
+    """The page at `start` of a body of `total_chars`, of which `text` is at least the beginning."""
+    max_bytes = max(max_bytes, 4)  # room for any one character
+    page = text[start : start + max_bytes].encode(errors="replace")[:max_bytes].decode(errors="ignore")
+    if start + len(page) >= total_chars:
         return {"text": page}
     page = page[: page.rfind("\n", len(page) * 3 // 4) + 1] or page
-    return {"text": page, "truncated": True, "next_cursor": f"{start + len(page)}{suffix}", "total_chars": len(text)}
+    cursor = f"{start + len(page)}/{total_chars}"
+    return {"text": page, "truncated": True, "next_cursor": cursor, "total_chars": total_chars}
 
 
 def similar(name: str, candidates: Iterable[tuple[str, T]]) -> list[T]:

@@ -25,6 +25,8 @@ class Tool:
     function: Callable[..., Any]
     writes: bool = False
     """A write tool does not exist for a client until its surface's `allow_writes` is on."""
+    keeps_state: bool = False
+    """It changes Pomona's own data, and no app's: it needs no gate, but is not annotated as read-only."""
     getter: bool = False
     """This tool takes `ref` and `cursor`, and `apple_get` uses it for the surface's refs."""
     across_apps: bool = False

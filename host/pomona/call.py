@@ -1,0 +1,254 @@
+"""One tool call's state, and the `Context` through which a plugin sees it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from pomona.api import (
+    Context,
+    Degraded,
+    Directory,
+    Hit,
+    Paging,
+    Person,
+    Query,
+    Scope,
+    Settings,
+    Source,
+    StoreState,
+    ToolError,
+    UnavailableError,
+    UnknownNameError,
+    fold,
+    handle_kind,
+    normalise_handle,
+    quoted,
+)
+from pomona.api.paging import DEFAULT_LIMIT
+from pomona.api.search import DEFAULT_SEARCH_LIMIT
+from pomona.config import SettingsError
+from pomona.policy import Policy, SurfacePolicy
+from pomona.search.engine import Search
+from pomona.surface import Surface, View
+from pomona.toolbox import ServedTool, plain
+
+if TYPE_CHECKING:
+    from pomona.host import Host
+
+MAX_CANDIDATES = 10
+
+Progress = Callable[[float, float | None, str | None], None]
+
+
+class Call:
+    """Lives as long as one request. Tools that it calls in turn share it."""
+
+    def __init__(self, host: Host, policy: Policy, tools: Mapping[str, ServedTool], progress: Progress | None) -> None:
+        self.host = host
+        self.policy = policy
+        self.tools = tools
+        self.progress: Progress = progress or (lambda done, total, message: None)
+        self.now = datetime.now(policy.zone)
+        self.degraded: list[Degraded] = []
+        self.echoes: dict[str, object] = {}
+        self._views: dict[str, View] = {}
+
+    def run(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        """A tool's result as JSON values, without `degraded`."""
+        tool = self.tools.get(name)
+        if tool is None:
+            raise self._no_such_tool(name)
+        arguments = tool.arguments(given)
+        outer, self.echoes = self.echoes, {}
+        try:
+            try:
+                result = tool.tool.function(CallContext(self, tool.surface or "", name, arguments), **arguments)
+            except UnavailableError as error:
+                self.degrade(error.degraded(tool.surface or "index"))
+                if not tool.returns_page:
+                    raise
+                result = {"items": []}
+            shown = plain(result, self.policy.zone)
+            echoes: dict[str, Any] = plain(self.echoes, self.policy.zone)
+            shown = shown if isinstance(shown, dict) else {"items" if isinstance(shown, list) else "result": shown}
+            return {**shown, **{key: value for key, value in echoes.items() if key not in shown}}
+        finally:
+            self.echoes = outer
+
+    def degrade(self, degraded: Degraded) -> None:
+        if degraded not in self.degraded:
+            self.degraded.append(degraded)
+
+    @property
+    def searchable(self) -> list[str]:
+        return [name for name in self.policy.surfaces if self.host.plugins[name].surface]
+
+    def surface(self, name: str) -> Surface:
+        surface = self.host.plugins[name].surface if name in self.policy.surfaces else None
+        if surface is None:
+            for failure in self.host.failures:
+                if failure.name == name:
+                    raise ToolError(f"The {name} plugin could not be loaded: {failure.reason}", failure.hint)
+            raise UnknownNameError("surface", name, self.searchable)
+        if self.policy.of(name).settings.index_mode == "off":
+            reason = f"Reading the {name} store is switched off."
+            raise UnavailableError(StoreState.DENIED, reason, f"Unset APPLE_{name.upper()}_INDEX_MODE.")
+        return surface
+
+    def view(self, name: str) -> View:
+        if name not in self._views:
+            surface, bounds = self.surface(name), self.policy.of(name)
+            view = self._views[name] = surface.view(bounds.ceiling, bounds.narrowing)
+            if bounds.settings.index_mode == "immutable":
+                reason = f"The {name} store is opened as immutable, which misses recent changes."
+                self.degrade(Degraded(name, reason, f"Unset APPLE_{name.upper()}_INDEX_MODE and run `pomona stop`."))
+            if view.scope.unmatched and not view.scope.containers:
+                reason = f"Nothing in {name} is visible: the settings name {quoted(view.scope.unmatched[0])}, "
+                self.degrade(Degraded(name, reason + "which matches nothing.", "Correct the allow-list."))
+        return self._views[name]
+
+    def views(self, names: Sequence[str] = ()) -> tuple[list[View], bool]:
+        """The readable ones of these surfaces (or of all), and whether that is all. The rest go to `degraded`."""
+        views = []
+        complete = True
+        for name in dict.fromkeys(name.strip().lower() for name in names) or self.searchable:
+            try:
+                views.append(self.view(name))
+            except (UnavailableError, SettingsError) as error:
+                self.degrade(Degraded(name, error.message, error.hint or ""))
+                # An app that was never opened has no accounts or folders that could have been meant.
+                complete &= isinstance(error, UnavailableError) and error.state is StoreState.ABSENT
+        for failure in () if names else self.host.failures:
+            self.degrade(Degraded(failure.name, f"The plugin could not be loaded: {failure.reason}", failure.hint))
+        return views, complete and bool(views)
+
+    def max_results(self, surfaces: Sequence[str]) -> int:
+        bounds = [self.policy.by_surface.get(name.strip().lower()) for name in surfaces]
+        limits = [each.settings.max_results for each in bounds if isinstance(each, SurfacePolicy)]
+        return min(limits, default=Settings.model_fields["max_results"].default)
+
+    @cached_property
+    def directory(self) -> tuple[Directory, Scope] | None:
+        """Names are a courtesy: without a readable directory, handles are shown."""
+        for name in self.policy.surfaces:
+            plugin = self.host.plugins[name]
+            if plugin.directory:
+                try:
+                    return plugin.directory, self.view(name).scope if plugin.surface else Scope(())
+                except (UnavailableError, SettingsError):
+                    continue
+        return None
+
+    def names(self, handles: Collection[str]) -> dict[str, str]:
+        if not self.directory:
+            return {}
+        directory, scope = self.directory
+        return {
+            handle: found[0].name for handle, found in directory.identify(handles, scope).items() if len(found) == 1
+        }
+
+    def person(self, who: str) -> Person:
+        handle = normalise_handle(who, self.host.mac.region)
+        is_handle = handle_kind(handle) != "other"
+        found: Sequence[Person] = ()
+        if self.directory:
+            directory, scope = self.directory
+            found = directory.identify([handle], scope).get(handle, ()) if is_handle else directory.find(who, scope)
+        if is_handle:
+            person = replace(found[0], handles=found[0].handles | {handle}) if len(found) == 1 else None
+            person = person or Person(handle, frozenset([handle]))
+        elif len(found) > 1:
+            candidates = [{"name": each.name, "ref": each.ref, "handles": each.handles} for each in found]
+            raise ToolError(
+                f"{len(found)} people match {quoted(who)}.",
+                "Pass the full name, or one of their addresses or numbers.",
+                candidates=candidates[:MAX_CANDIDATES],
+            )
+        elif not fold(who):
+            raise ToolError("`person` is empty.", "Give a name, an address or a number.")
+        else:
+            person = found[0] if found else Person(who.strip(), frozenset())
+        note = None if person.handles else "No address or number is known for this name, so only names are matched."
+        self.echoes["person"] = {
+            "name": person.name,
+            "ref": person.ref,
+            "handles": person.handles or None,
+            "note": note,
+        }
+        return person
+
+    def _no_such_tool(self, name: str) -> ToolError:
+        known = self.host.tools.get(name)
+        if known and known.tool.writes and known.surface in self.policy.surfaces:
+            variable = f"APPLE_{(known.surface or '').upper()}_ALLOW_WRITES"
+            return ToolError(f"Writes are off for {known.surface}.", f"Only the user can switch them on ({variable}).")
+        return UnknownNameError("tool", name, self.tools)
+
+
+class CallContext(Context[Any, Any]):
+    def __init__(self, call: Call, surface: str, tool: str = "", arguments: Mapping[str, Any] | None = None) -> None:
+        self.state = call
+        self.surface = surface
+        self.mac = call.host.mac
+        self.zone = call.policy.zone
+        self.now = call.now
+        self._tool = tool
+        self._arguments = arguments or {}
+
+    @property
+    def settings(self) -> Settings:
+        return self.state.policy.of(self.surface).settings
+
+    @property
+    def source(self) -> Source:
+        return self.state.view(self.surface).surface.source
+
+    @property
+    def scope(self) -> Scope:
+        return self.state.view(self.surface).scope
+
+    @property
+    def surfaces(self) -> list[str]:
+        return self.state.searchable
+
+    def paging(self, limit: int | None, cursor: str | None, default: int = DEFAULT_LIMIT) -> Paging:
+        own = [self.surface] if self.surface in self.surfaces else self._arguments.get("surfaces") or self.surfaces
+        listed = sorted((key, value) for key, value in self._arguments.items() if key not in ("limit", "cursor"))
+        request = hashlib.blake2b(ascii((self._tool, listed)).encode(), digest_size=3).hexdigest()
+        return Paging.resume(min(limit or default, self.state.max_results([*own, self.surface])), cursor, request)
+
+    def degrade(self, capability: str, reason: str, hint: str) -> None:
+        self.state.degrade(Degraded(capability, reason, hint))
+
+    def echo(self, **fields: object) -> None:
+        self.state.echoes.update(fields)
+
+    def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
+        self.state.progress(done, total, message)
+
+    def search(self, query: Query, limit: int = DEFAULT_SEARCH_LIMIT, offset: int = 0) -> list[Hit]:
+        return Search(self.state, query).hits(limit, offset)
+
+    def matching_ids(self, query: Query) -> list[str]:
+        return Search(self.state, query).ids()
+
+    def person(self, who: str) -> Person:
+        return self.state.person(who)
+
+    def names(self, handles: Collection[str]) -> Mapping[str, str]:
+        return self.state.names(handles)
+
+    def me(self) -> Person | None:
+        found = self.state.directory
+        return found[0].me(found[1]) if found else None
+
+    def call(self, tool: str, **arguments: object) -> dict[str, Any]:
+        served = self.state.tools.get(tool)
+        if served and served.tool.writes:
+            raise ToolError(f"{tool} writes, so only the client can call it.")
+        return self.state.run(tool, arguments)

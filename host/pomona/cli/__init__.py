@@ -1,0 +1,90 @@
+"""The `pomona` command. Each subcommand is a client of the host, and imports only what it needs."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from pomona import __version__
+from pomona.relay.client import ToolFailedError
+from pomona.relay.location import HostError
+
+INTERRUPTED = 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="pomona", description="Search the Apple apps of this Mac, on the device.")
+    parser.add_argument("--version", action="version", version=f"pomona {__version__}")
+    parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, summary: str, *, surfaces: bool = False) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary)
+        added.set_defaults(module=f"pomona.cli.{module}")
+        added.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON, for scripts")
+        if surfaces:
+            added.add_argument("--surfaces", metavar="A,B", help="only these apps")
+        return added
+
+    command("serve", "plumbing", "serve MCP on stdio", surfaces=True)
+
+    search = command("search", "searching", "search all apps", surfaces=True)
+    search.add_argument("query", nargs="+", metavar="QUERY")
+    for name in ("account", "folder", "person", "after", "before"):
+        search.add_argument(f"--{name}")
+    search.add_argument("--limit", type=int)
+    search.add_argument("--explain", action="store_true", help="show the parts of each score")
+
+    index = command("index", "indexing", "bring the index up to date, and wait until it is", surfaces=True)
+    afresh = index.add_mutually_exclusive_group()
+    afresh.add_argument("--rebuild", action="store_true", help="start from nothing")
+    afresh.add_argument("--purge", action="store_true", help="delete the index, and build none")
+
+    call = command("call", "plumbing", "call a tool and print its JSON")
+    call.add_argument("tool", metavar="TOOL")
+    call.add_argument("arguments", nargs="?", default="{}", metavar="JSON", help="an object, or - for standard input")
+
+    command("doctor", "health", "check access to each app, and say what to click", surfaces=True)
+    command("status", "health", "show the host and the index; starts nothing")
+    command("stop", "plumbing", "stop the host")
+    command("plugins", "health", "list the plugins, the broken ones too")
+
+    demo = command("demo", "demo", "build a sample Mac, index it and search it; your own index is not touched")
+    demo.add_argument("--keep", metavar="FOLDER", help="build it in this new folder and keep it, to explore")
+    return parser
+
+
+def main() -> NoReturn:
+    arguments = build_parser().parse_args(_attach_negative_dates(sys.argv[1:]))
+    try:
+        status = getattr(import_module(arguments.module), arguments.command)(arguments)
+        sys.stdout.flush()
+    except (HostError, ToolFailedError) as error:
+        if arguments.json or arguments.command == "call":
+            print(json.dumps(getattr(error, "payload", {"error": str(error)}), ensure_ascii=False, indent=2))
+        else:
+            from pomona.cli.output import print_error
+
+            print_error(error)
+        status = 1
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    sys.exit(status)
+
+
+def _attach_negative_dates(words: list[str]) -> list[str]:
+    """argparse would take the `-7d` of `--after -7d` for an option."""
+    joined: list[str] = []
+    for word in words:
+        if joined and joined[-1] in ("--after", "--before") and word[:1] == "-" and word[1:2].isdigit():
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined

@@ -1,0 +1,43 @@
+"""`pomona search`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Mapping
+from typing import Any
+
+from pomona.cli.output import line, print_degraded, text
+from pomona.cli.plumbing import open_client, print_json
+
+FILTERS = ("account", "folder", "person", "after", "before", "limit", "explain")
+
+
+def search(arguments: Namespace) -> int:
+    request = {"query": " ".join(arguments.query), **{name: getattr(arguments, name) for name in FILTERS}}
+    with open_client(arguments) as client:
+        result = client.call("apple_search", request)
+    if arguments.json:
+        print_json(result)
+    else:
+        print_hits(result)
+        print_degraded(result)
+        if result.get("truncated"):
+            line(text("There is more: raise --limit, or add a filter.", "dim"))
+    return 0
+
+
+def print_hits(result: Mapping[str, Any], *, refs: bool = True) -> None:
+    for typed, found in result.get("also_searched", {}).items():
+        line(text(f"Also searched {found} for {typed}.", "dim"))
+    if not result["items"]:
+        line("Nothing found in what could be searched." if result.get("degraded") else "Nothing matched.")
+    for number, hit in enumerate(result["items"], 1):
+        facts = [hit["surface"], hit.get("date", "")[:10], hit.get("title") and hit.get("from"), hit.get("match")]
+        heading = hit.get("title") or hit.get("from") or "Untitled"
+        line(f"{number:>2}. ", text(heading, "bold"), "  ", text(" · ".join(filter(None, facts)), "cyan"))
+        if "snippet" in hit:
+            line(text(hit["snippet"]), indent=4)
+        if refs:
+            line(text(hit["ref"], "dim"), indent=4)
+        if "explain" in hit:
+            line(text("  ".join(f"{name} {value}" for name, value in hit["explain"].items()), "dim"), indent=4)

@@ -1,0 +1,207 @@
+"""`config.toml`, and the settings that belong to the host rather than to a client."""
+
+from __future__ import annotations
+
+import os
+import plistlib
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError
+from pydantic.fields import FieldInfo
+
+from pomona.api import Authority, Names, Settings, ToolError, UserPath, Variable
+from pomona.api.settings import PassedSettings
+from pomona.index.embedder import DEFAULT_MODEL
+from pomona.relay.location import default_model_cache
+
+FORMAT_VERSION = 1
+FILE_NAME = "config.toml"
+
+S = TypeVar("S", bound=BaseModel)
+
+
+class SettingsError(ToolError):
+    """A setting cannot be read. What it bounds is refused, since a guess could show more than was meant."""
+
+
+def _vector_store(value: str) -> str:
+    if value.lower() in ("edge", "local"):
+        return value.lower()
+    if not value.startswith(("http://", "https://")):
+        raise ValueError("must be edge, local, or the http(s) URL of a Qdrant server")
+    return value
+
+
+class CoreSettings(PassedSettings):
+    """`POMONA_<FIELD>`, or the top level of the config file."""
+
+    surfaces: Names = Field(default=(), description="Only these apps. The config file's list bounds a client's.")
+    exclude_people: Names = Field(
+        default=(), description="Never show or index items that involve these addresses or numbers."
+    )
+    timezone: str | None = Field(default=None, description="An IANA zone. Default: `TZ`, then the Mac's.")
+    model: Annotated[str, Authority.HOST] = Field(
+        default=DEFAULT_MODEL,
+        description="The embedding model: a fastembed name, a folder, or `none` for keywords alone.",
+    )
+    model_cache: Annotated[UserPath | None, Authority.HOST] = Field(
+        default=None, description="Where models are kept. Default: the user's cache folder."
+    )
+    vector_store: Annotated[str, AfterValidator(_vector_store), Authority.HOST] = Field(
+        default="edge", description="`edge`, `local`, or a Qdrant server's URL."
+    )
+    qdrant_api_key: Annotated[SecretStr | None, Authority.HOST] = Field(default=None, description="For that server.")
+    region: Annotated[str | None, Authority.HOST] = Field(
+        default=None,
+        pattern="^[A-Za-z]{2}$",
+        description="The country of phone numbers that name none. Default: the Mac's.",
+    )
+    idle_seconds: Annotated[float, Authority.HOST] = Field(
+        default=300, gt=0, description="How long the host stays with no client and no work."
+    )
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], Authority.HOST] = Field(
+        default="info", description="The least that is logged."
+    )
+
+    @property
+    def models_folder(self) -> Path:
+        return self.model_cache or default_model_cache()
+
+
+@dataclass(frozen=True)
+class ConfigFile:
+    path: Path
+    top: Mapping[str, Any] = field(default_factory=dict)
+    sections: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> ConfigFile:
+        try:
+            values = _lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        except FileNotFoundError:
+            return cls(path)
+        except (ValueError, OSError) as error:
+            hint = "Correct it: it is TOML, saved as UTF-8, with text in straight quotes."
+            raise SettingsError(f"Could not read {path}: {error}.", hint) from error
+        version = values.pop("version", FORMAT_VERSION)
+        if version != FORMAT_VERSION:
+            message = f"{path} has version {version!r}, and this Pomona reads version {FORMAT_VERSION}."
+            raise SettingsError(message, "Upgrade Pomona, or correct the version.")
+        sections = {key: _lower_keys(value) for key, value in values.items() if isinstance(value, dict)}
+        return cls(path, {key: value for key, value in values.items() if key not in sections}, sections)
+
+
+class Layers:
+    """One settings class's values in the config file and in an environment, and the rules that join them."""
+
+    def __init__(
+        self, model: type[BaseModel], surface: str | None, config: ConfigFile, environ: Mapping[str, str]
+    ) -> None:
+        self._model = model
+        self._where = f"{config.path}" + (f", [{surface}]" if surface else "")
+        self.variables = {name: variable_name(model, surface, name) for name in model.model_fields}
+        keys = {config_key(model, name): name for name in model.model_fields}
+        written = config.sections.get(surface, {}) if surface else config.top
+        for key in written.keys() - keys.keys():
+            close = get_close_matches(key, keys, n=1)
+            hint = f"Did you mean {close[0]}?" if close else f"Valid: {', '.join(keys)}."
+            raise SettingsError(f"Unknown setting {key} in {self._where}.", hint)
+        self._from_config = {keys[key]: value for key, value in written.items()}
+        # A plugin manifest's option that was left empty arrives as an empty string.
+        self._from_environ = {
+            name: value for name, variable in self.variables.items() if (value := environ.get(variable, "").strip())
+        }
+
+    def configured(self, model: type[S]) -> S:
+        return self._validated(model, self._from_config, from_environ=False)
+
+    def requested(self, model: type[S]) -> S:
+        """What the environment alone asks for."""
+        return self._validated(model, self._from_environ, from_environ=True)
+
+    def for_host(self, model: type[S]) -> S:
+        own = {name: value for name, value in self._from_environ.items() if self._authority(name) is Authority.HOST}
+        if own.get("index_mode", "").lower() == "off":  # the first client's wish, which the others must not inherit
+            del own["index_mode"]
+        requested = self._validated(model, own, from_environ=True)
+        return self.configured(model).model_copy(update={name: getattr(requested, name) for name in own})
+
+    def for_client(self, model: type[S], host: S) -> tuple[S, list[str]]:
+        """The settings in force for a client, and notes on whatever it asked for in vain."""
+        configured, requested = self.configured(model), self.requested(model)
+        values = {name: getattr(host, name) for name in self.variables if self._authority(name) is Authority.HOST}
+        notes = []
+        for name in self._from_environ:
+            wish, set_in_config = getattr(requested, name), getattr(configured, name)
+            authority, variable = self._authority(name), self.variables[name]
+            if name == "index_mode" and wish == "off":
+                values[name] = wish
+            elif authority is Authority.HOST:
+                if wish != values[name]:
+                    notes.append(f"{variable} is ignored: the running host has its own. `pomona stop` restarts it.")
+            elif authority is Authority.CONFIG:
+                notes.append(f"{variable} is ignored: only the config file can set it.")
+            elif authority is Authority.CEILING and name in self._from_config and _exceeds(wish, set_in_config):
+                notes.append(f"{variable} is ignored: it goes beyond the config file's {set_in_config}.")
+            else:
+                values[name] = wish
+        return configured.model_copy(update=values), notes
+
+    def _authority(self, name: str) -> Authority | None:
+        return marker(self._model.model_fields[name], Authority)
+
+    def _validated(self, model: type[S], values: Mapping[str, Any], *, from_environ: bool) -> S:
+        try:
+            return model(**values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0]) if problem["loc"] else ""
+            place = self.variables.get(name) if from_environ else f"{config_key(model, name)} in {self._where}"
+            message = f"{place} is not valid: {problem['msg'].removeprefix('Value error, ')}."
+            raise SettingsError(message, "Correct or remove it.") from None
+
+
+M = TypeVar("M")
+
+
+def marker(info: FieldInfo, kind: type[M]) -> M | None:
+    return next((each for each in info.metadata if isinstance(each, kind)), None)
+
+
+def config_key(model: type[BaseModel], name: str) -> str:
+    is_folders = name in ("folders", "exclude_folders") and issubclass(model, Settings)
+    return name.replace("folders", getattr(model, "folders_word", "")) if is_folders else name
+
+
+def variable_name(model: type[BaseModel], surface: str | None, name: str) -> str:
+    if named := marker(model.model_fields[name], Variable):
+        return named.name
+    return f"{f'APPLE_{surface}' if surface else 'POMONA'}_{config_key(model, name)}".upper()
+
+
+def mac_region(home: Path, environ: Mapping[str, str]) -> str:
+    """The country in the Mac's Language & Region settings."""
+    try:
+        locale = str(
+            plistlib.loads((home / "Library/Preferences/.GlobalPreferences.plist").read_bytes())["AppleLocale"]
+        )
+    except Exception:  # absent or damaged, which plistlib reports in many ways
+        locale = environ.get("LANG", "")
+    country = re.search(r"@rg=([a-z]{2})", locale) or re.search(r"_([A-Z]{2})\b", locale)
+    return country[1].upper() if country else "US"
+
+
+def _lower_keys(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.lower().replace("-", "_"): value for key, value in values.items()}
+
+
+def _exceeds(wish: Any, ceiling: Any) -> bool:
+    if isinstance(ceiling, Path):
+        return not Path(os.path.realpath(wish)).is_relative_to(os.path.realpath(ceiling))
+    return bool(wish > ceiling)

@@ -1,0 +1,115 @@
+"""What all clients share: the plugins, the config file and the index."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Hashable, Iterable, Mapping
+from importlib.metadata import EntryPoint
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pomona.api import Mac, UnavailableError, file_stamp
+from pomona.api.scope import Limits
+from pomona.config import FILE_NAME, ConfigFile, CoreSettings, Layers, SettingsError, mac_region
+from pomona.index.embedder import Embedder
+from pomona.index.indexer import Indexer
+from pomona.index.storage import Storage
+from pomona.plugins import installed, load_plugins
+from pomona.policy import Policy, SurfacePolicy, resolve_policy
+from pomona.relay.location import make_private
+from pomona.skill import Skill
+from pomona.toolbox import ServedTool
+from pomona.tools import HOST_TOOLS, diagnostics_tool
+
+if TYPE_CHECKING:
+    from pomona.session import Session
+
+SHUTDOWN_SECONDS = 10
+NOTHING_NEW = Limits(accounts=("\0",))
+"""Limits that match no account: a pass under them removes and updates, but adds nothing."""
+
+
+class Host:
+    def __init__(self, data_dir: Path, environ: Mapping[str, str], points: Iterable[EntryPoint] | None = None) -> None:
+        self.data_dir = make_private(data_dir)
+        self.started = time.time()
+        self.sessions: set[Session] = set()
+        self.has_served = False
+        self.last_faults: dict[str, str] = {}
+        """For each plugin, the last exception that one of its tools let out."""
+        self.config_path = data_dir / FILE_NAME
+        self._config: tuple[Hashable, ConfigFile] | None = None
+        self.startup_error: SettingsError | None = None
+        """The host's own settings were unreadable. It runs only to say so, and makes way for the next."""
+        try:
+            config = self.config()
+            self.settings = Layers(CoreSettings, None, config, environ).for_host(CoreSettings)
+        except SettingsError as error:
+            self.startup_error = SettingsError(error.message, f"{error.hint} Then run `pomona stop`.")
+            config, self.settings = ConfigFile(self.config_path), CoreSettings()
+
+        home = Path(environ.get("HOME") or Path.home())
+        self.mac = Mac(home, (self.settings.region or mac_region(home, environ)).upper())
+        self.skill = Skill.read(Path(__file__).parent / "skills" / "pomona")
+        own_tools = [ServedTool(tool, None) for tool in HOST_TOOLS]
+        taken = {f"skill {self.skill.name}", *(f"tool {tool.name}" for tool in own_tools)}
+        points = installed() if points is None else points
+        self.plugins, self.failures = load_plugins(points, config, environ, self.mac, taken)
+        self.tools = {tool.name: tool for tool in own_tools}
+        for plugin in self.plugins.values():
+            for tool in (*plugin.tools, ServedTool(diagnostics_tool(plugin.name), plugin.name)):
+                self.tools[tool.name] = tool
+
+        key = self.settings.qdrant_api_key
+        storage = Storage(data_dir / "index", self.settings.vector_store, key.get_secret_value() if key else None)
+        self.indexer = Indexer(storage, Embedder(self.settings.model, self.settings.models_folder))
+        self._purged_for: ConfigFile | None = None
+
+    def config(self) -> ConfigFile:
+        """The config file as it is now."""
+        if self.startup_error:
+            raise self.startup_error
+        stamp = file_stamp(self.config_path)
+        if self._config is None or self._config[0] != stamp:
+            self._config = (stamp, ConfigFile.read(self.config_path))
+        return self._config[1]
+
+    def skills_for(self, policy: Policy) -> list[Skill]:
+        plugins = [
+            plugin
+            for plugin in self.plugins.values()
+            if plugin.name in policy.surfaces or any(tool.tool.across_apps for tool in plugin.tools)
+        ]
+        return [self.skill, *(skill for plugin in plugins for skill in plugin.skills)]
+
+    @property
+    def needs_fresh_start(self) -> bool:
+        """A grant or a corrected setting reaches only a new process."""
+        denied = any(plugin.surface and plugin.surface.denied for plugin in self.plugins.values())
+        return bool((denied or self.startup_error) and self.has_served and not self.indexer.running)
+
+    def purge_excluded(self) -> None:
+        """Once for each state of the config file, take what it excludes out of an existing index."""
+        config = self.config()
+        if self._purged_for is config or not self.indexer.storage.exists:
+            return
+        self._purged_for = config
+        policy = resolve_policy(self, {})
+        if policy.error:
+            return
+        with self.indexer.storage.use() as parts:
+            indexed = parts.catalogue.totals().keys()
+        if gone := indexed - {*policy.surfaces, *(failure.name for failure in self.failures)}:
+            self.indexer.drop(gone)
+        for name in indexed & policy.surfaces:
+            surface, bounds = self.plugins[name].surface, policy.by_surface[name]
+            if surface and isinstance(bounds, SurfacePolicy) and bounds.ceiling != Limits():
+                try:
+                    self.indexer.request([surface.view(bounds.ceiling, NOTHING_NEW)])
+                except UnavailableError:
+                    continue  # nothing of an unreadable store is served, and its next pass purges
+
+    def close(self) -> None:
+        self.indexer.cancel(SHUTDOWN_SECONDS)
+        if not self.indexer.running:
+            self.indexer.storage.close()

@@ -1,0 +1,1 @@
+"""The index: a SQLite catalogue of text, and Qdrant vectors derived from it. Both can be rebuilt."""

@@ -1,0 +1,209 @@
+"""The catalogue's file, and the questions that searches ask of it. `writer.py` changes it."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pomona.api import Document, Participant, StoreState, UnavailableError, json_list
+from pomona.index.filters import Facets, Filter
+
+FORMAT_VERSION = 1
+MAX_TRIGRAMS = 24
+BUSY_TIMEOUT_SECONDS = 10
+
+_ITEM = "items.id, items.surface, items.key, items.title, items.date, items.copy_of, items.problem, items.fields"
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass
+class Item:
+    id: int
+    surface: str
+    key: str
+    title: str
+    date: float | None
+    copy_of: str | None
+    problem: str | None
+    encoded_fields: str
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        return dict(json.loads(self.encoded_fields, object_hook=_decode_time))
+
+    @property
+    def containers(self) -> tuple[str, ...]:
+        return tuple(self.fields.get("containers", ()))
+
+    @property
+    def people(self) -> tuple[Participant, ...]:
+        return tuple(Participant(*person) for person in self.fields.get("people", ()))
+
+
+class Passage(NamedTuple):
+    chunk: int
+    text: str
+    item: Item
+
+
+class Term(NamedTuple):
+    id: int
+    chunks: int
+
+
+class Totals(NamedTuple):
+    chunks: int = 0
+    embedded: int = 0
+
+
+def encode_fields(document: Document) -> str:
+    names = ("containers", "people", "thread", "url", "details")
+    return json.dumps(
+        {name: value for name in names if (value := getattr(document, name))}, separators=(",", ":"), default=_encode
+    )
+
+
+def _encode(value: object) -> object:
+    if isinstance(value, datetime):
+        return {"$time": value.isoformat()}
+    return dict(value) if isinstance(value, Mapping) else str(value)
+
+
+def _decode_time(value: dict[str, Any]) -> object:
+    return datetime.fromisoformat(value["$time"]) if "$time" in value else value
+
+
+class Catalogue:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._idle: list[sqlite3.Connection] = []
+        with closing(self.connect()) as connection:
+            version = connection.execute("PRAGMA user_version").fetchone()[0]
+            if version == 0:
+                _create(connection)
+            elif version > FORMAT_VERSION:
+                raise UnavailableError(
+                    StoreState.UNKNOWN_SCHEMA,
+                    f"The index has format {version}, from a newer Pomona; this one reads up to {FORMAT_VERSION}.",
+                    "Upgrade Pomona, or run `pomona index --rebuild`.",
+                )
+            self.facets = Facets(connection.execute("SELECT value FROM meta WHERE key = 'salt'").fetchone()[0])
+
+    def connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._path, timeout=BUSY_TIMEOUT_SECONDS, check_same_thread=False)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute("PRAGMA temp_store = MEMORY")  # private text stays inside the data folder
+        return connection
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        with self._cursor(sql, parameters) as rows:
+            return rows.fetchall()
+
+    def meta(self, key: str) -> Any:
+        rows = self.query("SELECT value FROM meta WHERE key = ?", [key])
+        return rows[0][0] if rows else None
+
+    def totals(self) -> dict[str, Totals]:
+        return {row[0]: Totals(*row[1:]) for row in self.query("SELECT * FROM totals WHERE chunks")}
+
+    def revisions(self, where: Filter) -> dict[str, str]:
+        condition, parameters = where.sql()
+        return dict(self.query(f"SELECT key, revision FROM items WHERE {condition}", parameters))
+
+    def terms(self, wanted: Iterable[str]) -> dict[str, Term]:
+        rows = self.query(f"SELECT term, id, chunks FROM terms WHERE term {IN_LIST}", [json_list(wanted)])
+        return {row[0]: Term(*row[1:]) for row in rows}
+
+    def terms_starting(self, prefix: str, limit: int) -> dict[str, Term]:
+        rows = self.query(
+            "SELECT term, id, chunks FROM terms WHERE term >= ? AND term < ? ORDER BY chunks DESC LIMIT ?",
+            [prefix, prefix + "\U0010ffff", limit],
+        )
+        return {row[0]: Term(*row[1:]) for row in rows}
+
+    def item_ids(self, surface: str, keys: Iterable[str]) -> set[int]:
+        rows = self.query(f"SELECT id FROM items WHERE surface = ? AND key {IN_LIST}", [surface, json_list(keys)])
+        return {row[0] for row in rows}
+
+    def chunk_ids(self, items: Iterable[int]) -> set[int]:
+        return {row[0] for row in self.query(f"SELECT id FROM chunks WHERE item {IN_LIST}", [json_list(items)])}
+
+    def passages(self, chunks: Iterable[int]) -> list[Passage]:
+        rows = self.query(
+            f"""SELECT chunks.id, substr(text, start + 1, end - start), {_ITEM} FROM chunks
+                JOIN items ON items.id = chunks.item JOIN texts ON texts.item = chunks.item
+                WHERE chunks.id {IN_LIST}""",
+            [json_list(chunks)],
+        )
+        return [Passage(row[0], row[1], Item(*row[2:])) for row in rows]
+
+    def text(self, item: int) -> str:
+        rows = self.query("SELECT text FROM texts WHERE item = ?", [item])
+        return str(rows[0][0]) if rows else ""
+
+    def scan(self, where: Filter, holding: Collection[str] = (), *, oldest_first: bool = False) -> Iterator[Item]:
+        """The items that pass, in date order: all that contain the folded strings `holding`, and some that do not."""
+        trigrams = _trigram_query(holding)
+        condition, parameters = where.sql(by_id=bool(trigrams))
+        if trigrams:
+            condition += " AND items.id IN (SELECT rowid FROM trigrams WHERE trigrams MATCH ?)"
+            parameters.append(trigrams)
+        else:
+            condition += " AND items.fields != ''"  # withheld items have none
+        order = "ASC" if oldest_first else "DESC"
+        sql = f"SELECT {_ITEM} FROM items WHERE {condition} ORDER BY items.date {order}, items.id {order}"
+        with self._cursor(sql, parameters) as rows:
+            for row in rows:
+                yield Item(*row)
+
+    def census(self, where: Filter) -> dict[str, int]:
+        """Counts of what passes a filter."""
+        condition, parameters = where.sql()
+        [counts] = self.query(
+            f"""SELECT COUNT(DISTINCT items.id), COUNT(DISTINCT CASE WHEN problem NOT NULL THEN items.id END),
+                       COUNT(chunks.id), TOTAL(embedded)
+                FROM items JOIN chunks ON chunks.item = items.id WHERE {condition}""",
+            parameters,
+        )
+        return dict(zip(("items", "incomplete_items", "chunks", "embedded"), map(int, counts), strict=True))
+
+    @contextmanager
+    def _cursor(self, sql: str, parameters: Sequence[object]) -> Iterator[sqlite3.Cursor]:
+        try:
+            connection = self._idle.pop()
+        except IndexError:
+            connection = self.connect()
+        try:
+            with closing(connection.execute(sql, parameters)) as cursor:
+                yield cursor
+        finally:
+            self._idle.append(connection)
+
+
+def _create(connection: sqlite3.Connection) -> None:
+    schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.executescript(
+        f"""BEGIN; {schema}
+            INSERT INTO meta VALUES ('salt', x'{os.urandom(16).hex()}');
+            PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"""
+    )
+
+
+def _trigram_query(strings: Collection[str]) -> str:
+    trigrams = list(dict.fromkeys(text[at : at + 3] for text in strings for at in range(len(text) - 2)))
+    spread = trigrams[:: len(trigrams) // MAX_TRIGRAMS + 1]
+    return " AND ".join('"' + trigram.replace('"', '""') + '"' for trigram in spread)

@@ -1,0 +1,85 @@
+"""Filters, in the one form that both the catalogue and Qdrant can apply.
+
+All that can be filtered on, but for the date, is a facet: a keyed hash of a value, so that Qdrant holds no text.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal
+
+from pomona.api import DateRange, Document, Selection, fold, json_list
+
+Kind = Literal["surface", "container", "handle", "name", "thread", "label"]
+
+
+class Facets:
+    def __init__(self, salt: bytes) -> None:
+        @lru_cache(maxsize=50_000)
+        def number(surface: str, kind: Kind, value: str) -> int:
+            source = f"{surface}\0{kind}\0{value}".encode(errors="replace")
+            return int.from_bytes(hashlib.blake2b(source, digest_size=7, key=salt).digest())
+
+        self._number = number
+
+    def surface(self, surface: str) -> int:
+        return self._number(surface, "surface", "")
+
+    def of(self, surface: str, kind: Kind, values: Iterable[str]) -> frozenset[int]:
+        return frozenset(self._number(surface, kind, value) for value in values)
+
+    def of_document(self, surface: str, document: Document) -> list[int]:
+        names = [fold(person.name) for person in document.people if person.name]
+        return sorted(
+            self.of(surface, "container", document.containers)
+            | self.of(surface, "handle", (person.handle for person in document.people))
+            | self.of(surface, "name", (part for name in names for part in (name, *name.replace(",", " ").split())))
+            | self.of(surface, "thread", [document.thread] if document.thread else [])
+            | self.of(surface, "label", document.labels)
+        )
+
+    def selecting(self, surface: str, selection: Selection) -> Filter:
+        required = [] if selection.include is None else [self.of(surface, "container", selection.include)]
+        forbidden = self.of(surface, "container", selection.exclude) | self.of(
+            surface, "handle", selection.exclude_people
+        )
+        return Filter(surface, required, forbidden)
+
+
+@dataclass
+class Filter:
+    """The items of one surface that have a facet of each `required` group, and none that is `forbidden`."""
+
+    surface: str
+    required: list[frozenset[int]] = field(default_factory=list)
+    forbidden: frozenset[int] = frozenset()
+    dates: DateRange = field(default_factory=DateRange)
+    items: Collection[int] | None = None
+    """Catalogue ids, when only these may pass."""
+
+    @property
+    def impossible(self) -> bool:
+        return not all(self.required) or (self.items is not None and not self.items)
+
+    def sql(self, *, by_id: bool = False) -> tuple[str, list[object]]:
+        """A condition on `items`, and its parameters. With `by_id`, the query itself names the rows to look at."""
+        # The plus keeps SQLite from walking the whole surface when a list of ids is the shorter way.
+        clauses = ["+items.surface = ?" if by_id or self.items is not None else "items.surface = ?"]
+        parameters: list[object] = [self.surface]
+        having = "SELECT 1 FROM facets WHERE item = items.id AND +facet IN (SELECT value FROM json_each(?))"
+        for group in self.required:
+            clauses.append(f"EXISTS ({having})")
+            parameters.append(json_list(group))
+        if self.forbidden:
+            clauses.append(f"NOT EXISTS ({having})")
+            parameters.append(json_list(self.forbidden))
+        if self.dates:
+            clauses.append("items.date >= ? AND items.date < ?")
+            parameters += self.dates.unix()
+        if self.items is not None:
+            clauses.append("items.id IN (SELECT value FROM json_each(?))")
+            parameters.append(json_list(self.items))
+        return " AND ".join(clauses), parameters

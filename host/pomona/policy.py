@@ -1,0 +1,110 @@
+"""What one client may do: its own settings, under the config file's."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from pomona.api import Settings, normalise_handle
+from pomona.api.scope import Limits
+from pomona.config import ConfigFile, CoreSettings, Layers, SettingsError
+
+if TYPE_CHECKING:
+    from pomona.host import Host
+
+
+@dataclass(frozen=True)
+class SurfacePolicy:
+    settings: Settings
+    ceiling: Limits
+    narrowing: Limits
+
+
+@dataclass
+class Policy:
+    zone: tzinfo = UTC
+    surfaces: list[str] = field(default_factory=list)
+    """The plugins that this client has, in a stable order."""
+    notes: list[str] = field(default_factory=list)
+    """Settings that had no effect, and why."""
+    error: SettingsError | None = None
+    """While set, every call is refused."""
+    by_surface: dict[str, SurfacePolicy | SettingsError] = field(default_factory=dict)
+
+    def of(self, surface: str) -> SurfacePolicy:
+        found = self.by_surface[surface]
+        if isinstance(found, SettingsError):
+            raise SettingsError(found.message, found.hint)
+        return found
+
+    def allows_writes(self, surface: str) -> bool:
+        found = self.by_surface.get(surface)
+        return isinstance(found, SurfacePolicy) and found.settings.allow_writes and surface in self.surfaces
+
+
+def resolve_policy(host: Host, environ: Mapping[str, str]) -> Policy:
+    try:
+        return _resolve(host, host.config(), environ)
+    except SettingsError as error:
+        # The read tools stay listed, so that calling one can say what is wrong.
+        return Policy(surfaces=list(host.plugins), error=error)
+
+
+def _resolve(host: Host, config: ConfigFile, environ: Mapping[str, str]) -> Policy:
+    layers = Layers(CoreSettings, None, config, environ)
+    configured, requested = layers.configured(CoreSettings), layers.requested(CoreSettings)
+    core, notes = layers.for_client(CoreSettings, host.settings)
+    policy = Policy(zone=_zone(core.timezone, environ.get("TZ")), notes=notes)
+    if (home := environ.get("HOME")) and home.rstrip("/") != str(host.mac.home):
+        notes.append(f"HOME is ignored: the running host reads the stores under {host.mac.home}.")
+
+    installed = [*host.plugins, *(failure.name for failure in host.failures)]
+    for section in config.sections.keys() - installed:
+        if close := get_close_matches(section, installed, n=1, cutoff=0.75):
+            raise SettingsError(f"Unknown section [{section}] in {config.path}.", f"Did you mean [{close[0]}]?")
+        notes.append(f"[{section}] in the config file is ignored: no such plugin is installed.")
+    bounds = [{name.lower() for name in each.surfaces} for each in (configured, requested) if each.surfaces]
+    if unknown := sorted({name.lower() for name in requested.surfaces}.difference(installed)):
+        raise SettingsError(
+            f"Unknown surface {unknown[0]!r} in this client's settings.", f"Valid: {', '.join(installed)}."
+        )
+    policy.surfaces = [name for name in host.plugins if all(name in bound for bound in bounds)]
+    if len(bounds) == 2 and (refused := sorted(bounds[1] - bounds[0])):
+        notes.append(f"The config file's `surfaces` leaves out {', '.join(refused)}.")
+
+    for name, plugin in host.plugins.items():
+        try:
+            layers = Layers(plugin.settings_class, name, config, environ)
+            settings, surface_notes = layers.for_client(plugin.settings_class, plugin.host_settings)
+            ceiling = _limits(layers.configured(plugin.settings_class), configured, host.mac.region)
+            narrowing = _limits(layers.requested(plugin.settings_class), requested, host.mac.region)
+        except SettingsError as error:
+            policy.by_surface[name] = error
+        else:
+            policy.by_surface[name] = SurfacePolicy(settings, ceiling, narrowing)
+            notes += surface_notes
+    return policy
+
+
+def _limits(settings: Settings, core: CoreSettings, region: str) -> Limits:
+    people = frozenset(normalise_handle(handle, region) for handle in core.exclude_people)
+    if names := sorted(handle for handle in people if "@" not in handle and not any(map(str.isdigit, handle))):
+        raise SettingsError(f"exclude_people has {names[0]!r}, which is no address or number.", "List their handles.")
+    return Limits(settings.accounts, settings.folders, settings.exclude_accounts, settings.exclude_folders, people)
+
+
+def _zone(setting: str | None, tz_variable: str | None) -> tzinfo:
+    if name := setting or (tz_variable or "").removeprefix(":").rpartition("zoneinfo/")[2]:
+        try:
+            return ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            if name != "/etc/localtime":
+                hint = "Set POMONA_TIMEZONE to an IANA name, such as Europe/Paris."
+                raise SettingsError(f"Unknown time zone {name!r}.", hint) from None
+    import tzlocal
+
+    return tzlocal.get_localzone()

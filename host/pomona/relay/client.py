@@ -1,0 +1,60 @@
+"""The command line's MCP client. The SDK's would add most of a second to every command."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from pomona import __version__
+from pomona.relay.link import connect
+from pomona.relay.location import HostError
+
+PROTOCOL_VERSION = "2025-11-25"
+
+OnProgress = Callable[[dict[str, Any]], None]
+
+
+class ToolFailedError(Exception):
+    def __init__(self, payload: dict[str, Any]) -> None:
+        super().__init__(" ".join(filter(None, (payload.get("error"), payload.get("hint")))))
+        self.payload = payload
+
+
+class HostClient:
+    def __init__(self, data_dir: Path, environ: Mapping[str, str]) -> None:
+        self._link = connect(data_dir, environ)
+        self._ids = count(1)
+        client = {"name": "pomona-cli", "version": __version__}
+        self._request("initialize", {"protocolVersion": PROTOCOL_VERSION, "capabilities": {}, "clientInfo": client})
+        self._send({"method": "notifications/initialized"})
+
+    def __enter__(self) -> HostClient:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._link.close()
+
+    def call(self, tool: str, arguments: Mapping[str, Any], on_progress: OnProgress | None = None) -> dict[str, Any]:
+        meta = {"_meta": {"progressToken": tool}} if on_progress else {}
+        result = self._request("tools/call", {"name": tool, "arguments": arguments, **meta}, on_progress)
+        payload: dict[str, Any] = json.loads(result["content"][0]["text"])
+        if result.get("isError"):
+            raise ToolFailedError(payload)
+        return payload
+
+    def _request(self, method: str, params: Mapping[str, Any], on_progress: OnProgress | None = None) -> Any:
+        self._send({"id": next(self._ids), "method": method, "params": params})
+        for message in map(json.loads, self._link):
+            if "error" in message:
+                raise HostError(message["error"]["message"])
+            if "result" in message:
+                return message["result"]
+            if on_progress and message.get("method") == "notifications/progress":
+                on_progress(message["params"])
+        raise HostError("The host stopped before it answered. Run the command again.")
+
+    def _send(self, message: Mapping[str, Any]) -> None:
+        self._link.send(json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False).encode(errors="replace") + b"\n")

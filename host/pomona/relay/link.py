@@ -1,0 +1,133 @@
+"""Reaching the host, and starting one if there is none.
+
+A connection opens with one line each way. The client says `{"version", "request", "environ"}`; the host answers
+`{"status": "ready" | "leaving", "version", "pid"}`. After `ready` to the request `mcp`, the socket carries MCP.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pomona import __version__
+from pomona.relay.location import HostError, make_private, socket_path, take_lock
+
+START_SECONDS = 60
+POLL_SECONDS = 0.02
+MAX_MESSAGE_BYTES = 32 * 1024 * 1024
+SETTING_PREFIXES = ("POMONA_", "APPLE_", "SYNTH_")
+SETTING_NAMES = ("HOME", "TZ", "OPENAI_API_KEY")
+
+
+class Link:
+    def __init__(self, connection: socket.socket) -> None:
+        self._socket = connection
+        self._reader = connection.makefile("rb")
+        self.greeting: dict[str, Any] = {}
+
+    def send(self, line: bytes) -> None:
+        self._socket.sendall(line)
+
+    def receive(self) -> bytes:
+        """One line; empty once the host has gone."""
+        try:
+            line = self._reader.readline()
+        except (OSError, ValueError):
+            return b""
+        return line if line.endswith(b"\n") else b""
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self.receive, b"")
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+        self._reader.close()
+        self._socket.close()
+
+
+def greet(data_dir: Path, request: str, environ: Mapping[str, str]) -> Link | None:
+    """Say hello to the running host. None if there is none."""
+    settings = {
+        key: value for key, value in environ.items() if key.startswith(SETTING_PREFIXES) or key in SETTING_NAMES
+    }
+    connection = socket.socket(socket.AF_UNIX)
+    link = Link(connection)
+    try:
+        connection.settimeout(START_SECONDS)
+        connection.connect(str(socket_path(data_dir)))
+        link.send(json.dumps({"version": __version__, "request": request, "environ": settings}).encode() + b"\n")
+        link.greeting = json.loads(link.receive())
+    except (OSError, ValueError):
+        link.close()
+        return None
+    connection.settimeout(None)
+    return link
+
+
+def connect(data_dir: Path, environ: Mapping[str, str]) -> Link:
+    make_private(data_dir)
+    deadline = time.monotonic() + START_SECONDS
+    started: subprocess.Popen[bytes] | None = None
+    while time.monotonic() < deadline:
+        if link := greet(data_dir, "mcp", environ):
+            if link.greeting["status"] == "ready":
+                return link
+            link.close()
+        elif started and started.returncode:
+            said = _output_path(data_dir).read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
+            raise HostError(f"The host could not start: {said}. See {_output_path(data_dir)}.")
+        elif (lock := take_lock(data_dir)) is not None:
+            started = _start_host(data_dir, environ, lock)
+        time.sleep(POLL_SECONDS)
+    raise HostError(f"The host did not answer within {START_SECONDS} s. See the logs in {data_dir / 'logs'}.")
+
+
+def stop(data_dir: Path) -> bool:
+    """Ask the host to leave, and wait until it has. False if none was running."""
+    deadline = time.monotonic() + START_SECONDS
+    asked = False
+    while data_dir.is_dir() and time.monotonic() < deadline:
+        if not asked and (link := greet(data_dir, "stop", {})):
+            link.close()
+            asked = True
+        elif (lock := take_lock(data_dir)) is not None:
+            os.close(lock)
+            return asked
+        time.sleep(POLL_SECONDS)
+    if data_dir.is_dir():
+        raise HostError(f"The host did not stop within {START_SECONDS} s. Its process id is in {data_dir}/host.lock.")
+    return False
+
+
+def _output_path(data_dir: Path) -> Path:
+    return data_dir / "logs" / "host.stderr"
+
+
+def _start_host(data_dir: Path, environ: Mapping[str, str], lock: int) -> subprocess.Popen[bytes]:
+    """The child inherits the lock, so of clients that start at the same instant only one starts a host."""
+    try:
+        make_private(data_dir / "logs")
+        with _output_path(data_dir).open("wb") as output:
+            child = subprocess.Popen(
+                [sys.executable, "-P", "-m", "pomona.server", str(lock)],
+                env={**environ, "POMONA_DATA_DIR": str(data_dir)},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                pass_fds=[lock],
+                start_new_session=True,  # it outlives this client
+            )
+    finally:
+        os.close(lock)
+    threading.Thread(target=child.wait, daemon=True).start()
+    return child

@@ -1,0 +1,208 @@
+"""One search, from a `Query` to its hits, and what the caller should know about the index behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from heapq import merge
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from pomona.api import Degraded, Hit, Query, ToolError, excerpt, fold, from_unix_time, make_ref
+from pomona.api.search import MAX_QUERY_CHARS
+from pomona.index.catalogue import Item
+from pomona.index.chunking import CHUNK_BYTES, cleaned
+from pomona.index.embedder import Model
+from pomona.index.embedding import embedded_share
+from pomona.index.filters import Filter
+from pomona.index.storage import Parts
+from pomona.search.keywords import weigh
+from pomona.search.literal import containing, with_phrases
+from pomona.search.parsing import Parsed, parse
+from pomona.search.ranking import identity
+from pomona.search.retrieval import MAX_POOL, Retrieval
+from pomona.search.snippets import occurrences, snippet
+from pomona.search.targets import Target, targets
+
+if TYPE_CHECKING:
+    from pomona.call import Call
+
+# Enough to take in an edit, or a small library. A search never waits for more than this.
+CATCH_UP_SECONDS = 0.5
+MODEL_LOAD_SECONDS = 5
+MAX_RANKED_RESULTS = MAX_POOL // 4
+
+
+class Search:
+    def __init__(self, call: Call, query: Query) -> None:
+        if max(len(query.text), len(query.literal)) > MAX_QUERY_CHARS:
+            raise ToolError(f"The query is longer than {MAX_QUERY_CHARS} characters.", "Search for a part of it.")
+        self._call = call
+        self._query = query
+        self._indexer = call.host.indexer
+        self._person = call.person(query.person) if query.person else None
+        views, all_readable = call.views(query.surfaces)
+        self._targets = {target.view.name: target for target in targets(views, query, all_readable=all_readable)}
+        self._literal = fold(query.literal)
+        if query.literal and not self._literal:
+            raise ToolError("The text to find has no visible character.", "Give at least one.")
+        views = [target.view for target in self._targets.values()]
+        if views:
+            self._indexer.wait_for_keywords(self._indexer.request(views), CATCH_UP_SECONDS)
+        self._behind = {view.name for view in views if not self._indexer.is_current(view)}
+
+    def hits(self, limit: int, offset: int) -> list[Hit]:
+        if not self._targets:
+            return []
+        with self._indexer.storage.use() as parts:
+            parsed = parse(self._query.text, self._call.policy.surfaces)
+            ranked = bool(self._query.text.strip()) and not parsed.only_asks_for_newest
+            model = self._model(parts) if ranked else None
+            self._report_completeness(parts, ranked=ranked, model=model)
+            if ranked:
+                return self._ranked(parts, parsed, model, limit, offset)
+            items = islice(self._still_true(parts, self._in_date_order(parts)), offset, offset + limit)
+            return [self._dated_hit(parts, item) for item in items]
+
+    def ids(self) -> list[str]:
+        if not self._targets:
+            return []
+        with self._indexer.storage.use() as parts:
+            self._report_completeness(parts, ranked=False, model=None)
+            return [item.key for item in self._in_date_order(parts, copies_once=False)]
+
+    def _filters(self, parts: Parts) -> list[Filter]:
+        filters = [target.filter(parts.catalogue, self._query, self._person) for target in self._targets.values()]
+        return [where for where in filters if not where.impossible]
+
+    def _in_date_order(self, parts: Parts, *, copies_once: bool = True) -> Iterator[Item]:
+        query = self._query
+
+        def position(item: Item) -> float:
+            occurrence = self._targets[item.surface].occurrence(item)
+            date = occurrence.date.timestamp() if occurrence else item.date
+            return float("-inf") if date is None else date
+
+        streams: list[Iterable[Item]] = []
+        for where in self._filters(parts):
+            items = containing(parts.catalogue, where, self._literal, query.literal_in, oldest_first=query.oldest_first)
+            by_source = self._targets[where.surface].occurrences is not None
+            streams.append(sorted(items, key=position, reverse=not query.oldest_first) if by_source else items)
+        seen = set()
+        for item in merge(*streams, key=position, reverse=not query.oldest_first):
+            if not (copies_once and identity(item) in seen):
+                seen.add(identity(item))
+                yield item
+
+    def _ranked(self, parts: Parts, parsed: Parsed, model: Model | None, limit: int, offset: int) -> list[Hit]:
+        if offset + limit > MAX_RANKED_RESULTS:
+            raise ToolError(f"A ranked search goes no deeper than {MAX_RANKED_RESULTS} hits.", "Narrow it by a filter.")
+        catalogue, query = parts.catalogue, self._query
+        filters = self._filters(parts)
+        if self._literal:
+            filters = [_only(where, containing(catalogue, where, self._literal, query.literal_in)) for where in filters]
+        if parsed.phrases:
+            filters = [_only(where, with_phrases(catalogue, where, parsed.phrases)) for where in filters]
+        keywords = weigh(parsed, catalogue, sum(totals.chunks for totals in catalogue.totals().values()))
+        retrieval = Retrieval(parts, [where for where in filters if not where.impossible], parsed, keywords, model)
+        scored = {
+            each.item.id: each
+            for each in retrieval.ranked(offset + limit, self._call.now, recency=query.recency)
+            if each.item.surface in self._targets
+        }
+        hits = []
+        understood: dict[str, str] = {}
+        for item in islice(self._still_true(parts, (each.item for each in scored.values())), offset, offset + limit):
+            each = scored[item.id]
+            shown = snippet(each.passage.text, keywords.weights, parsed.phrases, self._literal or fold(parsed.meaning))
+            # Only from hits: the vocabulary also has words from items that this client may not see.
+            for _, term, word in occurrences(fold(f"{item.title} {each.passage.text}"), keywords.guesses):
+                understood.setdefault(keywords.guesses[term], word)
+            notes: dict[str, object] = {"score": round(each.score, 3)}
+            if not each.bm25 and not each.literal:
+                notes["match"] = "meaning only"
+            if query.explain:
+                notes["explain"] = each.explanation()
+            hits.append(self._hit(item, each.passage.text, shown, each.score, notes))
+        if understood:
+            self._call.echoes["also_searched"] = understood
+        return hits
+
+    def _still_true(self, parts: Parts, items: Iterable[Item]) -> Iterator[Item]:
+        """While the index lags, ask the store: text that was deleted, locked or moved away must not be served."""
+        for item in items:
+            target = self._targets[item.surface]
+            if not target.allows(item):
+                continue
+            if item.surface in self._behind:
+                live = target.view.surface.documents([item.key]).get(item.key)
+                if live is None or not target.selection.allows(live.containers):
+                    continue
+                live = cleaned(live)
+                if (live.title, live.text) != (item.title, parts.catalogue.text(item.id)):
+                    continue
+            yield item
+
+    def _dated_hit(self, parts: Parts, item: Item) -> Hit:
+        text = parts.catalogue.text(item.id)
+        passage = excerpt(text, self._literal, CHUNK_BYTES)
+        return self._hit(item, passage, snippet(passage, {}, (), self._literal), 0.0, {})
+
+    def _hit(self, item: Item, passage: str, shown_text: str, score: float, notes: dict[str, object]) -> Hit:
+        target: Target = self._targets[item.surface]
+        occurrence = target.occurrence(item)
+        date = occurrence.date if occurrence else from_unix_time(item.date)
+        place = target.view.scope.place(item.containers)
+        author = next((person for person in item.people if person.role == "from"), None)
+        shown = {
+            "ref": make_ref(item.surface, item.key),
+            "surface": item.surface,
+            "title": item.title or None,
+            "date": date,
+            "from": author and (self._call.names([author.handle]).get(author.handle) or author.name or author.handle),
+            "snippet": shown_text or None,
+            "account": place.account.name if place and place.account else None,
+            target.view.surface.source.container_noun: place.label if place else None,
+            "url": item.fields.get("url"),
+            "problem": item.problem,
+            **item.fields.get("details", {}),
+            **(occurrence.details or {} if occurrence else {}),
+            **notes,
+        }
+        return Hit(
+            surface=item.surface,
+            id=item.key,
+            ref=shown["ref"],
+            title=item.title,
+            date=date,
+            passage=passage,
+            score=score,
+            containers=item.containers,
+            people=item.people,
+            thread=item.fields.get("thread"),
+            shown=shown,
+        )
+
+    def _model(self, parts: Parts) -> Model | None:
+        embedder = self._indexer.embedder
+        embedded, _ = embedded_share(parts, embedder.name, list(self._targets))
+        return embedder.model(MODEL_LOAD_SECONDS) if embedded else None
+
+    def _report_completeness(self, parts: Parts, *, ranked: bool, model: Model | None) -> None:
+        indexer, embedder = self._indexer, self._indexer.embedder
+        gaps = [indexer.gap(name) for name in sorted(self._behind)]
+        embedded, chunks = embedded_share(parts, embedder.name, list(self._targets))
+        percent = 100 * embedded // chunks if chunks else 100
+        if ranked and embedder.enabled and chunks and (embedded < chunks or model is None):
+            share = percent if model else 0
+            reason = f"Search by meaning covers {share}% of the text so far; the rest is found by keyword only."
+            hint = "It is being embedded in the background. apple_index waits for it."
+            gaps.append(embedder.failure or Degraded("semantic-search", reason, hint))
+        for gap in gaps:
+            self._call.degrade(gap)
+        state = "incomplete" if gaps else "complete" if embedder.enabled else "complete, keywords only"
+        self._call.echoes["index"] = state
+
+
+def _only(where: Filter, items: Iterable[Item]) -> Filter:
+    return replace(where, items={item.id for item in items})

@@ -1,0 +1,143 @@
+"""Gathering and scoring the passages for one ranked query."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from pomona.api import DateRange, fold
+from pomona.index.embedder import Model
+from pomona.index.filters import Filter
+from pomona.index.storage import Parts
+from pomona.index.terms import terms
+from pomona.index.vectors import PointFilter, Sparse
+from pomona.search import ranking
+from pomona.search.keywords import Keywords
+from pomona.search.literal import containing
+from pomona.search.parsing import Parsed, Timing
+from pomona.search.ranking import Fusion, Scored
+
+if TYPE_CHECKING:
+    from pomona.index.vectors import Dense
+
+# Passages asked of each lane, for each surface. It grows only for deep pages, or when a few long items fill it.
+POOL = 50
+MAX_POOL = 12_800
+MIN_PER_SURFACE = 5
+FRESH_DAYS = 7
+
+
+class Retrieval:
+    def __init__(
+        self, parts: Parts, filters: Sequence[Filter], parsed: Parsed, keywords: Keywords, model: Model | None
+    ) -> None:
+        self._parts = parts
+        self._filters = filters
+        self._parsed = parsed
+        self._keywords = keywords
+        self._meaning: Dense | None = None
+        self._understood = False
+        if model and any(map(str.isalnum, parsed.meaning)):
+            self._meaning = model.embed_query(parsed.meaning)
+            self._understood = model.knows(parsed.meaning)
+        self._literal = fold(parsed.meaning).strip('"?')
+        self._only_surface = len(parts.catalogue.totals().keys() | {where.surface for where in filters}) == 1
+
+    def ranked(self, wanted: int, now: datetime, *, recency: bool) -> list[Scored]:
+        """At least `wanted` items, best first, if there are that many."""
+        pool = POOL
+        while pool < wanted:
+            pool *= 4
+        while True:
+            scored, exhausted = self._score(pool, now if recency else None)
+            if recency:
+                ranking.apply_recency(scored, self._parsed.timing, now.timestamp())
+            items = ranking.one_per_item(scored)
+            if len(items) >= wanted or exhausted or pool >= MAX_POOL:
+                return ranking.spread_over_surfaces(items)
+            pool *= 4
+
+    def _score(self, pool: int, now: datetime | None) -> tuple[list[Scored], bool]:
+        exhausted = True
+        groups: list[set[int]] = []
+        literal: set[int] = set()
+        for where in self._filters:
+            for narrowed in filter(None, (where, self._fresh_part(where, now))):
+                lanes = self._candidates(narrowed, pool)
+                exhausted &= all(len(lane) < pool for lane in lanes)
+                groups.append(set().union(*lanes))
+            found = self._literal_candidates(where, pool)
+            exhausted &= len(found) < pool
+            literal |= found
+        candidates = literal.union(*groups)
+        bm25 = self._search(self._keywords.vector(with_minor=True), PointFilter(ids=candidates), len(candidates))
+        cosines = self._search(self._meaning, PointFilter(ids=candidates), len(candidates))
+        fusion = Fusion(
+            best_bm25=max([*bm25.values(), ranking.CONVINCING_MATCH * self._keywords.full_match]),
+            best_cosine=max([*cosines.values(), ranking.MIN_COSINE]),
+            meaning_weight=ranking.MEANING_WEIGHT if self._understood else ranking.FOREIGN_SCRIPT_MEANING_WEIGHT,
+        )
+        fused = {chunk: fusion.parts(bm25.get(chunk, 0.0), cosines.get(chunk)) for chunk in candidates}
+
+        def best(chunks: Collection[int], count: int) -> list[int]:
+            return sorted(chunks, key=lambda chunk: (-sum(fused[chunk]), chunk))[:count]
+
+        shortlist = literal.union(best(candidates, pool), *(best(group, MIN_PER_SURFACE) for group in groups))
+        scored = []
+        for passage in self._parts.catalogue.passages(shortlist):
+            chunk = passage.chunk
+            each = Scored(passage, bm25.get(chunk, 0.0), cosines.get(chunk), *fused[chunk])
+            self._boost(each, found_literally=chunk in literal)
+            if each.relevance > 0:
+                scored.append(each)
+        return scored, exhausted and len(shortlist) == len(candidates)
+
+    def _candidates(self, where: Filter, pool: int) -> list[dict[int, float]]:
+        points = self._point_filter(where)
+        by_keyword = self._search(self._keywords.vector(with_minor=False), points, pool)
+        by_meaning = self._search(self._meaning if self._understood else None, points, pool)
+        return [by_keyword, {chunk: cosine for chunk, cosine in by_meaning.items() if cosine >= ranking.MIN_COSINE}]
+
+    def _literal_candidates(self, where: Filter, pool: int) -> set[int]:
+        """For what keywords cannot express: only common words, symbols, or a part of a word."""
+        if self._keywords.vector(with_minor=False).indices and not self._keywords.unknown:
+            return set()
+        catalogue = self._parts.catalogue
+        items = catalogue.scan(where) if self._parsed.phrases else containing(catalogue, where, self._literal)
+        return catalogue.chunk_ids(item.id for item in islice(items, pool))
+
+    def _boost(self, each: Scored, *, found_literally: bool) -> None:
+        title = each.item.title
+        text = fold(f"{title} {each.passage.text}")
+        phrases = self._parsed.phrases
+        if any(phrase.pattern.search(text) for phrase in phrases) or (not phrases and self._literal in text):
+            each.literal = ranking.LITERAL_WEIGHT
+            if found_literally and not each.keywords:  # then it stands in for the keywords
+                each.literal += 1 - ranking.MEANING_WEIGHT
+        weights = self._keywords.weights
+        if title and self._keywords.full_match:
+            in_title = sum(weights.get(term, 0.0) for term in set(terms(title)))
+            each.title_boost = 1 + ranking.TITLE_BOOST * min(in_title / self._keywords.full_match, 1.0)
+
+    def _fresh_part(self, where: Filter, now: datetime | None) -> Filter | None:
+        """A query that asks for the recent must not lose it among older, closer matches."""
+        if now is None or self._parsed.timing is Timing.ANY:
+            return None
+        start = now - timedelta(days=FRESH_DAYS)
+        return replace(where, dates=DateRange(max(start, where.dates.start or start), where.dates.end))
+
+    def _point_filter(self, where: Filter) -> PointFilter:
+        catalogue = self._parts.catalogue
+        ids = None if where.items is None else catalogue.chunk_ids(where.items)
+        # A condition costs more for each point than the comparison of vectors does, so none is sent needlessly.
+        implied = self._only_surface or where.required or ids is not None
+        required = where.required if implied else [[catalogue.facets.surface(where.surface)]]
+        return PointFilter(required, where.forbidden, where.dates, ids)
+
+    def _search(self, query: Sparse | Dense | None, where: PointFilter, limit: int) -> dict[int, float]:
+        if query is None or not limit or (isinstance(query, Sparse) and not query.indices):
+            return {}
+        return self._parts.vectors.search(query, where, limit)

@@ -1,0 +1,61 @@
+"""A query's filters and the caller's scope, as one index filter for each surface."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pomona.api import DateRange, Occurrence, Person, Query, Selection, UnknownNameError, fold
+from pomona.index.catalogue import Catalogue, Item
+from pomona.index.filters import Filter
+from pomona.surface import View
+
+
+@dataclass(frozen=True)
+class Target:
+    view: View
+    selection: Selection
+    occurrences: Mapping[str, Occurrence] | None
+    """When the source itself answered the date filter."""
+
+    def filter(self, catalogue: Catalogue, query: Query, person: Person | None) -> Filter:
+        surface, facets = self.view.name, catalogue.facets
+        where = facets.selecting(surface, self.selection)
+        where.required += [facets.of(surface, "label", [label]) for label in query.labels]
+        if query.thread:
+            where.required.append(facets.of(surface, "thread", [query.thread]))
+        if person:
+            by_handle = facets.of(surface, "handle", person.handles)
+            where.required.append(by_handle or facets.of(surface, "name", [fold(person.name)]))
+        where.dates = query.dates if self.occurrences is None else DateRange()
+        keys = [set(keys) for keys in (query.ids, self.occurrences) if keys is not None]
+        if keys:
+            where.items = catalogue.item_ids(surface, set.intersection(*keys))
+        return where
+
+    def allows(self, item: Item) -> bool:
+        return self.selection.allows(item.containers, (person.handle for person in item.people))
+
+    def occurrence(self, item: Item) -> Occurrence | None:
+        return self.occurrences.get(item.key) if self.occurrences else None
+
+
+def targets(views: Sequence[View], query: Query, *, all_readable: bool) -> list[Target]:
+    """An account or folder need only exist in one of the surfaces. The others then have nothing to give."""
+    found = []
+    unknown: list[UnknownNameError] = []
+    for view in views:
+        try:
+            selection = view.scope.select(query.account, query.folder, include_hidden=query.include_hidden)
+        except UnknownNameError as error:
+            unknown.append(error)
+        else:
+            found.append(Target(view, selection, view.surface.occurrences(query.dates) if query.dates else None))
+    if unknown and not found and all_readable:
+        if len(unknown) == 1:
+            raise unknown[0]
+        of_folders = [error for error in unknown if error.kind != "account"]
+        valid = [name for error in of_folders or unknown for name in error.valid]
+        kind, name = ("folder", query.folder) if of_folders else ("account", query.account)
+        raise UnknownNameError(kind, name or "", valid)
+    return found

@@ -1,0 +1,136 @@
+"""One host for a data folder: it accepts clients, makes way when it should, and leaves when idle."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import re
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+import structlog
+
+from pomona import __version__
+from pomona.faults import describe
+from pomona.host import Host
+from pomona.relay.link import MAX_MESSAGE_BYTES
+from pomona.relay.location import lock_path, socket_path
+from pomona.server.logs import configure_logging, set_log_level
+from pomona.server.protocol import serve_mcp
+from pomona.session import Session
+
+HOUSEKEEPING_SECONDS = 30
+
+log = structlog.get_logger()
+
+
+def run(data_dir: Path, lock: int) -> NoReturn:
+    os.umask(0o077)
+    os.set_inheritable(lock, False)
+    os.ftruncate(lock, 0)
+    os.write(lock, f"{os.getpid()}\n".encode())
+    configure_logging(data_dir / "logs")
+    host = Host(data_dir, os.environ)
+    set_log_level(host.settings.log_level)
+    log.info("host started", version=__version__, plugins=list(host.plugins))
+    asyncio.run(HostProcess(host, lock).serve())
+
+
+class HostProcess:
+    def __init__(self, host: Host, lock: int) -> None:
+        self._host = host
+        self._lock = lock
+        self._leaving = asyncio.Event()
+        self._last_busy = time.monotonic()
+
+    async def serve(self) -> NoReturn:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, self._leave, "signal")
+        path = socket_path(self._host.data_dir)
+        path.unlink(missing_ok=True)  # left by a host that was killed
+        server = await asyncio.start_unix_server(self._accept, path, limit=MAX_MESSAGE_BYTES + 1)
+        while not self._leaving.is_set():
+            with suppress(TimeoutError):
+                pause = min(HOUSEKEEPING_SECONDS, self._host.settings.idle_seconds / 2)
+                await asyncio.wait_for(self._leaving.wait(), pause)
+            self._housekeep()
+        server.close()
+        if self._owns_data_dir():
+            path.unlink(missing_ok=True)
+        try:
+            self._host.close()
+        finally:
+            os._exit(0)  # a thread may be stuck in a download or a plugin, and would hold the lock for ever
+
+    def _housekeep(self) -> None:
+        self._host.indexer.embedder.unload_if_idle()
+        if not self._owns_data_dir():
+            self._leave("data folder removed")
+        elif self._host.sessions or self._host.indexer.running:
+            self._last_busy = time.monotonic()
+        elif time.monotonic() - self._last_busy >= self._host.settings.idle_seconds:
+            self._leave("idle")
+
+    def _owns_data_dir(self) -> bool:
+        try:
+            return os.path.samestat(os.fstat(self._lock), lock_path(self._host.data_dir).stat())
+        except OSError:
+            return False
+
+    def _leave(self, reason: str) -> None:
+        if not self._leaving.is_set():
+            log.info("host leaving", reason=reason)
+            self._leaving.set()
+
+    async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            hello = json.loads(await reader.readline())
+            if reason := self._reason_to_make_way(hello):
+                self._leave(reason)
+            leaving = self._leaving.is_set()
+            writer.write(json.dumps(self._greeting(leaving)).encode() + b"\n")
+            if hello["request"] == "mcp" and not leaving:
+                await self._converse(Session(self._host, hello["environ"]), reader, writer)
+        except Exception as error:  # one client's broken connection is no other's concern
+            log.info("connection ended", **describe(error))
+        finally:
+            writer.close()
+
+    async def _converse(self, session: Session, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._host.sessions.add(session)
+        try:
+            await serve_mcp(session, reader, writer)
+        finally:
+            self._host.sessions.discard(session)
+            self._host.has_served = True
+            self._last_busy = time.monotonic()
+
+    def _reason_to_make_way(self, hello: dict[str, Any]) -> str | None:
+        if hello["request"] == "stop":
+            return "asked to stop"
+        if hello["request"] != "mcp":
+            return None
+        if _release(hello["version"]) > _release(__version__):
+            return "a newer client arrived"
+        if not self._owns_data_dir():
+            return "data folder removed"
+        if self._host.needs_fresh_start and not self._host.sessions:
+            return "a new process may have the access or the settings that this one lacks"
+        return None
+
+    def _greeting(self, leaving: bool) -> dict[str, object]:
+        return {
+            "status": "leaving" if leaving else "ready",
+            "version": __version__,
+            "pid": os.getpid(),
+            "clients": len(self._host.sessions),
+            "uptime_seconds": round(time.time() - self._host.started),
+        }
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]

@@ -1,0 +1,93 @@
+"""One client's connection, whatever carries it: its policy, its tools, and its calls."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import structlog
+
+from pomona.api import ToolError, file_stamp
+from pomona.call import Call, Progress
+from pomona.faults import describe, translated
+from pomona.host import Host
+from pomona.policy import Policy, resolve_policy
+from pomona.skill import Skill
+from pomona.toolbox import ServedTool, plain
+
+log = structlog.get_logger()
+
+
+class Outcome(NamedTuple):
+    payload: dict[str, Any]
+    failed: bool
+
+
+class Session:
+    def __init__(self, host: Host, environ: Mapping[str, str]) -> None:
+        self.host = host
+        self._environ = dict(environ)
+        self._resolved: tuple[object, Policy, dict[str, ServedTool]] | None = None
+
+    @property
+    def policy(self) -> Policy:
+        return self._current()[0]
+
+    @property
+    def tools(self) -> dict[str, ServedTool]:
+        return self._current()[1]
+
+    @property
+    def skills(self) -> list[Skill]:
+        return self.host.skills_for(self.policy)
+
+    def call(self, name: str, arguments: Mapping[str, Any], progress: Progress | None = None) -> Outcome:
+        """Never raises: a failure is an outcome that says what to do."""
+        started = time.perf_counter()
+        policy, tools = self._current()
+        call = Call(self.host, policy, tools, progress)
+        failed = True
+        try:
+            if policy.error:
+                raise ToolError(policy.error.message, policy.error.hint)
+            with suppress(ToolError):  # a tool that needs the index reports its failure itself
+                self.host.purge_excluded()
+            payload = call.run(name, arguments)
+            failed = False
+        except (Exception, SystemExit) as error:
+            known = translated(error) or self._unforeseen(name, error)
+            payload = plain({"error": known.message, "hint": known.hint, **known.details}, policy.zone)
+        if call.degraded:
+            payload["degraded"] = [*payload.get("degraded", ()), *plain(call.degraded, policy.zone)]
+        milliseconds = round((time.perf_counter() - started) * 1000, 1)
+        log.info("call", tool=name if name in tools else "(unknown)", ms=milliseconds, failed=failed)
+        return Outcome(payload, failed)
+
+    def _current(self) -> tuple[Policy, dict[str, ServedTool]]:
+        """An edit of the config file binds clients that are already connected."""
+        stamp = file_stamp(self.host.config_path)
+        if self._resolved is None or self._resolved[0] != stamp:
+            policy = resolve_policy(self.host, self._environ)
+            tools = {name: tool for name, tool in self.host.tools.items() if _offers(policy, tool)}
+            self._resolved = (stamp, policy, tools)
+        return self._resolved[1:]
+
+    def _unforeseen(self, name: str, error: BaseException) -> ToolError:
+        log.error("tool failed", tool=name, **describe(error))
+        tool = self.host.tools.get(name)
+        if tool and tool.surface:
+            self.host.last_faults[tool.surface] = f"{name} raised {type(error).__name__}"
+        return ToolError(
+            f"{name} failed unexpectedly: {type(error).__name__}: {str(error)[:200]}",
+            "This is a fault in the tool, not in the request. Report it with the output of `pomona doctor`.",
+        )
+
+
+def _offers(policy: Policy, tool: ServedTool) -> bool:
+    if tool.surface is None:
+        return True
+    if tool.tool.writes:
+        return policy.allows_writes(tool.surface)
+    return tool.tool.across_apps or tool.surface in policy.surfaces

@@ -1,0 +1,101 @@
+"""A plugin's source, guarded against its own faults, and the view that a client's limits give of it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import structlog
+
+from pomona.api import Container, DateRange, Document, Entry, Occurrence, Scope, Source, StoreState, UnavailableError
+from pomona.api.scope import Limits
+from pomona.faults import describe, translated
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class View:
+    """A surface as one client may see it, at one moment."""
+
+    surface: Surface
+    stamp: Hashable
+    scope: Scope
+    ceiling: Limits
+    """The config file's limits."""
+    narrowing: Limits
+    """The client's own."""
+
+    @property
+    def name(self) -> str:
+        return self.surface.name
+
+
+class Surface:
+    """Whatever the source raises leaves here as `UnavailableError`, so that other surfaces go on."""
+
+    def __init__(self, name: str, source: Source) -> None:
+        self.name = name
+        self.source = source
+        self.denied = False
+        """Whether the last look at the store was refused."""
+        self._lock = threading.Lock()
+        self._stamp: Hashable = object()
+        self._containers: list[Container] = []
+        self._scopes: dict[tuple[Limits, ...], Scope] = {}
+
+    def view(self, ceiling: Limits, narrowing: Limits) -> View:
+        stamp, scope = self.scope(ceiling, narrowing)
+        return View(self, stamp, scope, ceiling, narrowing)
+
+    def scope(self, *limits: Limits) -> tuple[Hashable, Scope]:
+        with self._lock, self._guard():
+            stamp = self.source.stamp()
+            if stamp != self._stamp:
+                self._containers = list(self.source.containers())
+                self._scopes = {}
+                self._stamp = stamp
+            if limits not in self._scopes:
+                self._scopes[limits] = Scope(
+                    self._containers, limits, noun=self.source.container_noun, nested=self.source.nested
+                )
+            self.denied = False
+            return stamp, self._scopes[limits]
+
+    def entries(self) -> list[Entry]:
+        with self._guard():
+            return list(self.source.entries())
+
+    def documents(self, ids: Sequence[str]) -> dict[str, Document]:
+        with self._guard():
+            return {document.id: document for document in self.source.documents(ids)}
+
+    def occurrences(self, dates: DateRange) -> dict[str, Occurrence] | None:
+        with self._guard():
+            found = self.source.occurrences(dates)
+            return None if found is None else dict(found)
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            known = translated(error)
+            if isinstance(known, UnavailableError):
+                self.denied = known.state is StoreState.DENIED
+                raise known from known.__cause__
+            log.error("source failed", surface=self.name, **describe(error))
+            raise SourceFaultError(self.name, error) from error
+
+
+class SourceFaultError(UnavailableError):
+    """The plugin raised something unforeseen: a fault of its own, or of one item, but not of the store."""
+
+    def __init__(self, surface: str, error: Exception) -> None:
+        super().__init__(
+            StoreState.UNKNOWN_SCHEMA,
+            f"The {surface} plugin failed: {type(error).__name__}: {str(error)[:200]}",
+            "The other apps still work. Report this to the plugin's authors, with the output of `pomona doctor`.",
+        )

@@ -1,0 +1,142 @@
+"""A sample Mac with a host of its own."""
+
+from __future__ import annotations
+
+import builtins
+import errno
+import io
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from importlib.metadata import EntryPoint
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from pomona.api import Demo
+from pomona.host import Host
+from pomona.plugins import GROUP, installed
+from pomona.relay.location import make_private
+from pomona.session import Session
+
+
+class CallFailedError(AssertionError):
+    pass
+
+
+class Client:
+    """One connection. Results pass through JSON, as a real client's do."""
+
+    def __init__(self, mac: SampleMac, environ: dict[str, str]) -> None:
+        self._mac = mac
+        self._environ = environ
+        self._session: Session | None = None
+
+    @property
+    def session(self) -> Session:
+        if self._session is None or self._session.host is not self._mac.host:
+            self._session = Session(self._mac.host, self._environ)
+        return self._session
+
+    @property
+    def tools(self) -> list[str]:
+        return list(self.session.tools)
+
+    def call(self, tool: str, /, **arguments: object) -> dict[str, Any]:
+        """The tool's result. A tool error fails the test."""
+        return self._expect(tool, arguments, failed=False)
+
+    def error(self, tool: str, /, **arguments: object) -> dict[str, Any]:
+        """The tool's error. Success, or an exception that the tool did not foresee, fails the test."""
+        error = self._expect(tool, arguments, failed=True)
+        if "failed unexpectedly" in error["error"]:
+            raise CallFailedError(error["error"])
+        return error
+
+    def index(self) -> dict[str, Any]:
+        """Wait until the index is current."""
+        while (report := self.call("apple_index"))["state"] == "running":
+            pass
+        return report
+
+    def _expect(self, tool: str, arguments: dict[str, object], *, failed: bool) -> dict[str, Any]:
+        outcome = self.session.call(tool, json.loads(json.dumps(arguments)))
+        if outcome.failed != failed:
+            raise CallFailedError(f"{tool} {'failed' if outcome.failed else 'succeeded'}: {outcome.payload}")
+        return dict(json.loads(json.dumps(outcome.payload)))
+
+
+class SampleMac:
+    """A home folder and a data folder under `root`. The host starts on first use, with keyword search only.
+
+    `environ` is the host's environment, and may be changed until then or before `restart`.
+    """
+
+    def __init__(self, root: Path, **environ: str) -> None:
+        self.home = root / "home"
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.data_dir = make_private(root / "data")
+        self.environ = {"HOME": str(self.home), "POMONA_MODEL": "none", **environ}
+        self._extra_plugins: list[EntryPoint] = []
+        self._host: Host | None = None
+
+    def __enter__(self) -> SampleMac:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.restart()
+
+    @property
+    def host(self) -> Host:
+        if self._host is None:
+            self._host = Host(self.data_dir, self.environ, [*installed(), *self._extra_plugins])
+        return self._host
+
+    def client(self, **environ: str) -> Client:
+        return Client(self, {"TZ": "UTC", **environ})
+
+    def add_plugin(self, name: str, module: str) -> None:
+        """Load an importable module as if a package had it as an entry point."""
+        self._extra_plugins.append(EntryPoint(name, module, GROUP))
+        self.restart()
+
+    def configure(self, toml: str) -> None:
+        # By rename, so that the change is seen even within one tick of the file system's clock.
+        draft = self.data_dir / "config.draft"
+        draft.write_text(toml, encoding="utf-8")
+        draft.replace(self.data_dir / "config.toml")
+
+    def restart(self) -> None:
+        """Stop the host. The next call starts another."""
+        if self._host:
+            self._host.close()
+        self._host = None
+
+    def build_demo(self, now: datetime | None = None) -> list[str]:
+        """Write every plugin's sample store. Returns the searches that they suggest."""
+        demo = Demo(self.home, now or datetime.now(UTC))
+        return [query for plugin in self.host.plugins.values() for query in plugin.hook.pomona_demo(demo=demo) or ()]
+
+    @contextmanager
+    def denied(self, path: Path) -> Iterator[None]:
+        """Refuse all under `path` as macOS does without a grant: `stat` works, and opening or listing gives EPERM."""
+
+        def covers(target: object) -> bool:
+            return isinstance(target, str | os.PathLike) and Path(target).absolute().is_relative_to(path)
+
+        def refusing(real: Callable[..., Any]) -> Callable[..., Any]:
+            def guarded(target: object = ".", *arguments: object, **options: object) -> Any:
+                if covers(target):
+                    raise PermissionError(errno.EPERM, "Operation not permitted", str(target))
+                return real(target, *arguments, **options)
+
+            return guarded
+
+        real_access = os.access
+        with ExitStack() as stack:
+            for module, name in ((builtins, "open"), (io, "open"), (os, "open"), (os, "scandir"), (os, "listdir")):
+                stack.enter_context(patch.object(module, name, refusing(getattr(module, name))))
+            stack.enter_context(patch.object(os, "access", lambda at, mode: not covers(at) and real_access(at, mode)))
+            yield

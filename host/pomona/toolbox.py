@@ -1,0 +1,103 @@
+"""A plugin's typed function as a tool: its schema, the check of its arguments, and its result as JSON."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import math
+import re
+from collections.abc import Mapping
+from datetime import date, datetime, tzinfo
+from difflib import get_close_matches
+from enum import Enum
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from pomona.api import Hit, Page, Tool, ToolError, quoted
+from pomona.api.text import one_line
+
+_TOOL_NAME = re.compile(r"[a-z0-9_]{1,64}")
+# Checked all the same. Leaving them out of the schema saves every conversation their tokens.
+_UNSHOWN_KEYS = {"title", "maxLength", "minItems"}
+
+
+class ServedTool:
+    def __init__(self, tool: Tool, surface: str | None) -> None:
+        self.tool = tool
+        self.surface = surface
+        """The plugin that it belongs to, if any."""
+        stem = tool.name or tool.function.__name__
+        self.name = f"apple_{stem}" if tool.across_apps or surface is None else f"apple_{surface}_{stem}"
+        self.description = one_line(inspect.getdoc(tool.function) or "")
+        if not _TOOL_NAME.fullmatch(self.name) or not self.description or inspect.iscoroutinefunction(tool.function):
+            raise ValueError(f"the tool {self.name} must be a plain function with a docstring and a snake_case name")
+        hints = get_type_hints(tool.function, include_extras=True)
+        self.returns_page = hints.get("return") is Page
+        _context, *parameters = inspect.signature(tool.function).parameters.values()
+        fields: dict[str, Any] = {
+            each.name: (hints[each.name], ... if each.default is each.empty else each.default) for each in parameters
+        }
+        config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+        self._model = create_model(self.name, __config__=config, **fields)
+        self.schema = _compact(self._model.model_json_schema())
+
+    def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        valid = self._model.model_fields
+        for name in given.keys() - valid.keys():
+            close = get_close_matches(name[:100], valid, n=1)
+            hint = (f"Did you mean {close[0]}? " if close else "") + f"Valid: {', '.join(valid) or 'none'}."
+            raise ToolError(f"{self.name} has no argument {quoted(name)}.", hint)
+        try:
+            return dict(self._model.model_validate({key: value for key, value in given.items() if value is not None}))
+        except ValidationError as error:
+            problems = [
+                f"{'.'.join(map(str, each['loc']))}: {each['msg'].removeprefix('Value error, ')}"
+                for each in error.errors()[:5]
+            ]
+            hint = f"Correct the call. Arguments: {', '.join(valid)}."
+            raise ToolError(f"Bad arguments for {self.name}. {'; '.join(problems)}.", hint) from None
+
+
+def _compact(schema: dict[str, Any]) -> dict[str, Any]:
+    """Without titles, and with an optional argument as just its type."""
+    schema = {key: value for key, value in schema.items() if key not in _UNSHOWN_KEYS}
+    if schema.get("default", ...) in (None, False):
+        del schema["default"]
+    if choices := schema.pop("anyOf", None):
+        kept = [_compact(choice) for choice in choices if choice != {"type": "null"}]
+        schema = {**kept[0], **schema} if len(kept) == 1 else {**schema, "anyOf": kept}
+    for key in ("properties", "$defs"):
+        if key in schema:
+            schema[key] = {name: _compact(inner) for name, inner in schema[key].items()}
+    if isinstance(schema.get("items"), dict):
+        schema["items"] = _compact(schema["items"])
+    return schema
+
+
+def plain(value: Any, zone: tzinfo) -> Any:
+    """A tool's result as JSON values: no nulls, and times in the caller's zone."""
+    if type(value) in (str, int, bool):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): shown for key, inner in value.items() if (shown := plain(inner, zone)) is not None}
+    if isinstance(value, datetime):
+        return value.astimezone(zone).isoformat(timespec="seconds")
+    if isinstance(value, list | tuple):
+        return [shown for inner in value if (shown := plain(inner, zone)) is not None]
+    if value is None or isinstance(value, float):
+        return value if value is not None and math.isfinite(value) else None
+    if isinstance(value, Hit):
+        return plain(value.shown, zone)
+    if isinstance(value, Page):
+        cut = {"next_cursor": value.next_cursor, "truncated": value.truncated or None}
+        return plain({"items": list(value.items), **cut, **value.extra}, zone)
+    if isinstance(value, BaseModel):
+        return plain(dict(value), zone)
+    if dataclasses.is_dataclass(value):
+        return plain({each.name: getattr(value, each.name) for each in dataclasses.fields(value)}, zone)
+    if isinstance(value, set | frozenset):
+        return plain(sorted(value), zone)
+    if isinstance(value, Enum):
+        return plain(value.value, zone)
+    return value.isoformat() if isinstance(value, date) else str(value)

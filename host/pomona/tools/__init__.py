@@ -1,0 +1,15 @@
+"""The host's own tools. They take a `CallContext`, through which they reach what plugins cannot."""
+
+from pomona.api import Tool
+from pomona.tools.diagnostics import diagnostics, diagnostics_tool
+from pomona.tools.indexing import check_changes, index, index_health
+from pomona.tools.reading import get, search, skill
+
+__all__ = ["HOST_TOOLS", "diagnostics_tool"]
+
+HOST_TOOLS = [
+    Tool(search),
+    Tool(get),
+    Tool(index, keeps_state=True),
+    *map(Tool, (check_changes, index_health, diagnostics, skill)),
+]

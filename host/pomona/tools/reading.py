@@ -1,0 +1,127 @@
+"""Searching and reading, in any app."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from pomona.api import (
+    TEXT_PAGE_BYTES,
+    Cursor,
+    Date,
+    Limit,
+    Name,
+    NotFoundError,
+    Page,
+    Query,
+    QueryText,
+    Refs,
+    Surfaces,
+    ToolError,
+    UnknownNameError,
+    page_text,
+    split_ref,
+)
+from pomona.api.text import cut_page
+from pomona.call import Call, CallContext
+from pomona.faults import translated
+
+MAX_GET_BYTES = 4 * TEXT_PAGE_BYTES
+MIN_SHARE_BYTES = 1000
+
+
+def search(
+    ctx: CallContext,
+    query: QueryText | None = None,
+    surfaces: Surfaces | None = None,
+    account: Name | None = None,
+    folder: Annotated[Name | None, Field(description="A folder, mailbox, chat, calendar or list.")] = None,
+    person: Name | None = None,
+    after: Date | None = None,
+    before: Date | None = None,
+    explain: bool = False,
+    limit: Limit | None = None,
+    cursor: Cursor | None = None,
+) -> Page:
+    """Start here: search all apps at once, by keyword and meaning. Typos are tolerated, "quoted phrases" must occur,
+    and words like "latest" favour new items. With filters and no query, lists the newest. Read hits with apple_get."""
+    dates = ctx.dates(after, before)
+    if not (query or surfaces or account or folder or person or dates):
+        raise ToolError("There is nothing to search for.", "Give a `query`, a filter, or both.")
+    request = Query(
+        text=query or "",
+        surfaces=surfaces or (),
+        account=account,
+        folder=folder,
+        person=person,
+        dates=dates,
+        explain=explain,
+    )
+    return ctx.search_page(request, limit, cursor)
+
+
+def get(ctx: CallContext, refs: Refs, cursor: Cursor | None = None) -> Page:
+    """Read items of any app in full, live, by their refs. To go on with a long text, pass its one ref and its
+    next_cursor."""
+    refs = list(dict.fromkeys(refs))
+    if cursor and len(refs) > 1:
+        raise ToolError("A cursor continues one item's text.", "Pass only that item's ref with it.")
+    items: list[dict[str, Any]] = []
+    errors = []
+    share = max(TEXT_PAGE_BYTES // len(refs), MIN_SHARE_BYTES)
+    allowed = min(ctx.state.max_results([ref.partition(":")[0] for ref in refs]), MAX_GET_BYTES // share)
+    for ref in refs[:allowed]:
+        try:
+            items.append(_shortened(_read(ctx.state, ref, cursor), share if len(refs) > 1 else None))
+        except Exception as error:
+            known = translated(error)
+            if known is None or len(refs) == 1:
+                raise
+            errors.append({"ref": ref, "error": known.message, "hint": known.hint})
+    unread = refs[allowed:]
+    return Page(items, truncated=bool(unread), extra={"errors": errors or None, "unread_refs": unread or None})
+
+
+def skill(ctx: CallContext, name: Name | None = None) -> dict[str, object]:
+    """How to use Pomona or one app well, and what to do when results look wrong. Without `name`: the general guide
+    and a list of the others."""
+    skills = {each.name: each for each in ctx.state.host.skills_for(ctx.state.policy)}
+    wanted = (name or "pomona").strip().lower()
+    found = skills.get(wanted) or skills.get(f"apple-{wanted}")
+    if found is None:
+        raise UnknownNameError("skill", wanted, skills)
+    others = [{"name": each.name, "description": each.description} for each in skills.values() if each is not found]
+    return {"name": found.name, "text": found.text, "other_skills": None if name else others}
+
+
+def _read(call: Call, ref: str, cursor: str | None) -> dict[str, Any]:
+    name, item_id = split_ref(ref)
+    view = call.view(name)
+    getter = next((tool for tool in call.host.plugins[name].tools if tool.tool.getter), None)
+    if getter:
+        return {"surface": name, **call.run(getter.name, {"ref": ref, "cursor": cursor})}
+    document = view.surface.documents([item_id]).get(item_id)
+    if document is None or not view.scope.allows(document.containers, (each.handle for each in document.people)):
+        raise NotFoundError(ref)
+    place = view.scope.place(document.containers)
+    return {
+        "ref": ref,
+        "surface": name,
+        "title": document.title or None,
+        "date": document.date,
+        "account": place.account.name if place and place.account else None,
+        view.surface.source.container_noun: place.label if place else None,
+        "url": document.url,
+        "problem": document.problem,
+        **document.details,
+        **page_text(document.text, cursor),
+    }
+
+
+def _shortened(item: dict[str, Any], max_bytes: int | None) -> dict[str, Any]:
+    """Several items share one result's room."""
+    text = item.get("text")
+    if max_bytes is None or not isinstance(text, str) or len(text.encode(errors="replace")) <= max_bytes:
+        return item
+    return item | cut_page(text, 0, item.get("total_chars", len(text)), max_bytes)

@@ -1,0 +1,40 @@
+import os
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+import structlog
+
+from pomona.relay.location import default_model_cache
+from pomona.testing import SampleMac
+
+SAMPLES = Path(__file__).resolve().parents[2] / "shared" / "samples"
+MODEL_CACHE = os.environ.get("POMONA_MODEL_CACHE") or str(default_model_cache())
+
+
+def pytest_report_header():
+    return f"SQLite {sqlite3.sqlite_version}; Apple-written samples {'found' if SAMPLES.is_dir() else 'not found'}"
+
+
+def pytest_configure():
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("warning"))
+
+
+@pytest.fixture
+def mac(tmp_path):
+    with SampleMac(tmp_path, POMONA_MODEL_CACHE=MODEL_CACHE) as mac:
+        yield mac
+    shutil.rmtree(mac.data_dir / "index", ignore_errors=True)
+
+
+@pytest.fixture
+def client(mac):
+    return mac.client()
+
+
+@pytest.fixture
+def samples():
+    if not SAMPLES.is_dir():
+        pytest.skip("the Apple-written samples are not beside this checkout")
+    return SAMPLES
