@@ -43,7 +43,7 @@ _MARKERS = {
 }
 _LINE = re.compile(r"(?P<quote>> )?(?:(?P<indent> *)(?P<marker>#{1,3} |- \[[ x]\] |[-*] |\d+\. ))?(?P<text>.*)")
 _SPAN = re.compile(
-    r"\[(?P<label>[^\[\]]+)\]\((?P<url>[^)\s]+)\)|(?P<url_text>\w+://\S+)|\*\*(?P<bold>.+?)\*\*|~~(?P<strike>.+?)~~"
+    r"\[(?P<label>[^\[\]]+)\]\((?P<url>[^)\s]+)\)|://\S+|\*\*(?P<bold>.+?)\*\*|~~(?P<strike>.+?)~~"
     rf"|\*(?P<italic>\S.*?)\*|(?P<tag>{TAG.pattern})"
 )
 

@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+# Or one absurd header would multiply the size of all its rows.
+MAX_PADDED_COLUMNS = 100
+
 # Chinese and Japanese put no space before a tag. Anywhere else a # inside a word is none: C#, page#2, &#39;.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 # `\w` leaves out combining accents and the vowel signs of Indic scripts and Thai.
@@ -62,7 +65,7 @@ def is_rule(cells: Sequence[str]) -> bool:
 
 
 def _delimiter(line: str) -> str | None:
-    if "\t" in line.strip() and not line.lstrip().startswith("|"):  # leading tabs only indent
+    if "\t" in line.strip() and not line.lstrip().startswith("|"):
         return "tab"
     return "pipe" if "|" in line else None
 
@@ -79,11 +82,13 @@ def _pipe_rows(lines: Sequence[str]) -> Rows:
 
 
 def _tab_rows(lines: Sequence[str]) -> Rows:
-    rows = [[cell.strip() for cell in line.strip().split("\t")] for line in lines]
+    indent = min(len(line) - len(line.lstrip("\t")) for line in lines)  # further tabs are empty cells
+    rows = [[cell.strip() for cell in line[indent:].rstrip().split("\t")] for line in lines]
     pasted_list = all(len(row) == 2 and _LIST_MARKER.fullmatch(row[0]) for row in rows)
     return [] if pasted_list else _padded(rows)
 
 
 def _padded(rows: Rows) -> Rows:
     """Short rows filled to the header's width. A longer one keeps its extra cells."""
-    return [row + [""] * (len(rows[0]) - len(row)) for row in rows]
+    width = min(len(rows[0]), MAX_PADDED_COLUMNS)
+    return [row + [""] * (width - len(row)) for row in rows]

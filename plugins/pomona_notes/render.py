@@ -62,8 +62,8 @@ class _PlainWriter:
 
     def paragraph(self, paragraph: Paragraph) -> str:
         text = _tick(paragraph.style) + self.inline(paragraph.runs)
-        blocks = [self._block(attachment) for attachment in self._blocks(paragraph)]
-        return "\n".join(filter(None, [text, *blocks])) if blocks else text
+        blocks = self._blocks(paragraph)
+        return "\n".join(filter(None, [text, *map(self._block, blocks)])) if blocks else text
 
     def inline(self, runs: Iterable[Run]) -> str:
         """Runs as running text, in which an attachment is only its name."""

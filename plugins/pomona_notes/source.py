@@ -93,4 +93,4 @@ class NotesSource(Source):
 def _without_title(text: str, title: str) -> str:
     """The text after the title's line. That line stays if the title is only a cut form of it."""
     first, _, rest = text.strip().partition("\n")
-    return (rest if first.split() == title.split() else text).strip()
+    return (rest if first.strip() == title.strip() else text).strip()

@@ -17,6 +17,8 @@ OBJECTS = "ZICCLOUDSYNCINGOBJECT"
 TRASH_FOLDER_TYPE = 1
 TRASH_PREFIX = "TrashFolder"
 DEFAULT_PREFIX = "DefaultFolder"
+MAX_DRAFTS = 3
+"""How many bodies without a title or a folder an otherwise empty store can plausibly hold."""
 
 # Without any of these we would show something wrong, such as a locked or deleted note. All others may be absent.
 REQUIRED = {
@@ -163,7 +165,19 @@ class NotesStore(Store):
                     shared=bool(shared) or folder.shared,
                     revision=f"{modified}.{locked}.{body}.{zlib.crc32(f'{title}{attachments.get(pk)}'.encode()):x}",
                 )
+        if not notes:
+            self._check_really_empty()
         return notes
+
+    def _check_really_empty(self) -> None:
+        """A release can give a column's name to another entity, and then every note would look like a placeholder."""
+        ((bodies, titles, folders),) = self.query(
+            f"""SELECT count(*), count(note.ZTITLE1), count(note.ZFOLDER)
+                FROM {OBJECTS} note JOIN ZICNOTEDATA body ON body.Z_PK = note.ZNOTEDATA
+                WHERE body.ZDATA NOT NULL AND NOT IFNULL(note.ZMARKEDFORDELETION, 0)"""
+        )
+        if bodies > MAX_DRAFTS and not (titles and folders):
+            raise self.unknown_schema("its notes have bodies, but no titles or no folders")
 
     def _attachment_revisions(self) -> dict[int, str]:
         """A fingerprint of each note's attachment rows: recognised text arrives without moving the note's date."""

@@ -59,7 +59,9 @@ def search_notes(
         explain=explain,
     )
     if scope == "title":
-        search = replace(search, literal=query.strip('"“” '), literal_in="title")
+        words = fold(query).replace('"', " ").split()
+        titles = ((note.id, fold(note.title)) for note in ctx.source.notes(ctx.scope.visible))
+        search = replace(search, ids=[key for key, title in titles if all(word in title for word in words)])
     return ctx.search_page(search, limit, cursor)
 
 

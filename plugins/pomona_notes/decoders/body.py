@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from pomona_notes.decoders.wire import DecodeError, parse, text_of, unpack
@@ -50,16 +51,22 @@ def _stretches(string: Any) -> Iterator[tuple[int, Style]]:
     current = PLAIN
     for data in string.runs:
         run = parse("Run", data)
-        style = _style(run)
+        length = run.length
+        # Notes starts a run at every edit. Without their lengths and timestamps, nearly all are the same few bytes.
+        run.ClearField("length")
+        run.DiscardUnknownFields()
+        style = _style(run.SerializeToString())
         if style != current:
             yield offset, current
             current = style
-        offset += run.length
+        offset += length
     yield offset, current
 
 
-def _style(run: Any) -> Style:
-    weight = run.weight | (run.font.weight if run.HasField("font") else 0)
+@lru_cache(maxsize=256)
+def _style(data: bytes) -> Style:
+    run = parse("Run", data)
+    weight = run.weight | run.font.weight
     return Style(
         paragraph=_paragraph_style(run.paragraph),
         bold=bool(weight & BOLD),

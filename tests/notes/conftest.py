@@ -1,0 +1,33 @@
+import shutil
+
+import pytest
+
+from pomona_notes.store import STORE_PATH
+from pomona_notes.testing import NotesBuilder
+
+
+@pytest.fixture
+def notes(mac):
+    return NotesBuilder(mac.home)
+
+
+@pytest.fixture
+def install(mac, samples):
+    """Make a copy of an Apple-written sample the Mac's store, in place of any that it has."""
+
+    def copy(name):
+        container = (mac.home / STORE_PATH).parent
+        shutil.rmtree(container, ignore_errors=True)
+        shutil.copytree(samples / "notes" / name, container, copy_function=shutil.copyfile)
+        container.chmod(0o700)
+        return container
+
+    return copy
+
+
+@pytest.fixture
+def titles(client):
+    """Call a Notes tool, and give the titles of its items."""
+    return lambda tool, **arguments: [
+        item["title"] for item in client.call(f"apple_notes_{tool}", **arguments)["items"]
+    ]
