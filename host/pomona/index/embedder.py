@@ -33,7 +33,7 @@ _registry_lock = threading.Lock()
 
 class Model:
     def __init__(self, name: str, cache: Path) -> None:
-        for switch in ("HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_PROGRESS_BARS", "ORT_DISABLE_TELEMETRY"):
+        for switch in ("HF_HUB_DISABLE_TELEMETRY", "ORT_DISABLE_TELEMETRY"):
             os.environ[switch] = "1"
         from fastembed import TextEmbedding
 

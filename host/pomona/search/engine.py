@@ -61,8 +61,8 @@ class Search:
             self._report_completeness(parts, ranked=ranked, model=model)
             if ranked:
                 return self._ranked(parts, parsed, model, limit, offset)
-            items = islice(self._still_true(parts, self._in_date_order(parts)), offset, offset + limit)
-            return [self._dated_hit(parts, item) for item in items]
+            items = (item for item in self._in_date_order(parts) if self._still_true(parts, item))
+            return [self._dated_hit(parts, item) for item in islice(items, offset, offset + limit)]
 
     def ids(self) -> list[str]:
         if not self._targets:
@@ -105,19 +105,16 @@ class Search:
             filters = [_only(where, with_phrases(catalogue, where, parsed.phrases)) for where in filters]
         keywords = weigh(parsed, catalogue, sum(totals.chunks for totals in catalogue.totals().values()))
         retrieval = Retrieval(parts, [where for where in filters if not where.impossible], parsed, keywords, model)
-        scored = {
-            each.item.id: each
-            for each in retrieval.ranked(offset + limit, self._call.now, recency=query.recency)
-            if each.item.surface in self._targets
-        }
+        ranked = retrieval.ranked(self._call.now, recency=query.recency)
         hits = []
         understood: dict[str, str] = {}
-        for item in islice(self._still_true(parts, (each.item for each in scored.values())), offset, offset + limit):
-            each = scored[item.id]
+        for each in islice((each for each in ranked if self._still_true(parts, each.item)), offset, offset + limit):
+            item = each.item
             shown = snippet(each.passage.text, keywords.weights, parsed.phrases, self._literal or fold(parsed.meaning))
             # Only from hits: the vocabulary also has words from items that this client may not see.
-            for _, term, word in occurrences(fold(f"{item.title} {each.passage.text}"), keywords.guesses):
-                understood.setdefault(keywords.guesses[term], word)
+            if keywords.guesses:
+                for _, term, word in occurrences(fold(f"{item.title} {each.passage.text}"), keywords.guesses):
+                    understood.setdefault(keywords.guesses[term], word)
             notes: dict[str, object] = {"score": round(each.score, 3)}
             if not each.bm25 and not each.literal:
                 notes["match"] = "meaning only"
@@ -128,20 +125,18 @@ class Search:
             self._call.echoes["also_searched"] = understood
         return hits
 
-    def _still_true(self, parts: Parts, items: Iterable[Item]) -> Iterator[Item]:
+    def _still_true(self, parts: Parts, item: Item) -> bool:
         """While the index lags, ask the store: text that was deleted, locked or moved away must not be served."""
-        for item in items:
-            target = self._targets[item.surface]
-            if not target.allows(item):
-                continue
-            if item.surface in self._behind:
-                live = target.view.surface.documents([item.key]).get(item.key)
-                if live is None or not target.selection.allows(live.containers):
-                    continue
-                live = cleaned(live)
-                if (live.title, live.text) != (item.title, parts.catalogue.text(item.id)):
-                    continue
-            yield item
+        target = self._targets.get(item.surface)
+        if target is None or not target.allows(item):
+            return False
+        if item.surface not in self._behind:
+            return True
+        live = target.view.surface.documents([item.key]).get(item.key)
+        if live is None or not target.selection.allows(live.containers):
+            return False
+        live = cleaned(live)
+        return (live.title, live.text) == (item.title, parts.catalogue.text(item.id))
 
     def _dated_hit(self, parts: Parts, item: Item) -> Hit:
         text = parts.catalogue.text(item.id)

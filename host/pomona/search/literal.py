@@ -10,13 +10,22 @@ from pomona.index.filters import Filter
 from pomona.search.parsing import Phrase
 
 
+def holds(text: str, literal: str) -> bool:
+    """Whether the text contains the folded `literal`."""
+    if text.isascii():  # most text, and nearly all of it can be ruled out without folding its white space
+        lower = text.lower()
+        if " " not in literal or not all(map(lower.__contains__, literal.split())):
+            return literal in lower
+    return literal in fold(text)
+
+
 def containing(
     catalogue: Catalogue, where: Filter, literal: str, within: str = "all", *, oldest_first: bool = False
 ) -> Iterator[Item]:
     """The items whose title or text (`within` says which) holds the folded `literal`, in date order."""
     for item in catalogue.scan(where, [literal], oldest_first=oldest_first):
         title = "" if within == "text" else item.title
-        if not literal or literal in fold(title if within == "title" else f"{title} {catalogue.text(item.id)}"):
+        if not literal or holds(title if within == "title" else f"{title} {catalogue.text(item.id)}", literal):
             yield item
 
 

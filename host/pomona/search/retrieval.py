@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ from pomona.index.terms import terms
 from pomona.index.vectors import PointFilter, Sparse
 from pomona.search import ranking
 from pomona.search.keywords import Keywords
-from pomona.search.literal import containing
+from pomona.search.literal import containing, holds
 from pomona.search.parsing import Parsed, Timing
 from pomona.search.ranking import Fusion, Scored
 
@@ -24,8 +25,8 @@ if TYPE_CHECKING:
     from pomona.index.vectors import Dense
 
 # Passages asked of each lane, for each surface. It grows only for deep pages, or when a few long items fill it.
-POOL = 50
-MAX_POOL = 12_800
+POOL = 32
+MAX_POOL = 8192
 MIN_PER_SURFACE = 5
 FRESH_DAYS = 7
 
@@ -43,21 +44,27 @@ class Retrieval:
         if model and any(map(str.isalnum, parsed.meaning)):
             self._meaning = model.embed_query(parsed.meaning)
             self._understood = model.knows(parsed.meaning)
-        self._literal = fold(parsed.meaning).strip('"?')
+        self._literal = fold(parsed.meaning).strip('"?') or parsed.meaning
         self._only_surface = len(parts.catalogue.totals().keys() | {where.surface for where in filters}) == 1
 
-    def ranked(self, wanted: int, now: datetime, *, recency: bool) -> list[Scored]:
-        """At least `wanted` items, best first, if there are that many."""
+    def ranked(self, now: datetime, *, recency: bool) -> Iterator[Scored]:
+        """Items, best first. A larger pool is ranked only when the reader goes on, and only adds to the order so far:
+        that keeps pages from repeating or skipping an item."""
+        given = set()
         pool = POOL
-        while pool < wanted:
-            pool *= 4
         while True:
             scored, exhausted = self._score(pool, now if recency else None)
             if recency:
                 ranking.apply_recency(scored, self._parsed.timing, now.timestamp())
-            items = ranking.one_per_item(scored)
-            if len(items) >= wanted or exhausted or pool >= MAX_POOL:
-                return ranking.spread_over_surfaces(items)
+            last = exhausted or pool >= MAX_POOL
+            for each in ranking.spread_over_surfaces(ranking.one_per_item(scored)):
+                if not last and len(given) >= pool // 2:  # further down, what is outside the pool could be better
+                    break
+                if ranking.identity(each.item) not in given:
+                    given.add(ranking.identity(each.item))
+                    yield each
+            if last:
+                return
             pool *= 4
 
     def _score(self, pool: int, now: datetime | None) -> tuple[list[Scored], bool]:
@@ -111,15 +118,15 @@ class Retrieval:
 
     def _boost(self, each: Scored, *, found_literally: bool) -> None:
         title = each.item.title
-        text = fold(f"{title} {each.passage.text}")
+        text = f"{title} {each.passage.text}"
         phrases = self._parsed.phrases
-        if any(phrase.pattern.search(text) for phrase in phrases) or (not phrases and self._literal in text):
+        if any(phrase.pattern.search(fold(text)) for phrase in phrases) if phrases else holds(text, self._literal):
             each.literal = ranking.LITERAL_WEIGHT
             if found_literally and not each.keywords:  # then it stands in for the keywords
                 each.literal += 1 - ranking.MEANING_WEIGHT
         weights = self._keywords.weights
         if title and self._keywords.full_match:
-            in_title = sum(weights.get(term, 0.0) for term in set(terms(title)))
+            in_title = sum(weights.get(term, 0.0) for term in _title_terms(title))
             each.title_boost = 1 + ranking.TITLE_BOOST * min(in_title / self._keywords.full_match, 1.0)
 
     def _fresh_part(self, where: Filter, now: datetime | None) -> Filter | None:
@@ -141,3 +148,8 @@ class Retrieval:
         if query is None or not limit or (isinstance(query, Sparse) and not query.indices):
             return {}
         return self._parts.vectors.search(query, where, limit)
+
+
+@lru_cache(maxsize=4096)
+def _title_terms(title: str) -> frozenset[str]:
+    return frozenset(terms(title))

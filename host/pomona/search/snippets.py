@@ -10,6 +10,8 @@ from pomona.index.terms import WORD, is_unspaced, query_terms
 from pomona.search.parsing import Phrase
 
 SNIPPET_BYTES = 280
+MIN_TRIMMED_CHARS = 4
+MAX_WINDOWS = 40
 
 
 def snippet(passage: str, weights: Mapping[str, float], phrases: Sequence[Phrase], literal: str) -> str:
@@ -31,17 +33,25 @@ def snippet(passage: str, weights: Mapping[str, float], phrases: Sequence[Phrase
 def occurrences(folded: str, terms: Collection[str]) -> list[tuple[int, str, str]]:
     """Where the text holds each of `terms`, as (offset, term, word)."""
     found = []
-    for match in WORD.finditer(folded if terms else ""):
-        word = match[0]
-        if not word.isascii() and is_unspaced(word):
-            found += [(match.start() + word.index(term), term, term) for term in terms if term in word]
-        else:
-            found += [(match.start(), term, word) for term in query_terms(word) if term in terms]
+    for term in terms:
+        # Stemming changes at most a word's end, so looking for the rest spares analysing every word.
+        start = term if len(term) < MIN_TRIMMED_CHARS else term[:-1]
+        at = folded.find(start)
+        while at >= 0:
+            if is_unspaced(term):
+                found.append((at, term, term))
+            elif (word := WORD.match(folded, at)) and _starts_word(folded, at) and term in query_terms(word[0]):
+                found.append((at, term, word[0]))
+            at = folded.find(start, at + 1)
     return sorted(found)
+
+
+def _starts_word(folded: str, at: int) -> bool:
+    return at == 0 or not folded[at - 1].isalpha() or folded[at].isdigit() or is_unspaced(folded[at - 1])
 
 
 def _densest(found: Sequence[tuple[int, str, str]], weights: Mapping[str, float], span: int) -> int:
     def worth(start: int) -> float:
         return sum(weights[term] for term in {term for at, term, _ in found if start <= at < start + span})
 
-    return max((at for at, _, _ in found), key=worth, default=0)
+    return max((at for at, _, _ in found[:: len(found) // MAX_WINDOWS + 1]), key=worth, default=0)

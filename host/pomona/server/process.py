@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import json
 import os
 import re
@@ -24,6 +25,7 @@ from pomona.server.protocol import serve_mcp
 from pomona.session import Session
 
 HOUSEKEEPING_SECONDS = 30
+GC_ALLOCATIONS = 50_000  # reading a store makes many short-lived objects and few cycles
 
 log = structlog.get_logger()
 
@@ -37,6 +39,9 @@ def run(data_dir: Path, lock: int) -> NoReturn:
     host = Host(data_dir, os.environ)
     set_log_level(host.settings.log_level)
     log.info("host started", version=__version__, plugins=list(host.plugins))
+    gc.freeze()
+    gc.set_threshold(GC_ALLOCATIONS)
+    gc.enable()
     asyncio.run(HostProcess(host, lock).serve())
 
 

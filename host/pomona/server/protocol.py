@@ -62,6 +62,7 @@ def build_server(session: Session) -> Server[Any]:
     server: Server[Any] = Server(
         "pomona", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
+    server.middleware.clear()  # the SDK's tracing: nothing about a call is for export
     apply_extensions(server, [Skills(*(skill.catalog for skill in session.skills))])
     return server
 
