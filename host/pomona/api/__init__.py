@@ -9,11 +9,11 @@ from pomona.api.paging import Page, Paging
 from pomona.api.people import Directory, Participant, Person, handle_kind, normalise_handle
 from pomona.api.permissions import FULL_DISK_ACCESS, Grant, reading
 from pomona.api.probes import Finding, Probe
-from pomona.api.refs import make_ref, split_ref
+from pomona.api.refs import attachment_ref, make_ref, split_ref
 from pomona.api.scope import Account, Container, Scope, Selection
 from pomona.api.search import Hit, Query
 from pomona.api.settings import Authority, Mac, Names, Settings, UserPath, Variable
-from pomona.api.source import Document, Entry, Occurrence, Source
+from pomona.api.source import Attachment, Document, Entry, Occurrence, Source
 from pomona.api.store import IndexMode, Store, file_stamp, json_list
 from pomona.api.text import TEXT_PAGE_BYTES, excerpt, fold, one_line, page_text, similar
 from pomona.api.tools import Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
@@ -24,6 +24,7 @@ __all__ = [
     "FULL_DISK_ACCESS",
     "TEXT_PAGE_BYTES",
     "Account",
+    "Attachment",
     "Authority",
     "Character",
     "Container",
@@ -69,6 +70,7 @@ __all__ = [
     "UserPath",
     "Variable",
     "When",
+    "attachment_ref",
     "excerpt",
     "file_stamp",
     "fold",

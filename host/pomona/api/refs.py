@@ -15,3 +15,7 @@ def split_ref(ref: str) -> tuple[str, str]:
     if not surface or not item_id:
         raise ToolError(f"{quoted(ref)} is not a ref.", "Pass the `ref` of a result unchanged: <surface>:<id>.")
     return surface, item_id
+
+
+def attachment_ref(item_ref: str, attachment_id: str) -> str:
+    return f"{item_ref}#{attachment_id}"

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from pomona.api.dates import DateRange
@@ -20,6 +21,18 @@ class Entry(NamedTuple):
     revision: str
     """Changes whenever the item's document would. The host itself notices a change of `containers`."""
     containers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A file that an item carries. `Source.attachment` gives its content."""
+
+    id: str
+    """Unique within the item, and without `#`."""
+    name: str
+    mime_type: str | None = None
+    size: int | None = None
+    downloaded: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +57,7 @@ class Document:
     """Items of one source that share this value are one hit."""
     details: Mapping[str, object] = field(default_factory=dict)
     """A few small fields to show on a hit, such as `locked`: JSON values, or aware times."""
+    attachments: tuple[Attachment, ...] = ()
     problem: str | None = None
     """Why the text is missing or partial. It is shown on a hit and counted in the index's health."""
 
@@ -82,6 +96,10 @@ class Source(ABC):
     def containers(self) -> Iterable[Container]:
         """Every container, with its account. The host keeps the answer until the stamp changes."""
         return ()
+
+    def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
+        """The content of one of a document's `attachments`; None if it is not on this Mac."""
+        return None
 
     def occurrences(self, dates: DateRange) -> Mapping[str, Occurrence] | None:
         """For items that happen more than once: which fall within `dates`, and when. None filters by their `date`."""

@@ -50,7 +50,7 @@ class Retrieval:
     def ranked(self, now: datetime, *, recency: bool) -> Iterator[Scored]:
         """Items, best first. A larger pool is ranked only when the reader goes on, and only adds to the order so far:
         that keeps pages from repeating or skipping an item."""
-        given = set()
+        given: set[tuple[str, str]] = set()
         pool = POOL
         while True:
             scored, exhausted = self._score(pool, now if recency else None)
