@@ -1,0 +1,1 @@
+"""Maintainers' tools. None of this is installed."""

@@ -1,0 +1,16 @@
+"""`make generate`: write every file that is derived from another. A test fails when one is stale."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from scripts.manifests import manifests
+
+
+def generated() -> dict[Path, str]:
+    return manifests()
+
+
+if __name__ == "__main__":
+    for path, content in generated().items():
+        path.write_text(content, encoding="utf-8")
