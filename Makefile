@@ -25,7 +25,7 @@ generate: .venv/.installed-dev
 
 constraints: $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		pyproject.toml --group dev --output-file constraints.txt
+		pyproject.toml --all-extras --group dev --output-file constraints.txt
 
 clean:
 	rm -rf .venv .tools dist
@@ -36,7 +36,7 @@ $(UV):
 
 .venv/.installed: pyproject.toml constraints.txt | $(UV)
 	test -x $(BIN)/python || $(UV) venv --quiet --python $(PYTHON) .venv
-	$(INSTALL) --editable .
+	$(INSTALL) --editable ".[testing]"
 	$(BIN)/python -m compileall -q host plugins
 	touch $@
 

@@ -36,6 +36,8 @@ from pomona.policy import Policy, SurfacePolicy
 from pomona.search.engine import Search
 from pomona.surface import Surface, View
 from pomona.toolbox import ServedTool, plain
+from pomona.writing.actions import CallActions
+from pomona.writing.gate import Ask, DryRunEnd, Gate
 
 if TYPE_CHECKING:
     from pomona.host import Host
@@ -53,6 +55,8 @@ class Call:
         self.policy = policy
         self.tools = tools
         self.progress: Progress = progress or (lambda done, total, message: None)
+        self.may_fall_back = True
+        self.ask: Ask | None = None
         self.now = datetime.now(policy.zone)
         self.degraded: list[Degraded] = []
         self.echoes: dict[str, object] = {}
@@ -67,10 +71,13 @@ class Call:
         outer, self.echoes = self.echoes, {}
         try:
             try:
-                result = tool.tool.function(CallContext(self, tool.surface or "", name, arguments), **arguments)
+                if tool.tool.writes:
+                    result = self._write(tool, arguments)
+                else:
+                    result = tool.tool.function(CallContext(self, tool.surface or "", name, arguments), **arguments)
             except UnavailableError as error:
                 self.degrade(error.degraded(tool.surface or "index"))
-                if not tool.returns_page:
+                if tool.tool.writes or not tool.returns_page:
                     raise
                 result = {"items": []}
             shown = plain(result, self.policy.zone)
@@ -79,6 +86,21 @@ class Call:
             return {**shown, **{key: value for key, value in echoes.items() if key not in shown}}
         finally:
             self.echoes = outer
+
+    def _write(self, tool: ServedTool, arguments: dict[str, Any]) -> object:
+        dry_run, confirmed = arguments.pop("dry_run"), arguments.pop("confirm", False)
+        gate = Gate(tool.tool, dry_run, confirmed, self.policy.approve_sends, self.ask)
+        try:
+            result = tool.tool.function(CallContext(self, tool.surface or "", tool.name, arguments, gate), **arguments)
+        except DryRunEnd as end:
+            return {"status": "dry_run", "dry_run": True, "would": end.plan}
+        finally:
+            if gate.entry and not gate.entry.finished and not gate.outcome_unknown:
+                self.host.journal.discard(gate.entry.id)
+        if gate.allows("write"):
+            undo_id = gate.entry.id if gate.entry and gate.entry.finished else None
+            self.echoes |= {"undoable": undo_id is not None, "undo_id": undo_id}
+        return result
 
     def degrade(self, degraded: Degraded) -> None:
         if degraded not in self.degraded:
@@ -95,15 +117,40 @@ class Call:
                 if failure.name == name:
                     raise ToolError(f"The {name} plugin could not be loaded: {failure.reason}", failure.hint)
             raise UnknownNameError("surface", name, self.searchable)
-        if self.policy.of(name).settings.index_mode == "off":
+        return surface
+
+    def store_view(self, name: str) -> View:
+        """The surface as its store shows it, with no fallback."""
+        surface, bounds = self.surface(name), self.policy.of(name)
+        if bounds.settings.index_mode == "off":
             reason = f"Reading the {name} store is switched off."
             raise UnavailableError(StoreState.DENIED, reason, f"Unset APPLE_{name.upper()}_INDEX_MODE.")
-        return surface
+        return surface.view(bounds.ceiling, bounds.narrowing)
+
+    def _fallback_view(self, name: str, denial: UnavailableError) -> View:
+        fallback, bounds = self.host.plugins[name].fallback, self.policy.of(name)
+        if fallback is None or not self.may_fall_back or not (denial.pane or bounds.settings.index_mode == "off"):
+            raise denial
+        try:
+            view = fallback.view(bounds.ceiling, bounds.narrowing)
+        except UnavailableError as error:
+            hint = f"{denial.hint} Reading through the app instead did not work: {error.message}"
+            raise UnavailableError(denial.state, denial.message, hint, pane=denial.pane) from error
+        limits = (bounds.ceiling, bounds.narrowing)
+        excluded = {name for each in limits for name in (*each.exclude_accounts, *each.exclude_folders)}
+        if excluded.intersection(view.scope.unmatched):  # it may be there under a name that only the store knows
+            raise denial
+        reason = f"{denial.message} It was read through Apple Events instead. {fallback.source.lacks}"
+        self.degrade(Degraded(name, reason.strip(), denial.hint or ""))
+        return view
 
     def view(self, name: str) -> View:
         if name not in self._views:
-            surface, bounds = self.surface(name), self.policy.of(name)
-            view = self._views[name] = surface.view(bounds.ceiling, bounds.narrowing)
+            try:
+                view = self.store_view(name)
+            except UnavailableError as denial:
+                view = self._fallback_view(name, denial)
+            self._views[name], bounds = view, self.policy.of(name)
             if bounds.settings.index_mode == "immutable":
                 reason = f"The {name} store is opened as immutable, which misses recent changes."
                 self.degrade(Degraded(name, reason, f"Unset APPLE_{name.upper()}_INDEX_MODE and run `pomona stop`."))
@@ -118,7 +165,8 @@ class Call:
         complete = True
         for name in dict.fromkeys(name.strip().lower() for name in names) or self.searchable:
             try:
-                views.append(self.view(name))
+                view = self.view(name)
+                views.append(view if view.surface.source.searchable else self.store_view(name))
             except (UnavailableError, SettingsError) as error:
                 self.degrade(Degraded(name, error.message, error.hint or ""))
                 # An app that was never opened has no accounts or folders that could have been meant.
@@ -184,6 +232,8 @@ class Call:
 
     def _no_such_tool(self, name: str) -> ToolError:
         known = self.host.tools.get(name)
+        if known and known.tool.writes and known.surface is None:
+            return ToolError("Writes are off for every app.", "Only the user can switch them on.")
         if known and known.tool.writes and known.surface in self.policy.surfaces:
             variable = f"APPLE_{(known.surface or '').upper()}_ALLOW_WRITES"
             return ToolError(f"Writes are off for {known.surface}.", f"Only the user can switch them on ({variable}).")
@@ -191,8 +241,16 @@ class Call:
 
 
 class CallContext(Context[Any, Any]):
-    def __init__(self, call: Call, surface: str, tool: str = "", arguments: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        call: Call,
+        surface: str,
+        tool: str = "",
+        arguments: Mapping[str, Any] | None = None,
+        gate: Gate | None = None,
+    ) -> None:
         self.state = call
+        self.gate = gate
         self.surface = surface
         self.mac = call.host.mac
         self.zone = call.policy.zone
@@ -211,6 +269,13 @@ class CallContext(Context[Any, Any]):
     @property
     def scope(self) -> Scope:
         return self.state.view(self.surface).scope
+
+    @property
+    def actions(self) -> CallActions:
+        return CallActions(self.state, self.surface, self._tool, self.gate)
+
+    def on_behalf_of(self, surface: str) -> CallContext:
+        return CallContext(self.state, surface, self._tool, self._arguments, self.gate)
 
     @property
     def surfaces(self) -> list[str]:

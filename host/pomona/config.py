@@ -57,6 +57,12 @@ class CoreSettings(PassedSettings):
         default="edge", description="`edge`, `local`, or a Qdrant server's URL."
     )
     qdrant_api_key: Annotated[SecretStr | None, Authority.HOST] = Field(default=None, description="For that server.")
+    osascript: Annotated[UserPath, Authority.HOST] = Field(
+        default=Path("/usr/bin/osascript"), description="The program that runs scripts."
+    )
+    approve_sends: Annotated[bool, Authority.CONFIG] = Field(
+        default=True, description="Whether each mail or message needs your approval, asked through the client."
+    )
     region: Annotated[str | None, Authority.HOST] = Field(
         default=None,
         pattern="^[A-Za-z]{2}$",

@@ -20,6 +20,8 @@ from pomona.relay.location import make_private
 from pomona.skill import Skill
 from pomona.toolbox import ServedTool
 from pomona.tools import HOST_TOOLS, diagnostics_tool
+from pomona.writing.journal import Journal
+from pomona.writing.lane import Lane
 
 if TYPE_CHECKING:
     from pomona.session import Session
@@ -50,11 +52,13 @@ class Host:
 
         home = Path(environ.get("HOME") or Path.home())
         self.mac = Mac(home, (self.settings.region or mac_region(home, environ)).upper())
+        self.lane = Lane(self.settings.osascript, home)
+        self.journal = Journal(data_dir / "journal.sqlite")
         self.skill = Skill.read(Path(__file__).parent / "skills" / "pomona")
         own_tools = [ServedTool(tool, None) for tool in HOST_TOOLS]
         taken = {f"skill {self.skill.name}", *(f"tool {tool.name}" for tool in own_tools)}
         points = installed() if points is None else points
-        self.plugins, self.failures = load_plugins(points, config, environ, self.mac, taken)
+        self.plugins, self.failures = load_plugins(points, config, environ, self.mac, self.lane, taken)
         self.tools = {tool.name: tool for tool in own_tools}
         for plugin in self.plugins.values():
             for tool in (*plugin.tools, ServedTool(diagnostics_tool(plugin.name), plugin.name)):

@@ -12,7 +12,7 @@ from typing import Any
 import pluggy
 import structlog
 
-from pomona.api import API_VERSION, Directory, Mac, Probe, Settings, Source, hooks
+from pomona.api import API_VERSION, App, AppleEvents, Directory, Mac, Probe, Settings, Source, hooks
 from pomona.config import ConfigFile, Layers, SettingsError
 from pomona.faults import describe
 from pomona.skill import Skill
@@ -33,6 +33,8 @@ class Plugin:
     settings_class: type[Settings]
     host_settings: Settings
     surface: Surface | None
+    fallback: Surface | None
+    app: App | None
     directory: Directory | None
     tools: list[ServedTool]
     probes: list[Probe]
@@ -57,14 +59,19 @@ def installed() -> list[EntryPoint]:
 
 
 def load_plugins(
-    points: Iterable[EntryPoint], config: ConfigFile, environ: Mapping[str, str], mac: Mac, taken: set[str]
+    points: Iterable[EntryPoint],
+    config: ConfigFile,
+    environ: Mapping[str, str],
+    mac: Mac,
+    events: AppleEvents,
+    taken: set[str],
 ) -> tuple[dict[str, Plugin], list[PluginFailure]]:
     """`taken` holds the names of the host's own tools and skills."""
     plugins: dict[str, Plugin] = {}
     failures = []
     for point in points:
         try:
-            plugin = _load(point, config, environ, mac)
+            plugin = _load(point, config, environ, mac, events)
             names = [
                 f"surface {plugin.name}",
                 f"tool apple_{plugin.name}_diagnostics",
@@ -86,7 +93,7 @@ def load_plugins(
     return plugins, failures
 
 
-def _load(point: EntryPoint, config: ConfigFile, environ: Mapping[str, str], mac: Mac) -> Plugin:
+def _load(point: EntryPoint, config: ConfigFile, environ: Mapping[str, str], mac: Mac, events: AppleEvents) -> Plugin:
     if not _SURFACE_NAME.fullmatch(point.name):
         raise ValueError("an entry point's name must be up to 20 lower-case letters, digits and underscores")
     module = point.load()
@@ -105,12 +112,15 @@ def _load(point: EntryPoint, config: ConfigFile, environ: Mapping[str, str], mac
     source = hook.pomona_source(settings=settings, mac=mac)
     if source is not None and not isinstance(source, Source):
         raise TypeError("pomona_source must return a pomona.api.Source")
+    fallback = hook.pomona_fallback(settings=settings, mac=mac, events=events)
     return Plugin(
         name=point.name,
         origin=_origin(point),
         settings_class=settings_class,
         host_settings=settings,
         surface=None if source is None else Surface(point.name, source),
+        fallback=None if fallback is None else Surface(point.name, fallback, fallback=True),
+        app=hook.pomona_app(),
         directory=hook.pomona_directory(source=source),
         tools=[ServedTool(tool, point.name) for tool in hook.pomona_tools() or ()],
         probes=list(hook.pomona_probes() or ()),

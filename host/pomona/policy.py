@@ -27,6 +27,7 @@ class SurfacePolicy:
 @dataclass
 class Policy:
     zone: tzinfo = UTC
+    approve_sends: bool = True
     surfaces: list[str] = field(default_factory=list)
     """The plugins that this client has, in a stable order."""
     notes: list[str] = field(default_factory=list)
@@ -58,7 +59,7 @@ def _resolve(host: Host, config: ConfigFile, environ: Mapping[str, str]) -> Poli
     layers = Layers(CoreSettings, None, config, environ)
     configured, requested = layers.configured(CoreSettings), layers.requested(CoreSettings)
     core, notes = layers.for_client(CoreSettings, host.settings)
-    policy = Policy(zone=_zone(core.timezone, environ.get("TZ")), notes=notes)
+    policy = Policy(zone=_zone(core.timezone, environ.get("TZ")), notes=notes, approve_sends=configured.approve_sends)
     if (home := environ.get("HOME")) and home.rstrip("/") != str(host.mac.home):
         notes.append(f"HOME is ignored: the running host reads the stores under {host.mac.home}.")
 

@@ -16,6 +16,7 @@ from pomona.host import Host
 from pomona.policy import Policy, resolve_policy
 from pomona.skill import Skill
 from pomona.toolbox import ServedTool, plain
+from pomona.writing.gate import Ask
 
 log = structlog.get_logger()
 
@@ -43,11 +44,14 @@ class Session:
     def skills(self) -> list[Skill]:
         return self.host.skills_for(self.policy)
 
-    def call(self, name: str, arguments: Mapping[str, Any], progress: Progress | None = None) -> Outcome:
+    def call(
+        self, name: str, arguments: Mapping[str, Any], progress: Progress | None = None, ask: Ask | None = None
+    ) -> Outcome:
         """Never raises: a failure is an outcome that says what to do."""
         started = time.perf_counter()
         policy, tools = self._current()
         call = Call(self.host, policy, tools, progress)
+        call.ask = ask
         failed = True
         try:
             if policy.error:
@@ -87,7 +91,7 @@ class Session:
 
 def _offers(policy: Policy, tool: ServedTool) -> bool:
     if tool.surface is None:
-        return True
+        return not tool.tool.writes or any(map(policy.allows_writes, policy.surfaces))
     if tool.tool.writes:
         return policy.allows_writes(tool.surface)
     return tool.tool.across_apps or tool.surface in policy.surfaces

@@ -36,8 +36,11 @@ class View:
 class Surface:
     """Whatever the source raises leaves here as `UnavailableError`, so that other surfaces go on."""
 
-    def __init__(self, name: str, source: Source) -> None:
-        self.name = name
+    def __init__(self, name: str, source: Source, *, fallback: bool = False) -> None:
+        self.app = name
+        """The plugin's name, as refs and hits have it."""
+        self.name = f"{name} (through Apple Events)" if fallback else name
+        """What the index files it under. A fallback has other ids, and must not displace the store's items."""
         self.source = source
         self.denied = False
         """Whether the last look at the store was refused."""

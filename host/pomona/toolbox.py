@@ -38,6 +38,10 @@ class ServedTool:
         fields: dict[str, Any] = {
             each.name: (hints[each.name], ... if each.default is each.empty else each.default) for each in parameters
         }
+        if tool.writes:
+            fields["dry_run"] = (bool, False)
+        if tool.needs_confirm or tool.sends:
+            fields["confirm"] = (bool, False)
         config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
         self._model = create_model(self.name, __config__=config, **fields)
         self.schema = _compact(self._model.model_json_schema())

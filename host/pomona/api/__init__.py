@@ -1,5 +1,6 @@
 """Everything a plugin needs, and the only module of Pomona that it imports. See docs/plugins.md."""
 
+from pomona.api.actions import Actions, batch_result
 from pomona.api.context import Context
 from pomona.api.dates import DateRange, When, from_apple_time, from_unix_time, parse_range, parse_when, to_apple_time
 from pomona.api.demo import CAST, Character, Demo
@@ -10,22 +11,39 @@ from pomona.api.people import Directory, Participant, Person, handle_kind, norma
 from pomona.api.permissions import FULL_DISK_ACCESS, Grant, reading
 from pomona.api.probes import Finding, Probe
 from pomona.api.refs import attachment_ref, make_ref, split_ref
+from pomona.api.saving import SAVE_ATTACHMENT
 from pomona.api.scope import Account, Container, Scope, Selection
+from pomona.api.scripting import (
+    App,
+    AppleEventError,
+    AppleEvents,
+    JournalEntry,
+    OutcomeUnknownError,
+    OutgoingFile,
+    Script,
+)
 from pomona.api.search import Hit, Query
 from pomona.api.settings import Authority, Mac, Names, Settings, UserPath, Variable
 from pomona.api.source import Attachment, Document, Entry, Occurrence, Source
+from pomona.api.standin import ScriptApp, ScriptError, ScriptObject
 from pomona.api.store import IndexMode, Store, file_stamp, json_list
 from pomona.api.text import TEXT_PAGE_BYTES, excerpt, fold, one_line, page_text, similar
-from pomona.api.tools import Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
+from pomona.api.tools import Body, Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
 
 __all__ = [
     "API_VERSION",
     "CAST",
     "FULL_DISK_ACCESS",
+    "SAVE_ATTACHMENT",
     "TEXT_PAGE_BYTES",
     "Account",
+    "Actions",
+    "App",
+    "AppleEventError",
+    "AppleEvents",
     "Attachment",
     "Authority",
+    "Body",
     "Character",
     "Container",
     "Context",
@@ -41,12 +59,15 @@ __all__ = [
     "Grant",
     "Hit",
     "IndexMode",
+    "JournalEntry",
     "Limit",
     "Mac",
     "Name",
     "Names",
     "NotFoundError",
     "Occurrence",
+    "OutcomeUnknownError",
+    "OutgoingFile",
     "Page",
     "Paging",
     "Participant",
@@ -57,6 +78,10 @@ __all__ = [
     "Ref",
     "Refs",
     "Scope",
+    "Script",
+    "ScriptApp",
+    "ScriptError",
+    "ScriptObject",
     "Selection",
     "Settings",
     "Source",
@@ -71,6 +96,7 @@ __all__ = [
     "Variable",
     "When",
     "attachment_ref",
+    "batch_result",
     "excerpt",
     "file_stamp",
     "fold",

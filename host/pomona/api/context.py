@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, tzinfo
 from typing import Any, Generic, TypeVar
 
+from pomona.api.actions import Actions
 from pomona.api.dates import DateRange, parse_range
 from pomona.api.errors import NotFoundError, ToolError, quoted
 from pomona.api.paging import DEFAULT_LIMIT, Page, Paging
@@ -46,6 +47,11 @@ class Context(ABC, Generic[SourceT, SettingsT]):
     @abstractmethod
     def scope(self) -> Scope:
         """What this client may see of the plugin's surface."""
+
+    @property
+    @abstractmethod
+    def actions(self) -> Actions:
+        """Apple Events, and all else that a write needs."""
 
     @property
     @abstractmethod

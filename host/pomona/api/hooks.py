@@ -16,8 +16,10 @@ import pluggy
 from pomona.api.demo import Demo
 from pomona.api.people import Directory
 from pomona.api.probes import Probe
+from pomona.api.scripting import App, AppleEvents
 from pomona.api.settings import Mac, Settings
 from pomona.api.source import Source
+from pomona.api.standin import ScriptApp
 from pomona.api.tools import Tool
 
 API_VERSION = 1
@@ -34,6 +36,16 @@ def pomona_settings() -> type[Settings]:
 @hookspec(firstresult=True)
 def pomona_source(settings: Settings, mac: Mac) -> Source:
     """The items to index. Of `settings`, only those marked `Authority.HOST` are set."""
+
+
+@hookspec(firstresult=True)
+def pomona_app() -> App:
+    """The app that the plugin's scripts talk to. Diagnostics then report the Automation grant."""
+
+
+@hookspec(firstresult=True)
+def pomona_fallback(settings: Settings, mac: Mac, events: AppleEvents) -> Source:
+    """A source that reads through Apple Events. Tools get it as `Context.source` while the store is denied or off."""
 
 
 @hookspec(firstresult=True)
@@ -59,3 +71,8 @@ def pomona_directory(source: Source) -> Directory:
 @hookspec(firstresult=True)
 def pomona_demo(demo: Demo) -> Iterable[str]:
     """Write the app's sample store under `demo.home`, and return a search or two that show it off."""
+
+
+@hookspec(firstresult=True)
+def pomona_stand_in() -> type[ScriptApp]:
+    """A model of the app, for running the plugin's scripts in tests and in the demo."""

@@ -90,6 +90,12 @@ class Settings(PassedSettings):
     allow_writes: Annotated[bool, Authority.CEILING] = Field(
         default=False, description="Whether the write tools exist."
     )
+    attachment_dir: Annotated[UserPath | None, Authority.CEILING] = Field(
+        default=None, description="The only folder that attachments are saved in. Default: `~/Downloads`."
+    )
+    osascript_timeout_ms: int = Field(
+        default=30_000, ge=1, le=600_000, description="How long a script may wait for the app."
+    )
     index_mode: Annotated[IndexMode, BeforeValidator(_lower), Authority.HOST] = Field(
         default="auto",
         description="How the store is opened: `auto` or `ro`, read-only; `immutable`, which misses recent changes; "

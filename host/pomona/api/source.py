@@ -12,6 +12,7 @@ from typing import NamedTuple
 from pomona.api.dates import DateRange
 from pomona.api.people import Participant
 from pomona.api.scope import Container
+from pomona.api.store import Store
 
 
 class Entry(NamedTuple):
@@ -81,6 +82,11 @@ class Source(ABC):
     nested = True
     """Whether asking for a container includes those inside it."""
 
+    lacks: str = ""
+    """For a fallback source: what it cannot give, which every result from it then says."""
+    searchable = True
+    """A fallback that knows only a few items sets this to False: searches then report the store's denial."""
+
     @abstractmethod
     def stamp(self) -> Hashable:
         """A value that changes whenever anything in the store may have. Every search calls it: keep it under 1 ms."""
@@ -95,6 +101,10 @@ class Source(ABC):
 
     def containers(self) -> Iterable[Container]:
         """Every container, with its account. The host keeps the answer until the stamp changes."""
+        return ()
+
+    def stores(self) -> Iterable[Store]:
+        """The SQLite files behind it, whose schemas `pomona doctor --report` fingerprints."""
         return ()
 
     def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import sqlite3
@@ -107,6 +108,12 @@ class Store:
         return self.cached(
             Store.entities, lambda: {row[0]: row[1] for row in self.query("SELECT Z_NAME, Z_ENT FROM Z_PRIMARYKEY")}
         )
+
+    def fingerprint(self) -> str:
+        """Tells one release's tables and columns from another's, and says nothing of their content."""
+        tables = sorted(row[0] for row in self.query("SELECT name FROM sqlite_master WHERE type = 'table'"))
+        layout = repr([(table, sorted(self.columns(table))) for table in tables])
+        return f"{len(tables)} tables, {hashlib.sha256(layout.encode()).hexdigest()[:12]}"
 
     def unknown_schema(self, problem: str) -> UnavailableError:
         return UnavailableError(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -12,6 +12,7 @@ from pomona.api.search import MAX_QUERY_CHARS
 
 MAX_REFS = 200
 MAX_NAME_CHARS = 2000
+MAX_BODY_CHARS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,16 @@ class Tool:
     function: Callable[..., Any]
     writes: bool = False
     """A write tool does not exist for a client until its surface's `allow_writes` is on."""
+    needs_confirm: bool = False
+    """For deleting and moving. The host adds `dry_run` to every write tool, and `confirm` to these and to sends."""
+    sends: bool = False
+    """It can reach other people."""
+    only_adds: bool = False
+    """It changes or removes nothing that was there."""
+    undo: Callable[[Any, dict[str, Any]], Mapping[str, object]] | None = None
+    """Takes a context and the journalled state. Refuses if the item has changed, calls `begin`, and reverses."""
+    trial: Mapping[str, object] | None = None
+    """Arguments that make a scratch item, which `pomona doctor --try-writes` reads back and undoes."""
     keeps_state: bool = False
     """It changes Pomona's own data, and no app's: it needs no gate, but is not annotated as read-only."""
     getter: bool = False
@@ -59,3 +70,5 @@ Surfaces = Annotated[list[Name], Field(max_length=MAX_REFS), BeforeValidator(_as
 Date = Annotated[str, Field(max_length=100)]
 Limit = Annotated[int, Field(ge=1)]
 Cursor = Annotated[str, Field(max_length=200)]
+Body = Annotated[str, Field(max_length=MAX_BODY_CHARS)]
+"""Text to write."""

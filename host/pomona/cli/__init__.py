@@ -48,7 +48,10 @@ def build_parser() -> argparse.ArgumentParser:
     call.add_argument("tool", metavar="TOOL")
     call.add_argument("arguments", nargs="?", default="{}", metavar="JSON", help="an object, or - for standard input")
 
-    command("doctor", "health", "check access to each app, and say what to click", surfaces=True)
+    doctor = command("doctor", "health", "check access to each app, and say what to click", surfaces=True)
+    further = doctor.add_mutually_exclusive_group()
+    further.add_argument("--report", action="store_true", help="print a report that is safe to share")
+    further.add_argument("--try-writes", action="store_true", help="make, read and remove scratch items, after asking")
     command("status", "health", "show the host and the index; starts nothing")
     command("stop", "plumbing", "stop the host")
     command("plugins", "health", "list the plugins, the broken ones too")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shlex
 import sys
@@ -35,12 +36,15 @@ def demo(arguments: Namespace) -> int:
             raise HostError(f"{root} is not empty. Give --keep a new folder.")
         with SampleMac(root) as mac:
             queries = mac.build_demo(datetime.now(tzlocal.get_localzone()))
+            osascript = mac.install_osascript()
         # None of the user's settings may lead to their own stores, or to their Qdrant server.
         environ = {
             "POMONA_MODEL_CACHE": str(default_model_cache()),
             **{k: v for k, v in os.environ.items() if k in _KEPT_SETTINGS or not k.startswith(link.SETTING_PREFIXES)},
             "HOME": str(mac.home),
         }
+        # Never the real osascript, which would reach the user's own apps: not for a later host of this folder either.
+        mac.configure(f"osascript = {json.dumps(str(osascript), ensure_ascii=False)}\n")
         stack.callback(link.stop, mac.data_dir)
         client = stack.enter_context(HostClient(mac.data_dir, environ))
         if not arguments.json:

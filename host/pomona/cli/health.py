@@ -10,6 +10,7 @@ from typing import Any
 from pomona.cli.indexing import print_counts
 from pomona.cli.output import line, text
 from pomona.cli.plumbing import open_client, print_json
+from pomona.cli.trial import try_writes
 from pomona.relay.link import greet
 from pomona.relay.location import find_data_dir
 
@@ -17,8 +18,13 @@ _PROBE_FIELDS = {"name", "ok", "state", "detail", "hint", "settings_pane", "gran
 
 
 def doctor(arguments: Namespace) -> int:
+    if arguments.try_writes:
+        return try_writes(arguments)
     with open_client(arguments) as client:
-        report = client.call("apple_diagnostics", {})
+        report = client.call("apple_diagnostics", {"report": arguments.report})
+    if arguments.report:
+        print_json({key: value for key, value in report.items() if key not in ("trials", "degraded")})
+        return 0
     if arguments.json:
         print_json(report)
     else:

@@ -150,8 +150,8 @@ class Search:
         place = target.view.scope.place(item.containers)
         author = next((person for person in item.people if person.role == "from"), None)
         shown = {
-            "ref": make_ref(item.surface, item.key),
-            "surface": item.surface,
+            "ref": make_ref(target.view.surface.app, item.key),
+            "surface": target.view.surface.app,
             "title": item.title or None,
             "date": date,
             "from": author and (self._call.names([author.handle]).get(author.handle) or author.name or author.handle),
@@ -165,7 +165,7 @@ class Search:
             **notes,
         }
         return Hit(
-            surface=item.surface,
+            surface=target.view.surface.app,
             id=item.key,
             ref=shown["ref"],
             title=item.title,

@@ -7,6 +7,7 @@ import errno
 import io
 import json
 import os
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
@@ -20,6 +21,9 @@ from pomona.host import Host
 from pomona.plugins import GROUP, installed
 from pomona.relay.location import make_private
 from pomona.session import Session
+from pomona.testing import osascript
+from pomona.testing.osascript.control import AppControl
+from pomona.writing.lane import Finished
 
 
 class CallFailedError(AssertionError):
@@ -33,6 +37,9 @@ class Client:
         self._mac = mac
         self._environ = environ
         self._session: Session | None = None
+        self.answer: bool | None = None
+        """What the user says when asked to approve a send. None: this client cannot ask."""
+        self.questions: list[str] = []
 
     @property
     def session(self) -> Session:
@@ -61,8 +68,14 @@ class Client:
             pass
         return report
 
+    def _ask(self, question: str) -> bool:
+        self.questions.append(question)
+        return bool(self.answer)
+
     def _expect(self, tool: str, arguments: dict[str, object], *, failed: bool) -> dict[str, Any]:
-        outcome = self.session.call(tool, json.loads(json.dumps(arguments)))
+        outcome = self.session.call(
+            tool, json.loads(json.dumps(arguments)), ask=None if self.answer is None else self._ask
+        )
         if outcome.failed != failed:
             raise CallFailedError(f"{tool} {'failed' if outcome.failed else 'succeeded'}: {outcome.payload}")
         return dict(json.loads(json.dumps(outcome.payload)))
@@ -81,6 +94,7 @@ class SampleMac:
         self.environ = {"HOME": str(self.home), "POMONA_MODEL": "none", **environ}
         self._extra_plugins: list[EntryPoint] = []
         self._host: Host | None = None
+        self._acting_as_app = threading.local()
 
     def __enter__(self) -> SampleMac:
         return self
@@ -92,7 +106,30 @@ class SampleMac:
     def host(self) -> Host:
         if self._host is None:
             self._host = Host(self.data_dir, self.environ, [*installed(), *self._extra_plugins])
+            if "POMONA_OSASCRIPT" not in self.environ:
+                self._host.lane.execute = self._run_script
         return self._host
+
+    def app(self, surface: str) -> AppControl:
+        """The stand-in for a plugin's app: open it, refuse Automation, make it fail, see its events."""
+        app = self.host.plugins[surface].app
+        assert app, f"the {surface} plugin names no app"
+        return AppControl(self.home, app, lambda: self.host.lane.forget(app))
+
+    def install_osascript(self) -> Path:
+        """Run scripts in a process of their own, as on a Mac, rather than in this one, which is quicker."""
+        path = osascript.install(self.home)
+        self.environ["POMONA_OSASCRIPT"] = str(path)
+        self.restart()
+        return path
+
+    def _run_script(self, source: str, request: bytes, timeout: float) -> Finished:
+        models = [model for plugin in self.host.plugins.values() if (model := plugin.hook.pomona_stand_in())]
+        self._acting_as_app.now = True
+        try:
+            return Finished(0, osascript.run(source, request, self.home, models, timeout).encode(), b"")
+        finally:
+            self._acting_as_app.now = False
 
     def client(self, **environ: str) -> Client:
         return Client(self, {"TZ": "UTC", **environ})
@@ -124,6 +161,8 @@ class SampleMac:
         """Refuse all under `path` as macOS does without a grant: `stat` works, and opening or listing gives EPERM."""
 
         def covers(target: object) -> bool:
+            if getattr(self._acting_as_app, "now", False):  # an app may always read its own store
+                return False
             return isinstance(target, str | os.PathLike) and Path(target).absolute().is_relative_to(path)
 
         def refusing(real: Callable[..., Any]) -> Callable[..., Any]:

@@ -4,6 +4,7 @@ from pomona.api import Tool
 from pomona.tools.diagnostics import diagnostics, diagnostics_tool
 from pomona.tools.indexing import check_changes, index, index_health
 from pomona.tools.reading import get, search, skill
+from pomona.tools.undoing import undo
 
 __all__ = ["HOST_TOOLS", "diagnostics_tool"]
 
@@ -11,5 +12,6 @@ HOST_TOOLS = [
     Tool(search),
     Tool(get),
     Tool(index, keeps_state=True),
+    Tool(undo, writes=True, needs_confirm=True),
     *map(Tool, (check_changes, index_health, diagnostics, skill)),
 ]

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import os
 import platform
+import sqlite3
+import time
+from contextlib import suppress
 from typing import Any
 
 from pomona import __version__
-from pomona.api import API_VERSION, Context, Finding, Probe, Tool, UnavailableError
+from pomona.api import API_VERSION, AppleEventError, Context, Finding, Probe, Tool, ToolError, UnavailableError
 from pomona.api.permissions import responsible_program
 from pomona.call import Call, CallContext
 from pomona.faults import translated
+from pomona.writing.failures import NOT_YET_ASKED, REFUSED, automation_hint
 
 
-def diagnostics(ctx: CallContext) -> dict[str, object]:
-    """Check every app's access and the host itself. Call it when a result is `degraded` or looks wrong."""
+def diagnostics(ctx: CallContext, report: bool = False) -> dict[str, object]:
+    """Check every app's access and the host itself. Call it when a result is `degraded` or looks wrong. `report`
+    gives only what is safe to share: versions, schemas, counts and timings."""
     call, host = ctx.state, ctx.state.host
+    if report:
+        return _shareable(call)
     surfaces = {name: _examine(call, name) for name in call.policy.surfaces}
     return {
         "ok": not host.failures and all(report["ok"] for report in surfaces.values()),
@@ -55,15 +62,66 @@ def store(ctx: Context[Any, Any]) -> Finding:
     return Finding("The source can be read.", facts={"items": count})
 
 
+def automation(ctx: Context[Any, Any]) -> Finding:
+    """It matters only to a client that may write, and is never asked in a way that raises the prompt."""
+    assert isinstance(ctx, CallContext)
+    app, needed = ctx.state.host.plugins[ctx.surface].app, ctx.state.policy.allows_writes(ctx.surface)
+    assert app
+    try:
+        answer = ctx.state.host.lane.permission(app)
+    except AppleEventError as error:
+        return Finding(error.message, "unavailable", ok=not needed, hint=error.hint if needed else None)
+    if answer == 0:
+        return Finding(f"Automation of {app.name} is allowed.", "granted")
+    if answer == REFUSED:
+        return Finding(f"Automation of {app.name} is refused.", "denied", ok=not needed, hint=automation_hint(app.name))
+    if answer == NOT_YET_ASKED:
+        return Finding(f"macOS will ask about Automation of {app.name} at the first write.", "not_asked")
+    return Finding(f"The Automation grant is not known while {app.name} is closed.", "unknown")
+
+
+def _shareable(call: Call) -> dict[str, object]:
+    """Messages and hints are left out, since they hold paths and names."""
+    surfaces = {}
+    for name in call.policy.surfaces:
+        started = time.perf_counter()
+        probes = [
+            {key: value for key, value in probe.items() if key in ("name", "state") or isinstance(value, int | float)}
+            for probe in _examine(call, name)["probes"]
+        ]
+        plugin, schemas = call.host.plugins[name], []
+        milliseconds = round((time.perf_counter() - started) * 1000)
+        with suppress(ToolError, OSError):  # the probes say why
+            schemas = [each.fingerprint() for each in plugin.surface.source.stores()] if plugin.surface else []
+        surfaces[name] = {"plugin": plugin.origin, "probes": probes, "schemas": schemas, "ms": milliseconds}
+    return {
+        "pomona": __version__,
+        "system": f"{platform.system()} {platform.mac_ver()[0] or platform.release()} {platform.machine()}",
+        "python": platform.python_version(),
+        "sqlite": sqlite3.sqlite_version,
+        "surfaces": surfaces,
+        "broken_plugins": [failure.name for failure in call.host.failures],
+        "trials": [
+            {"surface": tool.surface, "tool": tool.name, "arguments": tool.tool.trial}
+            for tool in call.host.tools.values()
+            if tool.tool.trial and tool.surface in call.policy.surfaces
+        ],
+    }
+
+
 def _examine(call: Call, surface: str) -> dict[str, Any]:
     plugin = call.host.plugins[surface]
     ctx = CallContext(call, surface)
+    call.may_fall_back = False  # a probe reports on the store, and sends no event
     probes = [_run(probe, ctx) for probe in plugin.probes or ([store] if plugin.surface else [])]
+    state = probes[0]["state"] if probes else None
+    if plugin.app:
+        probes.append(_run(automation, ctx))
     failed = [probe for probe in probes if not probe["ok"]]
     unmatched = ctx.scope.unmatched if plugin.surface and probes[0]["ok"] else []
     return {
         "ok": not failed,
-        "state": probes[0]["state"] if probes else None,
+        "state": state,
         "plugin": plugin.origin,
         "tools": sum(tool.surface == surface for tool in call.tools.values()),
         "writes": call.policy.allows_writes(surface),

@@ -1,0 +1,80 @@
+"""A stand-in for `osascript`: it runs the real JXA files in QuickJS, against the plugins' models of their apps."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import sys
+import time
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from pomona.api import ScriptApp, ScriptError
+from pomona.testing.osascript.control import AppControl
+from pomona.testing.osascript.events import Events
+
+NO_SUCH_APP = -2700
+
+
+def install(home: Path) -> Path:
+    """Write an executable for `POMONA_OSASCRIPT` that acts on the stores under `home`."""
+    path = home / ".stand-in" / "osascript"
+    path.parent.mkdir(exist_ok=True)
+    command = shlex.join([sys.executable, "-P", "-m", __name__, str(home)])
+    path.write_text(f'#!/bin/sh\nexec {command} "$@"\n', encoding="utf-8")
+    path.chmod(0o700)
+    return path
+
+
+def installed_models() -> list[type[ScriptApp]]:
+    models = []
+    for point in entry_points(group="pomona"):
+        try:
+            models.append(point.load().pomona_stand_in())
+        except Exception:  # it has none, or is broken, which is the host's to report
+            continue
+    return models
+
+
+def run(source: str, request: bytes, home: Path, models: list[type[ScriptApp]], timeout: float) -> str:
+    """What `osascript -l JavaScript -e source` would print. An app that is hung raises `TimeoutError`."""
+    import quickjs
+
+    opened: dict[str, Events] = {}
+    crashes: list[BaseException] = []
+
+    def events_of(bundle_id: str) -> Events:
+        if bundle_id not in opened:
+            model = next((each for each in models if each.app.bundle_id == bundle_id), None)
+            if model is None:
+                raise ScriptError(NO_SUCH_APP, "Application can't be found.")
+            opened[bundle_id] = Events(model, home, AppControl(home, model.app))
+        return opened[bundle_id]
+
+    def send(encoded: str) -> str:
+        event = json.loads(encoded)
+        try:
+            if crashes:
+                raise ScriptError(NO_SUCH_APP)
+            return json.dumps({"value": events_of(event["app"]).handle(event)})
+        except ScriptError as error:
+            return json.dumps({"number": error.number, "message": str(error)})
+        except Exception as error:  # a hang, or a fault of the model: no script may catch either
+            crashes.append(error)
+            return json.dumps({"number": NO_SUCH_APP, "message": "stopped"})
+
+    engine: Any = quickjs.Context()
+    engine.add_callable("sendEvent", send)
+    engine.set("standardInput", request.decode())
+    engine.eval(Path(__file__).with_name("jxa.js").read_text(encoding="utf-8"))
+    try:
+        printed = str(engine.eval(source + "\nrun([]);"))
+    finally:
+        for events in opened.values():
+            events.finish()
+    if crashes and isinstance(crashes[0], TimeoutError):
+        time.sleep(timeout)
+    if crashes:
+        raise crashes[0]
+    return printed

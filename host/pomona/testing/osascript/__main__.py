@@ -1,0 +1,10 @@
+"""`python -m pomona.testing.osascript HOME -l JavaScript -e SOURCE`, with the request on standard input."""
+
+import sys
+from pathlib import Path
+
+from pomona.testing.osascript import installed_models, run
+
+HUNG_SECONDS = 600
+
+print(run(sys.argv[-1], sys.stdin.buffer.read(), Path(sys.argv[1]), installed_models(), HUNG_SECONDS))

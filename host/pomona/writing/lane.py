@@ -1,0 +1,167 @@
+"""Runs JXA scripts: one at a time for each app, with no shell, and for a bounded time."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import signal
+import subprocess
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pomona.api import App, AppleEventError, AppleEvents, OutcomeUnknownError, Script, ToolError
+from pomona.writing.failures import APP_BUSY, error_for
+
+SCRIPTS = Path(__file__).parent / "scripts"
+DEFAULT_TIMEOUT_SECONDS = 30
+PREFLIGHT_SECONDS = 5
+READ_RETRY_SECONDS = 1.5
+SNAPSHOT_SECONDS = 30
+FAILED_SNAPSHOT_SECONDS = 3
+MAX_SNAPSHOTS = 64
+
+IfClosed = Literal["fail", "launch", "proceed"]
+_ERROR_NUMBER = re.compile(r"\((-?\d{1,6})\)\s*$")
+
+
+class Finished(NamedTuple):
+    status: int
+    stdout: bytes
+    stderr: bytes
+
+
+class Lane(AppleEvents):
+    def __init__(self, osascript: Path, home: Path) -> None:
+        self.execute: Callable[[str, bytes, float], Finished] = self._spawn
+        """Runs a script's text on a request. `pomona.testing` puts its stand-in here."""
+        self._osascript = osascript
+        self._home = home
+        self._queues: defaultdict[App, threading.RLock] = defaultdict(threading.RLock)
+        self._snapshots: dict[tuple[Script, str], tuple[float, Any]] = {}
+
+    def run(
+        self,
+        script: Script,
+        values: Mapping[str, object],
+        if_closed: IfClosed,
+        timeout: float = DEFAULT_TIMEOUT_SECONDS,
+    ) -> Any:
+        queue = self._queues[script.app]
+        if not queue.acquire(timeout=timeout):
+            reason = f"{script.app.name} is still busy with earlier requests, so this one was not sent."
+            raise AppleEventError(reason, f"Look for a dialog in {script.app.name}, then try again.")
+        try:
+            try:
+                return self._once(script, values, if_closed, timeout)
+            except AppleEventError as error:
+                if error.number != APP_BUSY or script.effect != "read":
+                    raise
+            time.sleep(READ_RETRY_SECONDS)
+            return self._once(script, values, if_closed, timeout)
+        finally:
+            if script.effect != "read":
+                self.forget(script.app)
+            queue.release()
+
+    def snapshot(self, script: Script, values: Mapping[str, object] | None = None) -> Any:
+        if script.effect != "read":
+            raise ValueError("a snapshot is a read")
+        key = (script, _encode(values or {}))
+        expires, result = self._snapshots.get(key, (0.0, None))
+        if time.monotonic() >= expires:
+            started = time.monotonic()
+            try:
+                fresh = self.run(script, values or {}, "fail")
+                result, life = (result if fresh == result else fresh), float(SNAPSHOT_SECONDS)
+            except AppleEventError as error:
+                # The longer it took to fail, the longer other searches are spared the same wait.
+                result, life = error, FAILED_SNAPSHOT_SECONDS + 4 * (time.monotonic() - started)
+            if len(self._snapshots) >= MAX_SNAPSHOTS:
+                self._snapshots = {}
+            self._snapshots[key] = (time.monotonic() + life, result)
+        if isinstance(result, AppleEventError):
+            raise result.with_traceback(None)
+        return result
+
+    def forget(self, app: App) -> None:
+        self._snapshots = {key: kept for key, kept in list(self._snapshots.items()) if key[0].app != app}
+
+    def permission(self, app: App) -> int:
+        """0 if events to the app are allowed, or else the error that one would meet. It waits in no queue."""
+        script = Script(app, SCRIPTS / "automation.js")
+        return int(self._once(script, {"bundleId": app.bundle_id}, "proceed", PREFLIGHT_SECONDS))
+
+    def _once(self, script: Script, values: Mapping[str, object], if_closed: IfClosed, timeout: float) -> Any:
+        app = script.app
+        request = _encode({"bundleId": app.bundle_id, "ifClosed": if_closed, "input": values}).encode()
+        try:
+            finished = self.execute(_source(script), request, timeout)
+        except TimeoutError:
+            reason = f"{app.name} did not answer within {timeout:g} s, so the script was stopped. It may be hung, "
+            raise _no_answer(script, reason + "or a permission dialog may be waiting.") from None
+        except OSError as error:
+            reason = f"Apple Events are not available: {self._osascript} cannot be run ({error.strerror})."
+            raise AppleEventError(reason, "They need a Mac. If this is one, correct POMONA_OSASCRIPT.") from error
+        return unwrap(script, _outcome(script, finished))
+
+    def _spawn(self, source: str, request: bytes, timeout: float) -> Finished:
+        with subprocess.Popen(
+            [self._osascript, "-l", "JavaScript", "-e", source],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={"PATH": "/usr/bin:/bin", "HOME": str(self._home)},
+            process_group=0,
+        ) as child:
+            try:
+                stdout, stderr = child.communicate(request, timeout)
+            except subprocess.TimeoutExpired:
+                with suppress(ProcessLookupError):
+                    os.killpg(child.pid, signal.SIGKILL)
+                raise TimeoutError from None
+        return Finished(child.returncode, stdout, stderr)
+
+
+def unwrap(script: Script, outcome: Mapping[str, Any]) -> Any:
+    """The value in a script's outcome, or in one of those that its `each` gave. Otherwise its error is raised."""
+    if "value" in outcome:
+        return outcome["value"]
+    if refused := outcome.get("refused"):
+        raise ToolError(refused["error"], refused.get("hint"))
+    if failed := outcome.get("failed"):
+        raise error_for(script, failed.get("number"), failed.get("message", ""))
+    raise ToolError(f"Not tried, since {script.app.name} had stopped answering.", "This one is safe to repeat.")
+
+
+def _outcome(script: Script, finished: Finished) -> Mapping[str, Any]:
+    said = finished.stderr.decode(errors="replace").strip()
+    if finished.status and (number := _ERROR_NUMBER.search(said)):
+        return {"failed": {"number": int(number[1]), "message": said}}
+    with suppress(ValueError):
+        outcome = json.loads(finished.stdout)
+        if isinstance(outcome, dict) and outcome.keys() & {"value", "refused", "failed"}:
+            return outcome
+    raise _no_answer(script, f"osascript ended with status {finished.status} and no answer from {script.app.name}.")
+
+
+def _no_answer(script: Script, reason: str) -> ToolError:
+    if script.effect == "read":
+        return AppleEventError(reason, f"Look at {script.app.name}, then try again.")
+    return OutcomeUnknownError(reason, script.app)
+
+
+@cache
+def _source(script: Script) -> str:
+    return "\n".join(path.read_text(encoding="utf-8") for path in (SCRIPTS / "prelude.js", *script.shared, script.path))
+
+
+def _encode(values: Mapping[str, object]) -> str:
+    return json.dumps(values, default=lambda value: value.isoformat() if isinstance(value, date) else os.fspath(value))

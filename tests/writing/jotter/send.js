@@ -1,0 +1,4 @@
+function main(app, input) {
+  app.send("hello", { to: input.to });
+  return { status: "sent" };
+}
