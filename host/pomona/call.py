@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pomona.api import (
@@ -14,6 +15,7 @@ from pomona.api import (
     Degraded,
     Directory,
     Hit,
+    Library,
     Paging,
     Person,
     Query,
@@ -33,6 +35,7 @@ from pomona.api.paging import DEFAULT_LIMIT
 from pomona.api.search import DEFAULT_SEARCH_LIMIT
 from pomona.config import SettingsError
 from pomona.policy import Policy, SurfacePolicy
+from pomona.relay.location import make_private
 from pomona.search.engine import Search
 from pomona.surface import Surface, View
 from pomona.toolbox import ServedTool, plain
@@ -273,6 +276,16 @@ class CallContext(Context[Any, Any]):
     @property
     def actions(self) -> CallActions:
         return CallActions(self.state, self.surface, self._tool, self.gate)
+
+    @property
+    def library(self) -> Library:
+        from pomona.search.library import CallLibrary  # brings numpy
+
+        return CallLibrary(self.state)
+
+    @property
+    def data_folder(self) -> Path:
+        return make_private(self.state.host.data_dir / "plugins" / self.surface)
 
     def on_behalf_of(self, surface: str) -> CallContext:
         return CallContext(self.state, surface, self._tool, self._arguments, self.gate)

@@ -12,7 +12,7 @@ from typing import Any
 import pluggy
 import structlog
 
-from pomona.api import API_VERSION, App, AppleEvents, Directory, Mac, Probe, Settings, Source, hooks
+from pomona.api import API_VERSION, App, AppleEvents, Directory, Mac, Probe, Prompt, Settings, Source, hooks
 from pomona.config import ConfigFile, Layers, SettingsError
 from pomona.faults import describe
 from pomona.skill import Skill
@@ -39,6 +39,7 @@ class Plugin:
     tools: list[ServedTool]
     probes: list[Probe]
     skills: list[Skill]
+    prompts: list[Prompt]
     hook: Any
     """Pluggy's relay, for the hooks that are not called at load."""
 
@@ -77,6 +78,7 @@ def load_plugins(
                 f"tool apple_{plugin.name}_diagnostics",
                 *(f"tool {tool.name}" for tool in plugin.tools),
                 *(f"skill {skill.name}" for skill in plugin.skills),
+                *(f"prompt {prompt.name}" for prompt in plugin.prompts),
             ]
             if clashes := [name for name in names if name in taken or names.count(name) > 1]:
                 raise ValueError(f"the {clashes[0]} exists already")
@@ -125,6 +127,7 @@ def _load(point: EntryPoint, config: ConfigFile, environ: Mapping[str, str], mac
         tools=[ServedTool(tool, point.name) for tool in hook.pomona_tools() or ()],
         probes=list(hook.pomona_probes() or ()),
         skills=[Skill.read(Path(folder)) for folder in hook.pomona_skills() or ()],
+        prompts=list(hook.pomona_prompts() or ()),
         hook=hook,
     )
 

@@ -6,10 +6,12 @@ from pomona.api.dates import DateRange, When, from_apple_time, from_unix_time, p
 from pomona.api.demo import CAST, Character, Demo
 from pomona.api.errors import Degraded, NotFoundError, StoreState, ToolError, UnavailableError, UnknownNameError, quoted
 from pomona.api.hooks import API_VERSION, hookimpl
+from pomona.api.library import IndexedItem, Library, Version
 from pomona.api.paging import Page, Paging
 from pomona.api.people import Directory, Participant, Person, handle_kind, normalise_handle
 from pomona.api.permissions import FULL_DISK_ACCESS, Grant, reading
 from pomona.api.probes import Finding, Probe
+from pomona.api.prompts import Prompt
 from pomona.api.refs import attachment_ref, make_ref, split_ref
 from pomona.api.saving import SAVE_ATTACHMENT
 from pomona.api.scope import Account, Container, Scope, Selection
@@ -59,7 +61,9 @@ __all__ = [
     "Grant",
     "Hit",
     "IndexMode",
+    "IndexedItem",
     "JournalEntry",
+    "Library",
     "Limit",
     "Mac",
     "Name",
@@ -73,6 +77,7 @@ __all__ = [
     "Participant",
     "Person",
     "Probe",
+    "Prompt",
     "Query",
     "QueryText",
     "Ref",
@@ -94,6 +99,7 @@ __all__ = [
     "UnknownNameError",
     "UserPath",
     "Variable",
+    "Version",
     "When",
     "attachment_ref",
     "batch_result",

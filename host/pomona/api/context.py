@@ -5,11 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, tzinfo
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pomona.api.actions import Actions
 from pomona.api.dates import DateRange, parse_range
 from pomona.api.errors import NotFoundError, ToolError, quoted
+from pomona.api.library import Library
 from pomona.api.paging import DEFAULT_LIMIT, Page, Paging
 from pomona.api.people import Person
 from pomona.api.refs import make_ref, split_ref
@@ -52,6 +54,16 @@ class Context(ABC, Generic[SourceT, SettingsT]):
     @abstractmethod
     def actions(self) -> Actions:
         """Apple Events, and all else that a write needs."""
+
+    @property
+    @abstractmethod
+    def library(self) -> Library:
+        """The index's items and vectors."""
+
+    @property
+    @abstractmethod
+    def data_folder(self) -> Path:
+        """A private folder for what the plugin keeps for the user. A rebuild of the index leaves it alone."""
 
     @property
     @abstractmethod

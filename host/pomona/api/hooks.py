@@ -16,6 +16,7 @@ import pluggy
 from pomona.api.demo import Demo
 from pomona.api.people import Directory
 from pomona.api.probes import Probe
+from pomona.api.prompts import Prompt
 from pomona.api.scripting import App, AppleEvents
 from pomona.api.settings import Mac, Settings
 from pomona.api.source import Source
@@ -61,6 +62,11 @@ def pomona_probes() -> Iterable[Probe]:
 @hookspec(firstresult=True)
 def pomona_skills() -> Iterable[Path]:
     """Folders that each hold a `SKILL.md`."""
+
+
+@hookspec(firstresult=True)
+def pomona_prompts() -> Iterable[Prompt]:
+    """MCP prompts."""
 
 
 @hookspec(firstresult=True)

@@ -20,7 +20,7 @@ FORMAT_VERSION = 1
 MAX_TRIGRAMS = 24
 BUSY_TIMEOUT_SECONDS = 10
 
-_ITEM = "items.id, items.surface, items.key, items.title, items.date, items.copy_of, items.problem, items.fields"
+_ITEM = "items.id, items.surface, items.key, items.title, items.date, items.copy_of, items.problem, items.fields, items.revision"
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -34,6 +34,7 @@ class Item:
     copy_of: str | None
     problem: str | None
     encoded_fields: str
+    revision: str
 
     @cached_property
     def fields(self) -> dict[str, Any]:
@@ -65,7 +66,7 @@ class Totals(NamedTuple):
 
 
 def encode_fields(document: Document) -> str:
-    names = ("containers", "people", "thread", "url", "details")
+    names = ("containers", "people", "thread", "url", "labels", "details")
     return json.dumps(
         {name: value for name in names if (value := getattr(document, name))}, separators=(",", ":"), default=_encode
     )
@@ -74,6 +75,8 @@ def encode_fields(document: Document) -> str:
 def _encode(value: object) -> object:
     if isinstance(value, datetime):
         return {"$time": value.isoformat()}
+    if isinstance(value, set | frozenset):
+        return sorted(value)
     return dict(value) if isinstance(value, Mapping) else str(value)
 
 

@@ -55,6 +55,7 @@ class Embedding:
             if parts.catalogue.meta("model") != self._embedder.name:
                 parts.writer.forget_vectors(dense_only=True)
                 parts.vectors.reset_dense(model.size)
+                parts.writer.set_meta("model_size", model.size)
                 parts.writer.set_meta("model", self._embedder.name)
             finishing = self._running
             texts = parts.writer.to_embed(BATCH_CHUNKS, besides=finishing)

@@ -42,51 +42,51 @@ class Search:
         self._indexer = call.host.indexer
         self._person = call.person(query.person) if query.person else None
         views, all_readable = call.views(query.surfaces)
-        self._targets = {target.view.name: target for target in targets(views, query, all_readable=all_readable)}
+        self.targets = {target.view.name: target for target in targets(views, query, all_readable=all_readable)}
         self._literal = fold(query.literal)
         if query.literal and not self._literal:
             raise ToolError("The text to find has no visible character.", "Give at least one.")
-        views = [target.view for target in self._targets.values()]
+        views = [target.view for target in self.targets.values()]
         if views:
             self._indexer.wait_for_keywords(self._indexer.request(views), CATCH_UP_SECONDS)
         self._behind = {view.name for view in views if not self._indexer.is_current(view)}
 
     def hits(self, limit: int, offset: int) -> list[Hit]:
-        if not self._targets:
+        if not self.targets:
             return []
         with self._indexer.storage.use() as parts:
             parsed = parse(self._query.text, self._call.policy.surfaces)
             ranked = bool(self._query.text.strip()) and not parsed.only_asks_for_newest
             model = self._model(parts) if ranked else None
-            self._report_completeness(parts, ranked=ranked, model=model)
+            self.report_completeness(parts, by_meaning=ranked, model_missing=model is None)
             if ranked:
                 return self._ranked(parts, parsed, model, limit, offset)
-            items = (item for item in self._in_date_order(parts) if self._still_true(parts, item))
+            items = (item for item in self.in_date_order(parts) if self.still_true(parts, item))
             return [self._dated_hit(parts, item) for item in islice(items, offset, offset + limit)]
 
     def ids(self) -> list[str]:
-        if not self._targets:
+        if not self.targets:
             return []
         with self._indexer.storage.use() as parts:
-            self._report_completeness(parts, ranked=False, model=None)
-            return [item.key for item in self._in_date_order(parts, copies_once=False)]
+            self.report_completeness(parts, by_meaning=False)
+            return [item.key for item in self.in_date_order(parts, copies_once=False)]
 
-    def _filters(self, parts: Parts) -> list[Filter]:
-        filters = [target.filter(parts.catalogue, self._query, self._person) for target in self._targets.values()]
+    def filters(self, parts: Parts) -> list[Filter]:
+        filters = [target.filter(parts.catalogue, self._query, self._person) for target in self.targets.values()]
         return [where for where in filters if not where.impossible]
 
-    def _in_date_order(self, parts: Parts, *, copies_once: bool = True) -> Iterator[Item]:
+    def in_date_order(self, parts: Parts, *, copies_once: bool = True) -> Iterator[Item]:
         query = self._query
 
         def position(item: Item) -> float:
-            occurrence = self._targets[item.surface].occurrence(item)
+            occurrence = self.targets[item.surface].occurrence(item)
             date = occurrence.date.timestamp() if occurrence else item.date
             return float("-inf") if date is None else date
 
         streams: list[Iterable[Item]] = []
-        for where in self._filters(parts):
+        for where in self.filters(parts):
             items = containing(parts.catalogue, where, self._literal, query.literal_in, oldest_first=query.oldest_first)
-            by_source = self._targets[where.surface].occurrences is not None
+            by_source = self.targets[where.surface].occurrences is not None
             streams.append(sorted(items, key=position, reverse=not query.oldest_first) if by_source else items)
         seen = set()
         for item in merge(*streams, key=position, reverse=not query.oldest_first):
@@ -98,7 +98,7 @@ class Search:
         if offset + limit > MAX_RANKED_RESULTS:
             raise ToolError(f"A ranked search goes no deeper than {MAX_RANKED_RESULTS} hits.", "Narrow it by a filter.")
         catalogue, query = parts.catalogue, self._query
-        filters = self._filters(parts)
+        filters = self.filters(parts)
         if self._literal:
             filters = [_only(where, containing(catalogue, where, self._literal, query.literal_in)) for where in filters]
         if parsed.phrases:
@@ -108,7 +108,7 @@ class Search:
         ranked = retrieval.ranked(self._call.now, recency=query.recency)
         hits = []
         understood: dict[str, str] = {}
-        for each in islice((each for each in ranked if self._still_true(parts, each.item)), offset, offset + limit):
+        for each in islice((each for each in ranked if self.still_true(parts, each.item)), offset, offset + limit):
             item = each.item
             shown = snippet(each.passage.text, keywords.weights, parsed.phrases, self._literal or fold(parsed.meaning))
             # Only from hits: the vocabulary also has words from items that this client may not see.
@@ -125,9 +125,9 @@ class Search:
             self._call.echoes["also_searched"] = understood
         return hits
 
-    def _still_true(self, parts: Parts, item: Item) -> bool:
+    def still_true(self, parts: Parts, item: Item) -> bool:
         """While the index lags, ask the store: text that was deleted, locked or moved away must not be served."""
-        target = self._targets.get(item.surface)
+        target = self.targets.get(item.surface)
         if target is None or not target.allows(item):
             return False
         if item.surface not in self._behind:
@@ -144,7 +144,7 @@ class Search:
         return self._hit(item, passage, snippet(passage, {}, (), self._literal), 0.0, {})
 
     def _hit(self, item: Item, passage: str, shown_text: str, score: float, notes: dict[str, object]) -> Hit:
-        target: Target = self._targets[item.surface]
+        target: Target = self.targets[item.surface]
         occurrence = target.occurrence(item)
         date = occurrence.date if occurrence else from_unix_time(item.date)
         place = target.view.scope.place(item.containers)
@@ -180,16 +180,16 @@ class Search:
 
     def _model(self, parts: Parts) -> Model | None:
         embedder = self._indexer.embedder
-        embedded, _ = embedded_share(parts, embedder.name, list(self._targets))
+        embedded, _ = embedded_share(parts, embedder.name, list(self.targets))
         return embedder.model(MODEL_LOAD_SECONDS) if embedded else None
 
-    def _report_completeness(self, parts: Parts, *, ranked: bool, model: Model | None) -> None:
+    def report_completeness(self, parts: Parts, *, by_meaning: bool, model_missing: bool = False) -> None:
         indexer, embedder = self._indexer, self._indexer.embedder
         gaps = [indexer.gap(name) for name in sorted(self._behind)]
-        embedded, chunks = embedded_share(parts, embedder.name, list(self._targets))
+        embedded, chunks = embedded_share(parts, embedder.name, list(self.targets))
         percent = 100 * embedded // chunks if chunks else 100
-        if ranked and embedder.enabled and chunks and (embedded < chunks or model is None):
-            share = percent if model else 0
+        if by_meaning and embedder.enabled and chunks and (embedded < chunks or model_missing):
+            share = 0 if model_missing else percent
             reason = f"Search by meaning covers {share}% of the text so far; the rest is found by keyword only."
             hint = "It is being embedded in the background. apple_index waits for it."
             gaps.append(embedder.failure or Degraded("semantic-search", reason, hint))

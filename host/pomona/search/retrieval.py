@@ -10,6 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from pomona.api import DateRange, fold
+from pomona.index.catalogue import Catalogue
 from pomona.index.embedder import Model
 from pomona.index.filters import Filter
 from pomona.index.storage import Parts
@@ -103,7 +104,7 @@ class Retrieval:
         return scored, exhausted and len(shortlist) == len(candidates)
 
     def _candidates(self, where: Filter, pool: int) -> list[dict[int, float]]:
-        points = self._point_filter(where)
+        points = point_filter(self._parts.catalogue, where, only_surface=self._only_surface)
         by_keyword = self._search(self._keywords.vector(with_minor=False), points, pool)
         by_meaning = self._search(self._meaning if self._understood else None, points, pool)
         return [by_keyword, {chunk: cosine for chunk, cosine in by_meaning.items() if cosine >= ranking.MIN_COSINE}]
@@ -136,18 +137,18 @@ class Retrieval:
         start = now - timedelta(days=FRESH_DAYS)
         return replace(where, dates=DateRange(max(start, where.dates.start or start), where.dates.end))
 
-    def _point_filter(self, where: Filter) -> PointFilter:
-        catalogue = self._parts.catalogue
-        ids = None if where.items is None else catalogue.chunk_ids(where.items)
-        # A condition costs more for each point than the comparison of vectors does, so none is sent needlessly.
-        implied = self._only_surface or where.required or ids is not None
-        required = where.required if implied else [[catalogue.facets.surface(where.surface)]]
-        return PointFilter(required, where.forbidden, where.dates, ids)
-
     def _search(self, query: Sparse | Dense | None, where: PointFilter, limit: int) -> dict[int, float]:
         if query is None or not limit or (isinstance(query, Sparse) and not query.indices):
             return {}
         return self._parts.vectors.search(query, where, limit)
+
+
+def point_filter(catalogue: Catalogue, where: Filter, *, only_surface: bool = False) -> PointFilter:
+    ids = None if where.items is None else catalogue.chunk_ids(where.items)
+    # A condition costs more for each point than the comparison of vectors does, so none is sent needlessly.
+    implied = only_surface or where.required or ids is not None
+    required = where.required if implied else [[catalogue.facets.surface(where.surface)]]
+    return PointFilter(required, where.forbidden, where.dates, ids)
 
 
 @lru_cache(maxsize=4096)

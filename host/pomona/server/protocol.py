@@ -18,6 +18,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from pomona import __version__
+from pomona.server import prompts
 from pomona.server.approvals import AnswerNeeded, Approvals
 from pomona.session import Session
 from pomona.toolbox import ServedTool
@@ -73,8 +74,20 @@ def build_server(session: Session) -> Server[Any]:
         text = json.dumps(outcome.payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=outcome.failed)
 
+    async def list_prompts(_: ServerRequestContext[Any], __: object) -> types.ListPromptsResult:
+        return prompts.list_prompts(session)
+
+    async def get_prompt(_: ServerRequestContext[Any], params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        return prompts.get_prompt(session, params.name, params.arguments or {})
+
     server: Server[Any] = Server(
-        "pomona", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+        "pomona",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
     server.middleware.clear()  # the SDK's tracing: nothing about a call is for export
     apply_extensions(server, [Skills(*(skill.catalog for skill in session.skills))])
