@@ -8,6 +8,7 @@ from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pomona.activity import Activity
 from pomona.api import Mac, UnavailableError, file_stamp
 from pomona.api.scope import Limits
 from pomona.config import FILE_NAME, ConfigFile, CoreSettings, Layers, SettingsError, mac_region
@@ -36,6 +37,7 @@ class Host:
         self.data_dir = make_private(data_dir)
         self.started = time.time()
         self.sessions: set[Session] = set()
+        self.activity = Activity()
         self.has_served = False
         self.last_faults: dict[str, str] = {}
         """For each plugin, the last exception that one of its tools let out."""

@@ -27,9 +27,11 @@ class Outcome(NamedTuple):
 
 
 class Session:
-    def __init__(self, host: Host, environ: Mapping[str, str]) -> None:
+    def __init__(self, host: Host, environ: Mapping[str, str], client_name: str = "client") -> None:
         self.host = host
-        self._environ = dict(environ)
+        self.client_name = client_name
+        self.connected = time.time()
+        self.environ = dict(environ)
         self._resolved: tuple[object, Policy, dict[str, ServedTool]] | None = None
 
     @property
@@ -45,7 +47,13 @@ class Session:
         return self.host.skills_for(self.policy)
 
     def call(
-        self, name: str, arguments: Mapping[str, Any], progress: Progress | None = None, ask: Ask | None = None
+        self,
+        name: str,
+        arguments: Mapping[str, Any],
+        progress: Progress | None = None,
+        ask: Ask | None = None,
+        *,
+        quiet: bool = False,
     ) -> Outcome:
         """Never raises: a failure is an outcome that says what to do."""
         started = time.perf_counter()
@@ -66,14 +74,17 @@ class Session:
         if call.degraded:
             payload["degraded"] = [*payload.get("degraded", ()), *plain(call.degraded, policy.zone)]
         milliseconds = round((time.perf_counter() - started) * 1000, 1)
-        log.info("call", tool=name if name in tools else "(unknown)", ms=milliseconds, failed=failed)
+        if not quiet:
+            known_name = name if name in self.host.tools else "(unknown)"
+            log.info("call", tool=known_name, ms=milliseconds, failed=failed)
+            self.host.activity.record(self.client_name, known_name, payload, milliseconds, failed=failed)
         return Outcome(payload, failed)
 
     def _current(self) -> tuple[Policy, dict[str, ServedTool]]:
         """An edit of the config file binds clients that are already connected."""
         stamp = file_stamp(self.host.config_path)
         if self._resolved is None or self._resolved[0] != stamp:
-            policy = resolve_policy(self.host, self._environ)
+            policy = resolve_policy(self.host, self.environ)
             tools = {name: tool for name, tool in self.host.tools.items() if _offers(policy, tool)}
             self._resolved = (stamp, policy, tools)
         return self._resolved[1:]

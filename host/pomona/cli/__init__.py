@@ -14,6 +14,7 @@ from pomona.relay.client import ToolFailedError
 from pomona.relay.location import HostError
 
 INTERRUPTED = 130
+WEB_PORT = 3741
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -55,6 +56,10 @@ def build_parser() -> argparse.ArgumentParser:
     command("status", "health", "show the host and the index; starts nothing")
     command("stop", "plumbing", "stop the host")
     command("plugins", "health", "list the plugins, the broken ones too")
+
+    ui = command("ui", "ui", "open the web app: explore, and control what agents may do", surfaces=True)
+    ui.add_argument("--port", type=int, default=WEB_PORT, help=f"default: {WEB_PORT}; 0 takes any free one")
+    ui.add_argument("--no-open", action="store_true", help="only print the address")
 
     demo = command("demo", "demo", "build a sample Mac, index it and search it; your own index is not touched")
     demo.add_argument("--keep", metavar="FOLDER", help="build it in this new folder and keep it, to explore")

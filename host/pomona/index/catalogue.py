@@ -20,7 +20,9 @@ FORMAT_VERSION = 1
 MAX_TRIGRAMS = 24
 BUSY_TIMEOUT_SECONDS = 10
 
-_ITEM = "items.id, items.surface, items.key, items.title, items.date, items.copy_of, items.problem, items.fields, items.revision"
+_ITEM = ", ".join(
+    f"items.{name}" for name in ("id", "surface", "key", "title", "date", "copy_of", "problem", "fields", "revision")
+)
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 

@@ -1,7 +1,8 @@
 """Reaching the host, and starting one if there is none.
 
 A connection opens with one line each way. The client says `{"version", "request", "environ"}`; the host answers
-`{"status": "ready" | "leaving", "version", "pid"}`. After `ready` to the request `mcp`, the socket carries MCP.
+`{"status": "ready" | "leaving", "version", "pid"}`. After `ready` to the request `mcp`, the socket carries MCP;
+to `ui`, it carries `{"port"}` and the web app's address, and holds the web app open.
 """
 
 from __future__ import annotations
@@ -74,12 +75,12 @@ def greet(data_dir: Path, request: str, environ: Mapping[str, str]) -> Link | No
     return link
 
 
-def connect(data_dir: Path, environ: Mapping[str, str]) -> Link:
+def connect(data_dir: Path, environ: Mapping[str, str], request: str = "mcp") -> Link:
     make_private(data_dir)
     deadline = time.monotonic() + START_SECONDS
     started: subprocess.Popen[bytes] | None = None
     while time.monotonic() < deadline:
-        if link := greet(data_dir, "mcp", environ):
+        if link := greet(data_dir, request, environ):
             if link.greeting["status"] == "ready":
                 return link
             link.close()

@@ -98,17 +98,20 @@ class HostProcess:
                 self._leave(reason)
             leaving = self._leaving.is_set()
             writer.write(json.dumps(self._greeting(leaving)).encode() + b"\n")
-            if hello["request"] == "mcp" and not leaving:
-                await self._converse(Session(self._host, hello["environ"]), reader, writer)
+            if hello["request"] in _CONVERSATIONS and not leaving:
+                await self._converse(hello, reader, writer)
         except Exception as error:  # one client's broken connection is no other's concern
             log.info("connection ended", **describe(error))
         finally:
             writer.close()
 
-    async def _converse(self, session: Session, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _converse(
+        self, hello: dict[str, Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        session = Session(self._host, hello["environ"])
         self._host.sessions.add(session)
         try:
-            await serve_mcp(session, reader, writer)
+            await _CONVERSATIONS[hello["request"]](session, reader, writer)
         finally:
             self._host.sessions.discard(session)
             self._host.has_served = True
@@ -117,7 +120,7 @@ class HostProcess:
     def _reason_to_make_way(self, hello: dict[str, Any]) -> str | None:
         if hello["request"] == "stop":
             return "asked to stop"
-        if hello["request"] != "mcp":
+        if hello["request"] not in _CONVERSATIONS:
             return None
         if _release(hello["version"]) > _release(__version__):
             return "a newer client arrived"
@@ -135,6 +138,23 @@ class HostProcess:
             "clients": len(self._host.sessions),
             "uptime_seconds": round(time.time() - self._host.started),
         }
+
+
+async def _serve_web(session: Session, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    from pomona.web.serving import serving
+
+    session.client_name = "web app"
+    port = json.loads(await reader.readline())["port"]
+    try:
+        async with serving(session.host, session.environ, port) as address:
+            writer.write(json.dumps(address).encode() + b"\n")
+            await reader.read()
+    except (OSError, OverflowError) as error:
+        problem = f"Port {port} cannot be used: {error}. Close the other `pomona ui`, or choose another with --port."
+        writer.write(json.dumps({"error": problem}).encode() + b"\n")
+
+
+_CONVERSATIONS = {"mcp": serve_mcp, "ui": _serve_web}
 
 
 def _release(version: str) -> list[int]:

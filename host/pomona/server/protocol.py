@@ -25,6 +25,7 @@ from pomona.toolbox import ServedTool
 
 # For each connection, app, and reads or writes: a hung app holds up no other app, no read and no other client.
 PARALLEL_CALLS = 8
+MAX_CLIENT_NAME_CHARS = 60
 
 INSTRUCTIONS = """\
 Pomona searches and reads the user's own apps on this Mac. Start with apple_search, then read hits with apple_get. \
@@ -53,7 +54,12 @@ def build_server(session: Session) -> Server[Any]:
     threads: defaultdict[object, anyio.CapacityLimiter] = defaultdict(lambda: anyio.CapacityLimiter(PARALLEL_CALLS))
     approvals = Approvals()
 
-    async def list_tools(_: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
+    def note_client(ctx: ServerRequestContext[Any]) -> None:
+        if params := ctx.session.client_params:
+            session.client_name = params.client_info.name[:MAX_CLIENT_NAME_CHARS]
+
+    async def list_tools(ctx: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
+        note_client(ctx)
         return types.ListToolsResult(tools=[_describe(tool) for tool in session.tools.values()])
 
     async def call_tool(
@@ -63,6 +69,7 @@ def build_server(session: Session) -> Server[Any]:
             with suppress(Exception):  # the client may have gone, or cancelled
                 anyio.from_thread.run(ctx.session.report_progress, done, total, message)
 
+        note_client(ctx)
         served = session.host.tools.get(params.name)
         limiter = threads[(served.surface, served.tool.writes) if served else None]
         call = partial(session.call, params.name, params.arguments or {}, progress, approvals.asker(ctx, params))

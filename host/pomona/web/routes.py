@@ -1,0 +1,139 @@
+"""HTTP routes. Each is a tool call, but for the control panel's view of the host and its write switches."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from pomona import __version__
+from pomona.api import ToolError
+from pomona.config_editing import set_setting
+from pomona.host import Host
+from pomona.session import Session
+
+STATIC = Path(__file__).parent / "static"
+MAX_BODY_BYTES = 1_000_000
+UNDO = "apple_undo"
+SHORTCUTS = {
+    "search": "apple_search",
+    "synthesize": "apple_synthesize",
+    "bridges": "apple_bridges",
+    "clusters": "apple_topics",
+    "entities": "apple_list_entities",
+    "feed": "apple_feed",
+}
+
+
+class Routes:
+    def __init__(self, host: Host, environ: Mapping[str, str]) -> None:
+        self._host = host
+        self._session = Session(host, environ, "web app")
+        # So that the user can undo what an agent's own settings let it do. The config file can still forbid it.
+        gates = {f"APPLE_{name.upper()}_ALLOW_WRITES": "1" for name in host.plugins}
+        self._undoing = Session(host, gates | dict(environ), "web app")
+
+    def app(self, mcp: ASGIApp) -> Starlette:
+        routes = [
+            Route("/", lambda _: FileResponse(STATIC / "index.html")),
+            Mount("/static", StaticFiles(directory=STATIC)),
+            Route("/mcp", mcp),
+            Route("/api/control", self._control),
+            Route("/api/control/writes", self._switch_writes, methods=["POST"]),
+            Route("/api/call/{tool}", self._call, methods=["POST"]),
+            Route("/api/{shortcut}", self._shortcut),
+        ]
+        return Starlette(routes=routes, exception_handlers={ToolError: _refusal})
+
+    async def _shortcut(self, request: Request) -> Response:
+        tool = self._host.tools.get(SHORTCUTS.get(request.path_params["shortcut"], ""))
+        if tool is None:
+            return _json({"error": "There is no such route.", "hint": f"Valid: /api/{', /api/'.join(SHORTCUTS)}."}, 404)
+        # `q` and `k` are mcp-apple-notes' names.
+        renamed = {"q": "query", "k": "k" if "k" in tool.schema["properties"] else "limit"}
+        given = {
+            renamed.get(key, key): value for key, value in request.query_params.items() if key != "token" and value
+        }
+        return await self._run(self._session, tool.name, given)
+
+    async def _call(self, request: Request) -> Response:
+        name, arguments = request.path_params["tool"], await _body(request)
+        tool = self._host.tools.get(name)
+        if tool and tool.tool.writes and name != UNDO:
+            raise ToolError("The web app does not write.", "Use an MCP client, or /mcp.")
+        # What the control panel polls for would drown the activity that it shows.
+        quiet = "poll" in request.query_params and tool is not None and not (tool.tool.keeps_state or "id" in arguments)
+        return await self._run(self._undoing if name == UNDO else self._session, name, arguments, quiet=quiet)
+
+    async def _run(self, session: Session, tool: str, given: Mapping[str, Any], *, quiet: bool = False) -> Response:
+        outcome = await run_in_threadpool(session.call, tool, given, quiet=quiet)
+        return _json(outcome.payload, 400 if outcome.failed else 200)
+
+    async def _control(self, _: Request) -> Response:
+        host, policy = self._host, self._session.policy
+        if policy.error:
+            raise policy.error
+        writers = {tool.surface for tool in host.tools.values() if tool.tool.writes}
+        switches = {
+            name: host.config().sections.get(name, {}).get("allow_writes")
+            for name in policy.surfaces
+            if name in writers
+        }
+        clients = [
+            {
+                "name": each.client_name,
+                "since": each.connected,
+                "surfaces": each.policy.surfaces,
+                "writes": [name for name in switches if each.policy.allows_writes(name)],
+            }
+            for each in sorted(host.sessions, key=lambda each: each.connected)
+        ]
+        return _json(
+            {
+                "version": __version__,
+                "surfaces": [name for name in policy.surfaces if host.plugins[name].surface],
+                "tools": list(self._session.tools),
+                "can_undo": UNDO in self._undoing.tools,
+                "writes": switches,
+                "clients": clients,
+                "activity": [asdict(call) for call in host.activity.recent()],
+            }
+        )
+
+    async def _switch_writes(self, request: Request) -> Response:
+        body = await _body(request)
+        surface, allow = body.get("surface"), body.get("allow")
+        if surface not in self._session.policy.surfaces or not isinstance(allow, bool | None):
+            raise ToolError("That is no switch.", "Send `surface`, and `allow` as true, false or null.")
+        set_setting(self._host.config_path, surface, "allow_writes", allow)
+        return await self._control(request)
+
+
+async def _body(request: Request) -> dict[str, Any]:
+    data = b""
+    async for part in request.stream():
+        if len(data := data + part) > MAX_BODY_BYTES:
+            raise ToolError(f"The request is larger than {MAX_BODY_BYTES:,} bytes.", "Send less.")
+    try:
+        return {**json.loads(data or "{}")}
+    except (ValueError, TypeError, RecursionError) as error:
+        raise ToolError("The request's body is not a JSON object.", "Send the tool's arguments as one.") from error
+
+
+def _refusal(_: Request, error: Exception) -> Response:
+    assert isinstance(error, ToolError)
+    return _json({"error": error.message, "hint": error.hint}, 400)
+
+
+def _json(payload: Mapping[str, object], status: int = 200) -> Response:
+    return Response(json.dumps(payload, ensure_ascii=False).encode(errors="replace"), status, None, "application/json")

@@ -1,0 +1,46 @@
+"""The HTTP server, which runs for as long as the `pomona ui` that asked for it."""
+
+from __future__ import annotations
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
+
+import uvicorn
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+
+from pomona.host import Host
+from pomona.server.protocol import build_server
+from pomona.session import Session
+from pomona.web.guard import Guard, read_token
+from pomona.web.routes import Routes
+
+LOOPBACK = "127.0.0.1"
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # signals are the host's
+
+
+@asynccontextmanager
+async def serving(host: Host, environ: Mapping[str, str], port: int) -> AsyncIterator[dict[str, str]]:
+    """Serve under the settings in `environ`. Gives the address and the token; raises `OSError` if the port is taken."""
+    with socket.create_server((LOOPBACK, port)) as listener:
+        port, token = listener.getsockname()[1], read_token(host.data_dir)
+        mcp = StreamableHTTPSessionManager(build_server(Session(host, environ, "HTTP client")))
+        app = Guard(Routes(host, environ).app(StreamableHTTPASGIApp(mcp)), token, port)
+        # No access log: addresses hold queries and the token.
+        config = uvicorn.Config(
+            app, lifespan="off", ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=1
+        )
+        server = _Server(config)
+        async with mcp.run():
+            running = asyncio.create_task(server.serve([listener]))
+            try:
+                yield {"url": f"http://{LOOPBACK}:{port}/", "token": token}
+            finally:
+                server.should_exit = True
+                await running
