@@ -1,0 +1,7 @@
+"""The connection tools."""
+
+from __future__ import annotations
+
+from pomona.api import Tool
+
+TOOLS: list[Tool] = []

@@ -1,0 +1,21 @@
+"""The hooks through which the host finds everything else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pomona.api import Tool, hookimpl
+from pomona_discover.connections.tools import TOOLS as CONNECTION_TOOLS
+
+POMONA_API = 1
+
+
+@hookimpl
+def pomona_tools() -> Iterable[Tool]:
+    return [*CONNECTION_TOOLS]
+
+
+@hookimpl
+def pomona_skills() -> Iterable[Path]:
+    return [Path(__file__).parent / "skills" / "apple-discover"]
