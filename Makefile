@@ -4,7 +4,7 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --constraints constraints.txt
 
-.PHONY: demo test lint install generate constraints clean
+.PHONY: demo test lint install generate bundle constraints clean
 
 demo: .venv/.installed
 	@$(BIN)/pomona demo
@@ -22,6 +22,9 @@ install: .venv/.installed
 
 generate: .venv/.installed-dev
 	$(BIN)/python -m scripts.generate
+
+bundle:
+	$(PYTHON) -m scripts.bundle
 
 constraints: $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

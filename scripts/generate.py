@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from scripts.manifests import manifests
+from scripts.manifests import ROOT, manifests
+from scripts.reference import reference
 
 
 def generated() -> dict[Path, str]:
-    return manifests()
+    return manifests() | {ROOT / "docs/reference.md": reference()}
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Claude Code's plugin and marketplace manifests, from plugin.toml."""
+"""The manifests for Claude Code and Claude Desktop, from plugin.toml."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
+LAUNCHER = "host/launch.py"
 
 
 def product() -> dict[str, Any]:
@@ -17,20 +17,9 @@ def product() -> dict[str, Any]:
 
 def manifests() -> dict[Path, str]:
     spec = product()
-    options = spec["options"]
-    plugin = {
-        **{key: spec[key] for key in ("name", "version", "description", "license", "keywords")},
-        "author": {"name": spec["author"]},
-        "userConfig": {name: {k: v for k, v in each.items() if k != "variable"} for name, each in options.items()},
-        "mcpServers": {
-            spec["server"]: {
-                # Not `uv run`, which would write a lock file into the plugin's folder.
-                "command": "uvx",
-                "args": ["--from", PLUGIN_ROOT, "--constraints", f"{PLUGIN_ROOT}/constraints.txt", "pomona", "serve"],
-                "env": {each["variable"]: f"${{user_config.{name}}}" for name, each in options.items()},
-            }
-        },
-    }
+    server = _server("${CLAUDE_PLUGIN_ROOT}")
+    server["env"]["POMONA_RUNTIME_DIR"] = "${CLAUDE_PLUGIN_DATA}"
+    plugin = {**_identity(), "userConfig": _options(), "mcpServers": {spec["server"]: server}}
     marketplace = {
         "name": spec["name"],
         "owner": {"name": spec["author"]},
@@ -39,3 +28,33 @@ def manifests() -> dict[Path, str]:
     }
     files = {"plugin.json": plugin, "marketplace.json": marketplace}
     return {ROOT / ".claude-plugin" / name: json.dumps(value, indent=2) + "\n" for name, value in files.items()}
+
+
+def bundle_manifest() -> dict[str, Any]:
+    return {
+        "manifest_version": "0.4",
+        **_identity(),
+        "server": {"type": "uv", "entry_point": LAUNCHER, "mcp_config": _server("${__dirname}")},
+        "user_config": _options(),
+        "tools_generated": True,
+        "compatibility": {"platforms": ["darwin"]},
+    }
+
+
+def _identity() -> dict[str, Any]:
+    spec = product()
+    fields = ("name", "version", "description", "license", "keywords")
+    return {**{key: spec[key] for key in fields}, "author": {"name": spec["author"]}}
+
+
+def _options() -> dict[str, Any]:
+    return {name: {k: v for k, v in each.items() if k != "variable"} for name, each in product()["options"].items()}
+
+
+def _server(root: str) -> dict[str, Any]:
+    return {
+        "command": "uv",
+        # No project and no config: uv must write nothing beside the source, and heed nothing in the client's folder.
+        "args": ["run", "--no-project", "--no-config", "--python", ">=3.11,<3.15", f"{root}/{LAUNCHER}"],
+        "env": {each["variable"]: f"${{user_config.{name}}}" for name, each in product()["options"].items()},
+    }

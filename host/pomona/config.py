@@ -138,8 +138,11 @@ class Layers:
         requested = self._validated(model, own, from_environ=True)
         return self.configured(model).model_copy(update={name: getattr(requested, name) for name in own})
 
-    def for_client(self, model: type[S], host: S) -> tuple[S, list[str]]:
-        """The settings in force for a client, and notes on whatever it asked for in vain."""
+    def for_client(self, model: type[S], host: S, *, only_narrow: bool = False) -> tuple[S, list[str]]:
+        """The settings in force for a client, and notes on whatever it asked for in vain.
+
+        With `only_narrow`, a ceiling's default binds as if the config file had set it.
+        """
         configured, requested = self.configured(model), self.requested(model)
         values = {name: getattr(host, name) for name in self.variables if self._authority(name) is Authority.HOST}
         notes = []
@@ -153,7 +156,11 @@ class Layers:
                     notes.append(f"{variable} is ignored: the running host has its own. `pomona stop` restarts it.")
             elif authority is Authority.CONFIG:
                 notes.append(f"{variable} is ignored: only the config file can set it.")
-            elif authority is Authority.CEILING and name in self._from_config and _exceeds(wish, set_in_config):
+            elif (
+                authority is Authority.CEILING
+                and (only_narrow or name in self._from_config)
+                and _exceeds(wish, set_in_config)
+            ):
                 notes.append(f"{variable} is ignored: it goes beyond the config file's {set_in_config}.")
             else:
                 values[name] = wish
@@ -191,14 +198,16 @@ def variable_name(model: type[BaseModel], surface: str | None, name: str) -> str
     return f"{f'APPLE_{surface}' if surface else 'POMONA'}_{config_key(model, name)}".upper()
 
 
-def mac_region(home: Path, environ: Mapping[str, str]) -> str:
-    """The country in the Mac's Language & Region settings."""
+def mac_locale(home: Path, environ: Mapping[str, str]) -> str:
+    """The Mac's Language & Region setting, such as `en_GB`."""
     try:
-        locale = str(
-            plistlib.loads((home / "Library/Preferences/.GlobalPreferences.plist").read_bytes())["AppleLocale"]
-        )
+        return str(plistlib.loads((home / "Library/Preferences/.GlobalPreferences.plist").read_bytes())["AppleLocale"])
     except Exception:  # absent or damaged, which plistlib reports in many ways
-        locale = environ.get("LANG", "")
+        return environ.get("LANG", "")
+
+
+def mac_region(home: Path, environ: Mapping[str, str]) -> str:
+    locale = mac_locale(home, environ)
     country = re.search(r"@rg=([a-z]{2})", locale) or re.search(r"_([A-Z]{2})\b", locale)
     return country[1].upper() if country else "US"
 
@@ -210,4 +219,4 @@ def _lower_keys(values: Mapping[str, Any]) -> dict[str, Any]:
 def _exceeds(wish: Any, ceiling: Any) -> bool:
     if isinstance(ceiling, Path):
         return not Path(os.path.realpath(wish)).is_relative_to(os.path.realpath(ceiling))
-    return bool(wish > ceiling)
+    return ceiling is None or bool(wish > ceiling)

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
 from pomona.api import ToolError
+from pomona.atomic import replace_file
 from pomona.config import FORMAT_VERSION, ConfigFile
 
 
 def set_setting(path: Path, section: str | None, key: str, value: object) -> None:
     """None removes the setting. A file that does not parse is left alone, and a crash leaves the old one whole."""
     ConfigFile.read(path)
-    path = path.resolve()
     text = path.read_text(encoding="utf-8-sig") if path.exists() else f"version = {FORMAT_VERSION}\n"
     document = tomlkit.parse(text)
     table: Any = document.setdefault(_spelling(document, section), tomlkit.table()) if section else document
@@ -25,14 +23,7 @@ def set_setting(path: Path, section: str | None, key: str, value: object) -> Non
     else:
         table[_spelling(table, key)] = value
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            draft = Path(scratch, path.name)
-            draft.touch(0o600)
-            with draft.open("w", encoding="utf-8") as file:
-                file.write(tomlkit.dumps(document))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+        replace_file(path, tomlkit.dumps(document).encode())
     except OSError as error:
         raise ToolError(f"Could not save {path}: {error.strerror}.", "It is unchanged. Check the disk.") from error
 

@@ -33,7 +33,16 @@ NOTHING_NEW = Limits(accounts=("\0",))
 
 
 class Host:
-    def __init__(self, data_dir: Path, environ: Mapping[str, str], points: Iterable[EntryPoint] | None = None) -> None:
+    def __init__(
+        self,
+        data_dir: Path,
+        environ: Mapping[str, str],
+        points: Iterable[EntryPoint] | None = None,
+        *,
+        is_service: bool = False,
+    ) -> None:
+        self.is_service = is_service
+        """Then whoever reaches the socket borrows the host's grants, so only the config file opens a gate."""
         self.data_dir = make_private(data_dir)
         self.started = time.time()
         self.sessions: set[Session] = set()

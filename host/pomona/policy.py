@@ -80,7 +80,9 @@ def _resolve(host: Host, config: ConfigFile, environ: Mapping[str, str]) -> Poli
     for name, plugin in host.plugins.items():
         try:
             layers = Layers(plugin.settings_class, name, config, environ)
-            settings, surface_notes = layers.for_client(plugin.settings_class, plugin.host_settings)
+            settings, surface_notes = layers.for_client(
+                plugin.settings_class, plugin.host_settings, only_narrow=host.is_service
+            )
             ceiling = _limits(layers.configured(plugin.settings_class), configured, host.mac.region)
             narrowing = _limits(layers.requested(plugin.settings_class), requested, host.mac.region)
         except SettingsError as error:

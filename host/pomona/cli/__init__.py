@@ -12,6 +12,7 @@ from typing import NoReturn
 from pomona import __version__
 from pomona.relay.client import ToolFailedError
 from pomona.relay.location import HostError
+from pomona.setup import SetupError
 
 INTERRUPTED = 130
 WEB_PORT = 3741
@@ -55,7 +56,16 @@ def build_parser() -> argparse.ArgumentParser:
     further.add_argument("--try-writes", action="store_true", help="make, read and remove scratch items, after asking")
     command("status", "health", "show the host and the index; starts nothing")
     command("stop", "plumbing", "stop the host")
-    command("plugins", "health", "list the plugins, the broken ones too")
+    plugins = command("plugins", "health", "list the plugins, the broken ones too; install or remove one")
+    plugins.add_argument("action", nargs="?", choices=["list", "install", "remove"], default="list")
+    plugins.add_argument("package", nargs="?", metavar="PACKAGE", help="a name, a folder or a git URL")
+
+    command("setup", "setup", "walk through permissions, model, clients and index, to a first search")
+    connect = command("connect", "installing", "add Pomona to an MCP client; without one, list them")
+    connect.add_argument("client", nargs="?", metavar="CLIENT")
+    connect.add_argument("--remove", action="store_true", help="take it out again")
+    service = command("service", "installing", "run the host as a LaunchAgent, with one grant for all clients")
+    service.add_argument("action", choices=["install", "uninstall", "status"])
 
     ui = command("ui", "ui", "open the web app: explore, and control what agents may do", surfaces=True)
     ui.add_argument("--port", type=int, default=WEB_PORT, help=f"default: {WEB_PORT}; 0 takes any free one")
@@ -71,7 +81,7 @@ def main() -> NoReturn:
     try:
         status = getattr(import_module(arguments.module), arguments.command)(arguments)
         sys.stdout.flush()
-    except (HostError, ToolFailedError) as error:
+    except (HostError, SetupError, ToolFailedError) as error:
         if arguments.json or arguments.command == "call":
             print(json.dumps(getattr(error, "payload", {"error": str(error)}), ensure_ascii=False, indent=2))
         else:

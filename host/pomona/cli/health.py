@@ -8,11 +8,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from pomona.cli.indexing import print_counts
-from pomona.cli.output import line, text
+from pomona.cli.output import errors, line, text
 from pomona.cli.plumbing import open_client, print_json
 from pomona.cli.trial import try_writes
-from pomona.relay.link import greet
+from pomona.relay.link import greet, stop
 from pomona.relay.location import find_data_dir
+from pomona.setup import SetupError, packages
+from pomona.setup.service import lost_grant
 
 _PROBE_FIELDS = {"name", "ok", "state", "detail", "hint", "settings_pane", "grant_to"}
 
@@ -25,6 +27,8 @@ def doctor(arguments: Namespace) -> int:
     if arguments.report:
         print_json({key: value for key, value in report.items() if key not in ("trials", "degraded")})
         return 0
+    if warning := lost_grant(find_data_dir(os.environ)):
+        report |= {"ok": False, "service": warning}
     if arguments.json:
         print_json(report)
     else:
@@ -32,9 +36,9 @@ def doctor(arguments: Namespace) -> int:
         line(text(f"Pomona {host['version']}", "bold"), text(f"  Python {host['python']}, {host['timezone']}", "dim"))
         line(text(f"Stores under {host['home']}; index and config in {host['data_dir']}", "dim"))
         for name, surface in report["surfaces"].items():
-            _print_surface(name, surface)
+            print_surface(name, surface)
         _print_broken(report)
-        for note in report.get("ignored_settings", ()):
+        for note in filter(None, [*report.get("ignored_settings", ()), warning]):
             line(text(f"! {note}", "yellow"))
     return 0 if report["ok"] else 1
 
@@ -62,6 +66,14 @@ def status(arguments: Namespace) -> int:
 
 
 def plugins(arguments: Namespace) -> int:
+    if arguments.action != "list":
+        if not arguments.package:
+            raise SetupError(f"Name the package to {arguments.action}.")
+        if arguments.action == "remove":
+            packages.remove(arguments.package)
+        elif not packages.install(arguments.package):
+            errors.print("It is installed, but brought no new plugin.")
+        stop(find_data_dir(os.environ))  # connected clients carry on with a new host, which loads plugins anew
     with open_client(arguments) as client:
         report = client.call("apple_diagnostics", {})
     loaded = [
@@ -76,7 +88,7 @@ def plugins(arguments: Namespace) -> int:
     return 0
 
 
-def _print_surface(name: str, surface: Mapping[str, Any]) -> None:
+def print_surface(name: str, surface: Mapping[str, Any]) -> None:
     mark = text("✓ ", "green") if surface["ok"] else text("✗ ", "red")
     line(mark, text(name, "bold"), text(f"  {surface.get('state', '')}".rstrip().replace("_", " "), "dim"))
     for probe in surface["probes"]:

@@ -27,7 +27,7 @@ def index(arguments: Namespace) -> int:
     return 0 if report["state"] in ("done", "purged") and not unembedded else 1
 
 
-def run_index(client: HostClient, action: str, *, quiet: bool) -> dict[str, Any]:
+def run_index(client: HostClient, action: str, *, quiet: bool, keywords_suffice: bool = False) -> dict[str, Any]:
     columns = (TextColumn("{task.description:<17}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     with Progress(*columns, console=errors, disable=quiet or action == "purge") as bar:
         task = bar.add_task("Starting", total=100)
@@ -36,6 +36,9 @@ def run_index(client: HostClient, action: str, *, quiet: bool) -> dict[str, Any]
             bar.update(task, completed=progress["progress"], description=progress["message"])
 
         while (report := client.call("apple_index", {"action": action}, show))["state"] == "running":
+            if keywords_suffice and report.get("phase") != "Reading":
+                line("Keyword search is ready. Search by meaning follows in the background.")
+                break
             action = "purge" if action == "purge" else "start"
     return report
 

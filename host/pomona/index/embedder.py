@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pomona.index.vectors import Dense
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 NO_MODEL = "none"
 MAX_TOKENS = 256  # what the default model was trained on; longer input only costs time
 IDLE_SECONDS = 600

@@ -24,10 +24,10 @@ class ToolFailedError(Exception):
 
 
 class HostClient:
-    def __init__(self, data_dir: Path, environ: Mapping[str, str]) -> None:
+    def __init__(self, data_dir: Path, environ: Mapping[str, str], name: str = "pomona-cli") -> None:
         self._link = connect(data_dir, environ)
         self._ids = count(1)
-        client = {"name": "pomona-cli", "version": __version__}
+        client = {"name": name, "version": __version__}
         self._request("initialize", {"protocolVersion": PROTOCOL_VERSION, "capabilities": {}, "clientInfo": client})
         self._send({"method": "notifications/initialized"})
 
@@ -36,6 +36,9 @@ class HostClient:
 
     def __exit__(self, *_: object) -> None:
         self._link.close()
+
+    def list_tools(self) -> list[dict[str, Any]]:
+        return list(self._request("tools/list", {})["tools"])
 
     def call(self, tool: str, arguments: Mapping[str, Any], on_progress: OnProgress | None = None) -> dict[str, Any]:
         meta = {"_meta": {"progressToken": tool}} if on_progress else {}

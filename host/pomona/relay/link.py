@@ -20,9 +20,12 @@ from pathlib import Path
 from typing import Any
 
 from pomona import __version__
-from pomona.relay.location import HostError, make_private, socket_path, take_lock
+from pomona.relay.location import HostError, make_private, service_record, socket_path, take_lock
 
 START_SECONDS = 60
+SERVICE_SECONDS = 6
+PYTHON_VARIABLE = "POMONA_PYTHON"
+"""The interpreter for a new host, when the relay runs outside Pomona's environment."""
 POLL_SECONDS = 0.02
 MAX_MESSAGE_BYTES = 32 * 1024 * 1024
 SETTING_PREFIXES = ("POMONA_", "APPLE_", "SYNTH_")
@@ -78,6 +81,8 @@ def greet(data_dir: Path, request: str, environ: Mapping[str, str]) -> Link | No
 def connect(data_dir: Path, environ: Mapping[str, str], request: str = "mcp") -> Link:
     make_private(data_dir)
     deadline = time.monotonic() + START_SECONDS
+    # A host started from here would lack the service's grant, so launchd gets a moment to bring that one back.
+    own_turn = time.monotonic() + (SERVICE_SECONDS if service_record(data_dir).exists() else 0)
     started: subprocess.Popen[bytes] | None = None
     while time.monotonic() < deadline:
         if link := greet(data_dir, request, environ):
@@ -87,7 +92,7 @@ def connect(data_dir: Path, environ: Mapping[str, str], request: str = "mcp") ->
         elif started and started.returncode:
             said = _output_path(data_dir).read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
             raise HostError(f"The host could not start: {said}. See {_output_path(data_dir)}.")
-        elif (lock := take_lock(data_dir)) is not None:
+        elif time.monotonic() >= own_turn and (lock := take_lock(data_dir)) is not None:
             started = _start_host(data_dir, environ, lock)
         time.sleep(POLL_SECONDS)
     raise HostError(f"The host did not answer within {START_SECONDS} s. See the logs in {data_dir / 'logs'}.")
@@ -120,7 +125,7 @@ def _start_host(data_dir: Path, environ: Mapping[str, str], lock: int) -> subpro
         make_private(data_dir / "logs")
         with _output_path(data_dir).open("wb") as output:
             child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "pomona.server", str(lock)],
+                [environ.get(PYTHON_VARIABLE) or sys.executable, "-P", "-m", "pomona.server", str(lock)],
                 env={**environ, "POMONA_DATA_DIR": str(data_dir)},
                 stdin=subprocess.DEVNULL,
                 stdout=output,

@@ -57,11 +57,16 @@ def lock_path(data_dir: Path) -> Path:
     return data_dir / "host.lock"
 
 
-def take_lock(data_dir: Path) -> int | None:
+def service_record(data_dir: Path) -> Path:
+    """It exists while the host is installed as a LaunchAgent."""
+    return data_dir / "service.json"
+
+
+def take_lock(data_dir: Path, *, wait: bool = False) -> int | None:
     """The descriptor whose holder is the folder's one host; None if there is one already. Dying releases it."""
     descriptor = os.open(lock_path(data_dir), os.O_CREAT | os.O_RDWR, 0o600)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
     except BlockingIOError:
         os.close(descriptor)
         return None

@@ -43,14 +43,24 @@ class Relay:
         with self._state:
             self._state.wait_for(lambda: not self._in_flight, DRAIN_SECONDS)
 
+    def answer_alone(self, message: dict[str, Any]) -> dict[str, Any] | None:
+        """The `result` or `error` for a message that must not go to the host."""
+        return None
+
+    def tell(self, message: Mapping[str, object]) -> None:
+        self._write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+
     def _forward(self, line: bytes) -> None:
         message = _parse(line)
         method = message.get("method")
         request = _id(message.get("id")) if method else None
         if method == "notifications/cancelled" and isinstance(message.get("params"), dict):
             self._settle(_id(message["params"].get("requestId")))
+        if (answer := self.answer_alone(message)) is not None:
+            if request is not None:
+                self.tell({"id": request, **answer})
         # Only a request brings the host back, so that `pomona stop` holds until someone needs it.
-        if self._link or request is not None or not self._handshake:
+        elif self._link or request is not None or not self._handshake:
             try:
                 self._send(line, request)
             except (HostError, OSError) as error:
@@ -103,8 +113,7 @@ class Relay:
 
     def _fail(self, request: int | str | None, code: int, message: str) -> None:
         if request is not None:
-            answer = {"jsonrpc": "2.0", "id": request, "error": {"code": code, "message": message}}
-            self._write(json.dumps(answer).encode() + b"\n")
+            self.tell({"id": request, "error": {"code": code, "message": message}})
             self._settle(request)
 
     def _settle(self, request: int | str | None) -> None:

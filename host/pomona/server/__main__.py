@@ -1,4 +1,4 @@
-"""`python -m pomona.server LOCK`: what a relay starts, handing down the descriptor of the data folder's lock."""
+"""`python -m pomona.server [LOCK]`. A relay hands down the descriptor of the data folder's lock; launchd does not."""
 
 import gc
 import os
@@ -10,7 +10,7 @@ def main() -> None:
     from pomona.relay.location import find_data_dir
     from pomona.server.process import run
 
-    run(find_data_dir(os.environ), int(sys.argv[1]))
+    run(find_data_dir(os.environ), int(sys.argv[1]) if sys.argv[1:] else None)
 
 
 main()

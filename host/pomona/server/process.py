@@ -18,8 +18,8 @@ import structlog
 from pomona import __version__
 from pomona.faults import describe
 from pomona.host import Host
-from pomona.relay.link import MAX_MESSAGE_BYTES
-from pomona.relay.location import lock_path, socket_path
+from pomona.relay.link import MAX_MESSAGE_BYTES, POLL_SECONDS, greet
+from pomona.relay.location import lock_path, make_private, socket_path, take_lock
 from pomona.server.logs import configure_logging, set_log_level
 from pomona.server.protocol import serve_mcp
 from pomona.session import Session
@@ -30,13 +30,20 @@ GC_ALLOCATIONS = 50_000  # reading a store makes many short-lived objects and fe
 log = structlog.get_logger()
 
 
-def run(data_dir: Path, lock: int) -> NoReturn:
+def run(data_dir: Path, lock: int | None) -> NoReturn:
+    """Without a lock this is the service, which takes over from any host that is not newer."""
     os.umask(0o077)
+    is_service = lock is None
+    while lock is None:
+        if (running := greet(make_private(data_dir), "service", {})) is not None:
+            running.close()
+        lock = take_lock(data_dir, wait=running is not None)
+        time.sleep(POLL_SECONDS)
     os.set_inheritable(lock, False)
     os.ftruncate(lock, 0)
     os.write(lock, f"{os.getpid()}\n".encode())
     configure_logging(data_dir / "logs")
-    host = Host(data_dir, os.environ)
+    host = Host(data_dir, os.environ, is_service=is_service)
     set_log_level(host.settings.log_level)
     log.info("host started", version=__version__, plugins=list(host.plugins))
     gc.freeze()
@@ -75,7 +82,7 @@ class HostProcess:
         self._host.indexer.embedder.unload_if_idle()
         if not self._owns_data_dir():
             self._leave("data folder removed")
-        elif self._host.sessions or self._host.indexer.running:
+        elif self._host.is_service or self._host.sessions or self._host.indexer.running:
             self._last_busy = time.monotonic()
         elif time.monotonic() - self._last_busy >= self._host.settings.idle_seconds:
             self._leave("idle")
@@ -120,6 +127,8 @@ class HostProcess:
     def _reason_to_make_way(self, hello: dict[str, Any]) -> str | None:
         if hello["request"] == "stop":
             return "asked to stop"
+        if hello["request"] == "service" and _release(hello["version"]) >= _release(__version__):
+            return "the service takes over"
         if hello["request"] not in _CONVERSATIONS:
             return None
         if _release(hello["version"]) > _release(__version__):
@@ -134,6 +143,7 @@ class HostProcess:
         return {
             "status": "leaving" if leaving else "ready",
             "version": __version__,
+            "service": self._host.is_service,
             "pid": os.getpid(),
             "clients": len(self._host.sessions),
             "uptime_seconds": round(time.time() - self._host.started),

@@ -21,6 +21,7 @@ from pomona.api import ToolError
 from pomona.config_editing import set_setting
 from pomona.host import Host
 from pomona.session import Session
+from pomona.web.markdown import markdown_tree
 
 STATIC = Path(__file__).parent / "static"
 MAX_BODY_BYTES = 1_000_000
@@ -50,6 +51,7 @@ class Routes:
             Route("/mcp", mcp),
             Route("/api/control", self._control),
             Route("/api/control/writes", self._switch_writes, methods=["POST"]),
+            Route("/api/markdown", _markdown, methods=["POST"]),
             Route("/api/call/{tool}", self._call, methods=["POST"]),
             Route("/api/{shortcut}", self._shortcut),
         ]
@@ -117,6 +119,10 @@ class Routes:
             raise ToolError("That is no switch.", "Send `surface`, and `allow` as true, false or null.")
         set_setting(self._host.config_path, surface, "allow_writes", allow)
         return await self._control(request)
+
+
+async def _markdown(request: Request) -> Response:
+    return _json({"tree": await run_in_threadpool(markdown_tree, str((await _body(request)).get("text", "")))})
 
 
 async def _body(request: Request) -> dict[str, Any]:

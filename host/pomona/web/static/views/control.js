@@ -1,0 +1,150 @@
+import { call, request } from "../api.js";
+import { h, outward, show } from "../dom.js";
+import { heading, loading } from "../parts.js";
+import { badge, capitalised, clock, longDate, notices } from "../words.js";
+
+const POLL_MS = 1500;
+const SHOWN_CALLS = 40;
+const SWITCH = [
+  [false, "Off", "No client may write"],
+  [null, "Per client", "Off, unless a client's own settings switch it on"],
+  [true, "On", "Every client may write"],
+];
+
+export function controlView(node) {
+  const [apps, index, clients, undoable, activity] = [1, 2, 3, 4, 5].map(() => h("div", { class: "panel" }));
+  const message = h("div");
+  const drawn = new Map();
+  let diagnostics;
+
+  // Only what changed is drawn again, so that focus and open details stay.
+  const draw = (panel, data, build) => {
+    const key = JSON.stringify(data);
+    if (drawn.get(panel) !== key) show(panel, build(data));
+    drawn.set(panel, key);
+  };
+  const act = async (pending) => {
+    const result = await pending;
+    show(message, result.error && notices(result));
+    if (result.error) message.scrollIntoView({ block: "nearest" });
+    await refresh();
+  };
+
+  async function refresh() {
+    const host = await request("/api/control");
+    if (host.error) return show(message, notices(host));
+    draw(clients, host.clients, clientRows);
+    draw(activity, host.activity.slice(0, SHOWN_CALLS), activityRows);
+    const writes = host.can_undo ? await call("apple_undo", {}, { poll: true }) : {};
+    draw(undoable, writes.items ?? [], (items) => undoRows(items, act));
+    diagnostics ??= await call("apple_diagnostics", {}, { poll: true });
+    draw(apps, [diagnostics, host.writes], () => appRows(diagnostics, host.writes, act));
+    const { bytes_on_disk, ...health } = await call("apple_index_health", {}, { poll: true });
+    draw(index, [health, Math.round(bytes_on_disk / 1e6)], ([, megabytes]) => indexRows(health, megabytes, act));
+  }
+
+  async function follow() {
+    if (!document.hidden) await refresh();
+    if (node.isConnected) setTimeout(() => node.isConnected && follow(), POLL_MS);
+  }
+
+  const recheck = () => act(Promise.resolve((diagnostics = undefined) ?? {}));
+  const section = (title, panel) => [h("h2", null, title), panel];
+  show(apps, loading());
+  show(
+    node,
+    heading("Control", "What Pomona can read, and what agents may do.", button("Check again", recheck)),
+    message,
+    section("Apps and writes", apps),
+    section("Index", index),
+    section("Connected clients", clients),
+    section("Changes you can undo", undoable),
+    section("Activity", activity),
+  );
+  follow();
+}
+
+const button = (label, onclick) => h("button", { class: "button", onclick }, label);
+const entry = (...children) => h("div", { class: "entry" }, children);
+const quiet = (...children) => h("span", { class: "quiet grow" }, children);
+const orElse = (rows, text) => (rows.length ? rows : entry(quiet(text)));
+
+function appRows(report, writes, act) {
+  if (report.error) return notices(report);
+  const rows = Object.entries(report.surfaces)
+    .filter(([, surface]) => surface.state)
+    .map(([name, surface]) => {
+      const problem = surface.probes.find((probe) => !probe.ok);
+      const state = problem && surface.state === "readable" ? "needs attention" : surface.state;
+      return entry(
+        h("span", { class: "name" }, badge(name)),
+        h("span", { class: "state grow", "data-state": state }, capitalised(state)),
+        problem?.settings_pane && outward(problem.settings_pane, { class: "button" }, "Open Settings"),
+        name in writes ? writeSwitch(name, writes[name], act) : h("span", { class: "quiet" }, "Read-only"),
+        problem && h("p", { class: "quiet" }, problem.detail, " ", problem.grant_to ? `Add ${problem.grant_to}.` : problem.hint),
+      );
+    });
+  const broken = (report.broken_plugins ?? []).map((plugin) =>
+    entry(h("span", { class: "name" }, badge(plugin.name)), quiet(`Not loaded: ${plugin.reason} ${plugin.hint}`)),
+  );
+  return [rows, broken, (report.ignored_settings ?? []).map((note) => entry(quiet(note)))];
+}
+
+function writeSwitch(surface, current, act) {
+  const choice = ([allow, label, title]) => {
+    const onclick = () => act(request("/api/control/writes", { surface, allow }));
+    return h("button", { "aria-pressed": String(allow === current), title, onclick }, label);
+  };
+  return h("span", { class: "segments", role: "group", "aria-label": `Writes to ${surface}` }, SWITCH.map(choice));
+}
+
+function indexRows(health, megabytes, act) {
+  if (health.error) return notices(health);
+  const running = health.job?.state === "running";
+  const rows = Object.entries(health.surfaces).map(([name, counts]) => {
+    const share = counts.chunks ? counts.embedded / counts.chunks : 0;
+    const meaning = health.model.state === "off" ? "keywords only" : `${Math.floor(share * 100)}% by meaning`;
+    const facts = [`${counts.items.toLocaleString()} items`, counts.chunks && meaning, !counts.up_to_date && "changes waiting"];
+    const bar = h("progress", { value: String(share), "aria-label": `${name} embedded` });
+    return entry(h("span", { class: "name" }, badge(name)), quiet(facts.filter(Boolean).join(" · ")), bar);
+  });
+  const run = (action) => () => act(call("apple_index", { action, wait_seconds: 0 }));
+  const summary = `${running ? "Indexing" : health.complete ? "Up to date" : "Not complete"} · ${megabytes} MB`;
+  const model = `model ${health.model.state}`;
+  return [rows, entry(quiet(`${summary} · ${model}`), running ? button("Stop", run("cancel")) : button("Update", run("start")))];
+}
+
+function clientRows(clients) {
+  return clients.map((client) =>
+    entry(
+      h("span", { class: "name" }, client.name),
+      quiet(`${client.surfaces.join(", ")} · ${client.writes.length ? `writes to ${client.writes.join(", ")}` : "read-only"}`),
+      h("time", null, `since ${clock(new Date(client.since * 1000))}`),
+    ),
+  );
+}
+
+function undoRows(writes, act) {
+  const rows = writes.map((write) =>
+    entry(
+      h("span", { class: "grow" }, write.title),
+      h("time", null, longDate(write.date)),
+      write.undoable
+        ? button("Undo", () => act(call("apple_undo", { id: write.id, confirm: true })))
+        : h("span", { class: "quiet" }, capitalised(write.status)),
+    ),
+  );
+  return orElse(rows, "None in the last 30 days.");
+}
+
+function activityRows(calls) {
+  const rows = calls.map((each) =>
+    entry(
+      h("span", { class: "name" }, each.client),
+      h("code", { class: "grow" }, each.tool),
+      h("span", { class: "state", "data-state": each.outcome }, each.outcome.replace("_", " ")),
+      h("time", null, `${Math.round(each.ms)} ms · ${clock(new Date(each.time * 1000))}`),
+    ),
+  );
+  return orElse(rows, "No calls yet. Only names and times are kept, never arguments or content.");
+}
