@@ -10,7 +10,7 @@ demo: .venv/.installed
 	@$(BIN)/pomona demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
