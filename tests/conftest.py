@@ -22,8 +22,13 @@ def pytest_configure():
 
 
 @pytest.fixture
-def mac(tmp_path):
-    with SampleMac(tmp_path, POMONA_MODEL_CACHE=MODEL_CACHE) as mac:
+def plugins():
+    """The installed plugins that `mac` loads; None for all. Override it in a folder's conftest or in a module."""
+
+
+@pytest.fixture
+def mac(tmp_path, plugins):
+    with SampleMac(tmp_path, plugins, POMONA_MODEL_CACHE=MODEL_CACHE) as mac:
         yield mac
     shutil.rmtree(mac.data_dir / "index", ignore_errors=True)
 

@@ -294,6 +294,10 @@ class CallContext(Context[Any, Any]):
     def surfaces(self) -> list[str]:
         return self.state.searchable
 
+    @property
+    def agenda_tools(self) -> Mapping[str, str]:
+        return {tool.surface: name for name, tool in self.state.tools.items() if tool.tool.agenda and tool.surface}
+
     def paging(self, limit: int | None, cursor: str | None, default: int = DEFAULT_LIMIT) -> Paging:
         own = [self.surface] if self.surface in self.surfaces else self._arguments.get("surfaces") or self.surfaces
         listed = sorted((key, value) for key, value in self._arguments.items() if key not in ("limit", "cursor"))

@@ -31,3 +31,8 @@ def titles(client):
     return lambda tool, **arguments: [
         item["title"] for item in client.call(f"apple_notes_{tool}", **arguments)["items"]
     ]
+
+
+@pytest.fixture
+def plugins():
+    return ["notes"]

@@ -32,3 +32,8 @@ def app(mac):
 @pytest.fixture
 def text_of(mac):
     return lambda key: jotter.load(mac.home)[key]["text"]
+
+
+@pytest.fixture
+def plugins():
+    return []

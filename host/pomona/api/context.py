@@ -70,6 +70,11 @@ class Context(ABC, Generic[SourceT, SettingsT]):
     def surfaces(self) -> list[str]:
         """The searchable surfaces that this client has."""
 
+    @property
+    @abstractmethod
+    def agenda_tools(self) -> Mapping[str, str]:
+        """For each of this client's surfaces that has an `agenda` tool, its full name."""
+
     @abstractmethod
     def paging(self, limit: int | None, cursor: str | None, default: int = DEFAULT_LIMIT) -> Paging:
         """The slice that a call's `limit` and `cursor` ask for, within `max_results`."""

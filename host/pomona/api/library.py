@@ -43,7 +43,8 @@ class Version(NamedTuple):
     """What a result computed from the library may be kept under."""
 
     scope: Hashable
-    """Equal for callers who may see the same. Never serve a result that was kept under another."""
+    """Equal for callers who may see the same surfaces of the same index; a query's filters are no part of it.
+    Never serve a result that was kept under another."""
     content: Hashable
     """Changes with the items and their vectors. A stale result may be served once its items pass `current`."""
 
@@ -56,8 +57,8 @@ class Library(ABC):
     """
 
     @abstractmethod
-    def version(self, query: Query) -> Version:
-        """Cheap. It also starts indexing if a store has changed."""
+    def version(self, query: Query, *, vectors: bool = True) -> Version:
+        """Cheap, and starts indexing if a store has changed. Without `vectors`, embedding is no change and no gap."""
 
     @abstractmethod
     def items(self, query: Query, limit: int | None = None) -> list[IndexedItem]:
@@ -68,7 +69,8 @@ class Library(ABC):
         """Those of `refs` that exist, are visible and are as the index has them. Check here before showing an item."""
 
     @abstractmethod
-    def texts(self, items: Sequence[IndexedItem]) -> list[str]: ...
+    def texts(self, items: Sequence[IndexedItem]) -> list[str]:
+        """An item that has changed since it was listed has no text, vector or passages: get it anew from `current`."""
 
     @abstractmethod
     def vectors(self, items: Sequence[IndexedItem]) -> Vectors:
@@ -85,3 +87,7 @@ class Library(ABC):
     @abstractmethod
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A row for each of a few short texts. Raises `UnavailableError` without a model."""
+
+    @abstractmethod
+    def understands(self, texts: Sequence[str]) -> list[bool]:
+        """False for a text in a script that the model does not know. The vectors of such texts all look alike."""

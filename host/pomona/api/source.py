@@ -112,5 +112,8 @@ class Source(ABC):
         return None
 
     def occurrences(self, dates: DateRange) -> Mapping[str, Occurrence] | None:
-        """For items that happen more than once: which fall within `dates`, and when. None filters by their `date`."""
+        """For items that happen more than once: which fall within `dates`, and when. None filters by their `date`.
+
+        The range's ends are in the caller's time zone.
+        """
         return None

@@ -40,6 +40,8 @@ class Tool:
     """It changes Pomona's own data, and no app's: it needs no gate, but is not annotated as read-only."""
     getter: bool = False
     """This tool takes `ref` and `cursor`, and `apple_get` uses it for the surface's refs."""
+    agenda: bool = False
+    """It takes `after`, `before` and `limit`, and lists what is scheduled (with `start`) or due then, for briefs."""
     across_apps: bool = False
     """Named `apple_<function name>`, and present whichever surfaces a client chose."""
     name: str | None = None

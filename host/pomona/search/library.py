@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import weakref
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
@@ -24,6 +26,7 @@ from pomona.api import (
 from pomona.index.catalogue import IN_LIST, Item
 from pomona.index.embedding import embedded_share
 from pomona.index.storage import POINTS_PER_WRITE, Parts
+from pomona.policy import SurfacePolicy
 from pomona.search.engine import MODEL_LOAD_SECONDS, Search
 from pomona.search.ranking import identity
 from pomona.search.retrieval import point_filter
@@ -33,6 +36,9 @@ if TYPE_CHECKING:
     from pomona.call import Call
 
 PASSAGES_PER_NEIGHBOUR = 4
+SCRIPT_SAMPLE_CHARS = 500
+
+_NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f\u1e00-\u1eff]{2}")
 
 
 class CallLibrary(Library):
@@ -41,20 +47,26 @@ class CallLibrary(Library):
         self._storage = call.host.indexer.storage
         self._embedder = call.host.indexer.embedder
 
-    def version(self, query: Query) -> Version:
+    def version(self, query: Query, *, vectors: bool = True) -> Version:
         search = Search(self._call, query)
         with self._storage.use() as parts:
-            search.report_completeness(parts, by_meaning=True)
-            embedded = embedded_share(parts, self._embedder.name, list(search.targets))
+            self._report(search, parts, by_meaning=vectors)
+            embedded = embedded_share(parts, self._embedder.name, list(search.targets)) if vectors else None
         views = [target.view for target in search.targets.values()]
-        scope = tuple((view.name, view.ceiling, view.narrowing) for view in views)
+        # Those of every surface: a result may hold names, which come from the directory's.
+        limits = tuple(
+            (name, bounds.ceiling, bounds.narrowing)
+            for name in self._call.policy.surfaces
+            if isinstance(bounds := self._call.policy.by_surface.get(name), SurfacePolicy)
+        )
+        index = (weakref.ref(self._storage), self._storage.generation)
         progress = [(view.stamp, self._call.host.indexer.is_current(view)) for view in views]
-        return Version((scope, tuple(self._call.policy.surfaces)), (self._storage.generation, embedded, *progress))
+        return Version((index, tuple(search.targets), limits), (embedded, *progress))
 
     def items(self, query: Query, limit: int | None = None) -> list[IndexedItem]:
         search = Search(self._call, query)
         with self._storage.use() as parts:
-            search.report_completeness(parts, by_meaning=False)
+            self._report(search, parts, by_meaning=False)
             allowed = (item for item in search.in_date_order(parts) if search.targets[item.surface].allows(item))
             return [self._shown(search, item) for item in islice(allowed, limit)]
 
@@ -73,28 +85,28 @@ class CallLibrary(Library):
     def texts(self, items: Sequence[IndexedItem]) -> list[str]:
         with self._storage.use() as parts:
             sql = f"SELECT item, text FROM texts WHERE item {IN_LIST}"
-            texts = dict(parts.catalogue.query(sql, [json_list(self._handles(items))]))
+            texts = dict(parts.catalogue.query(sql, [json_list(self._handles(parts, items))]))
         return [texts.get(item.handle, "") for item in items]
 
     def vectors(self, items: Sequence[IndexedItem]) -> Vectors:
         rows = {item.handle: row for row, item in enumerate(items)}
         with self._storage.use() as parts:
             sql = f"SELECT id, item FROM chunks WHERE item {IN_LIST} AND embedded"
-            chunks = parts.catalogue.query(sql, [json_list(self._handles(items))])
+            chunks = parts.catalogue.query(sql, [json_list(self._handles(parts, items))])
             return self._summed(parts, {chunk: rows[item] for chunk, item in chunks}, len(items))
 
     def passages(self, item: IndexedItem) -> tuple[list[str], Vectors]:
         with self._storage.use() as parts:
-            sql = f"""SELECT id, embedded, substr(text, start + 1, end - start) FROM chunks JOIN texts USING (item)
-                      WHERE item {IN_LIST} ORDER BY start"""
-            chunks = parts.catalogue.query(sql, [json_list(self._handles([item]))])
-            rows = {chunk: row for row, (chunk, embedded, _) in enumerate(chunks) if embedded}
-            return [text for _, _, text in chunks], self._summed(parts, rows, len(chunks))
+            text = parts.catalogue.text(item.handle)
+            sql = f"SELECT id, embedded, start, end FROM chunks WHERE item {IN_LIST} ORDER BY start"
+            chunks = parts.catalogue.query(sql, [json_list(self._handles(parts, [item]))])
+            rows = {chunk: row for row, (chunk, embedded, _, _) in enumerate(chunks) if embedded}
+            return [text[start:end] for _, _, start, end in chunks], self._summed(parts, rows, len(chunks))
 
     def nearest(self, vector: Vectors, query: Query, limit: int) -> list[tuple[IndexedItem, float, str]]:
         search = Search(self._call, query)
         with self._storage.use() as parts:
-            search.report_completeness(parts, by_meaning=True)
+            self._report(search, parts, by_meaning=True)
             if not vector.any() or not embedded_share(parts, self._embedder.name)[0]:
                 return []
             cosines: dict[int, float] = {}
@@ -114,10 +126,26 @@ class CallLibrary(Library):
             raise UnavailableError(StoreState.ABSENT, reason, "apple_index_health says more.")
         return np.array([model.embed_query(text) for text in texts], np.float32).reshape(len(texts), model.size)
 
-    def _handles(self, items: Sequence[IndexedItem]) -> list[int]:
-        """After a rebuild, an old number could be that of an item which this client may not see."""
+    def understands(self, texts: Sequence[str]) -> list[bool]:
+        # Every model knows Latin letters, so most libraries never wait for it to load.
+        samples = [text[:SCRIPT_SAMPLE_CHARS] for text in texts]
+        doubtful = [not sample.isascii() and _NOT_LATIN.search(sample) is not None for sample in samples]
+        model = self._embedder.model(MODEL_LOAD_SECONDS) if any(doubtful) else None
+        return [not doubt or bool(model and model.knows(text)) for text, doubt in zip(samples, doubtful, strict=True)]
+
+    def _report(self, search: Search, parts: Parts, *, by_meaning: bool) -> None:
+        """One result is made of many reads, and a complete one does not make up for an incomplete one."""
+        earlier = self._call.echoes.get("index")
+        search.report_completeness(parts, by_meaning=by_meaning)
+        if earlier == "incomplete":
+            self._call.echoes["index"] = earlier
+
+    def _handles(self, parts: Parts, items: Sequence[IndexedItem]) -> list[int]:
+        """After a move or a rebuild, an old number could lead to text that this client may not see."""
+        sql = f"SELECT id, revision FROM items WHERE id {IN_LIST}"
+        revisions = dict(parts.catalogue.query(sql, [json_list(item.handle for item in items)]))
         generation = self._storage.generation
-        return [item.handle for item in items if isinstance(item.revision, tuple) and item.revision[0] == generation]
+        return [item.handle for item in items if item.revision == (generation, revisions.get(item.handle))]
 
     def _summed(self, parts: Parts, rows: dict[int, int], count: int) -> Vectors:
         """`count` unit rows, each from the chunks that `rows` assigns to it."""
@@ -125,7 +153,8 @@ class CallLibrary(Library):
         sums = np.zeros((count, parts.catalogue.meta("model_size") or 1), np.float32)
         for start in range(0, len(chunks), POINTS_PER_WRITE):
             if dense := parts.vectors.get_dense(chunks[start : start + POINTS_PER_WRITE]):
-                np.add.at(sums, [rows[chunk] for chunk in dense], np.array(list(dense.values()), np.float32))
+                for chunk, vector in zip(dense, np.array(list(dense.values()), np.float32), strict=True):
+                    sums[rows[chunk]] += vector
         sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
         return sums
 

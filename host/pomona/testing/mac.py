@@ -8,7 +8,7 @@ import io
 import json
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from importlib.metadata import EntryPoint
@@ -84,10 +84,12 @@ class Client:
 class SampleMac:
     """A home folder and a data folder under `root`. The host starts on first use, with keyword search only.
 
-    `environ` is the host's environment, and may be changed until then or before `restart`.
+    `environ` is the host's environment, and `plugins` names the installed ones to load (None: all). Both may be changed
+    until then, or before `restart`.
     """
 
-    def __init__(self, root: Path, **environ: str) -> None:
+    def __init__(self, root: Path, plugins: Collection[str] | None = None, **environ: str) -> None:
+        self.plugins = plugins
         self.home = root / "home"
         self.home.mkdir(parents=True, exist_ok=True)
         self.data_dir = make_private(root / "data")
@@ -105,7 +107,8 @@ class SampleMac:
     @property
     def host(self) -> Host:
         if self._host is None:
-            self._host = Host(self.data_dir, self.environ, [*installed(), *self._extra_plugins])
+            chosen = [entry for entry in installed() if self.plugins is None or entry.name in self.plugins]
+            self._host = Host(self.data_dir, self.environ, [*chosen, *self._extra_plugins])
             if "POMONA_OSASCRIPT" not in self.environ:
                 self._host.lane.execute = self._run_script
         return self._host

@@ -1,0 +1,1 @@
+"""Apple Calendar for Pomona."""

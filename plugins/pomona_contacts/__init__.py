@@ -1,0 +1,1 @@
+"""Apple Contacts for Pomona."""

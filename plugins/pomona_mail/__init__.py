@@ -1,0 +1,1 @@
+"""Apple Mail for Pomona."""

@@ -1,0 +1,1 @@
+"""Apple Reminders for Pomona."""

@@ -1,0 +1,1 @@
+"""Apple Safari for Pomona."""

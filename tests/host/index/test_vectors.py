@@ -1,0 +1,91 @@
+"""One suite for both back ends."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+
+from pomona.api import DateRange
+from pomona.index.vectors import Point, PointFilter, Sparse, open_vector_store
+
+BIG = 2**55 + 1  # facets have 56 bits, more than a float holds
+WORD = Sparse([7], [1.0])
+EVERYTHING = PointFilter()
+
+
+def axis(number, size=32):
+    return np.eye(size, dtype="float32")[number]
+
+
+def at(seconds):
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+@pytest.fixture(params=["edge", "local"])
+def reopen(request, tmp_path):
+    opened = []
+
+    def reopen():
+        if opened:
+            opened.pop().close()
+        opened.append(open_vector_store(request.param, tmp_path / "vectors"))
+        return opened[0]
+
+    yield reopen
+    opened.pop().close()
+
+
+@pytest.fixture
+def store(reopen):
+    store = reopen()
+    store.place(
+        [
+            Point(1, [10, BIG], 100.0, Sparse([9, 7], [1.0, 3.0])),
+            Point(2, [10, BIG - 1], 200.0, Sparse([7], [2.0])),
+            Point(3, [20], None, Sparse([7], [1.0])),
+            Point(4, [20], 300.0, Sparse([], [])),
+        ]
+    )
+    return store
+
+
+def test_keywords_score_by_dot_product_and_filters_come_before_the_cut(store):
+    assert list(store.search(Sparse([9, 7], [0.5, 2.0]), EVERYTHING, 9).items()) == [(1, 6.5), (2, 4.0), (3, 2.0)]
+    for where, best in [
+        (PointFilter(required=[[20, 30]]), [3]),
+        (PointFilter(required=[[10], [BIG - 1]]), [2]),
+        (PointFilter(forbidden=[BIG]), [2]),
+        (PointFilter(dates=DateRange(start=at(200))), [2]),
+        (PointFilter(dates=DateRange(end=at(100))), []),
+        (PointFilter(ids=[3, 99]), [3]),
+        (PointFilter(ids=[]), []),
+    ]:
+        assert list(store.search(WORD, where, 1)) == best, where
+
+
+def test_dense_vectors_come_later_and_survive_new_facets_and_a_restart(store, reopen):
+    store.reset_dense(32)
+    store.set_dense({1: axis(1), 2: axis(2)})
+    store.place([Point(2, [30], 200.0, None)])
+    store.delete([1, 99])
+    store = reopen()
+    assert store.count() == 3
+    assert store.search(axis(2), PointFilter(required=[[30]]), 9) == {2: pytest.approx(1, abs=0.02)}
+    assert list(store.search(WORD, EVERYTHING, 9)) == [2, 3]
+    assert list(store.get_dense([2, 3])) == [2]
+
+
+def test_a_new_model_drops_the_old_vectors_and_keeps_the_keywords(store, reopen):
+    store.reset_dense(32)
+    store.set_dense({1: axis(1)})
+    store.reset_dense(16)
+    store.set_dense({2: axis(2, 16)})
+    store = reopen()
+    assert list(store.search(axis(1, 16), EVERYTHING, 9)) == [2]
+    assert list(store.search(WORD, EVERYTHING, 9)) == [1, 2, 3]
+
+
+def test_clearing_leaves_an_empty_store_that_works(store):
+    store.clear()
+    store.place([Point(5, [], None, WORD)])
+    assert (store.count(), store.search(WORD, EVERYTHING, 9)) == (1, {5: 1.0})
