@@ -12,6 +12,7 @@ from pomona_notes.markup import typed_tags, wikilinks
 from pomona_notes.models import OBJECT, TAG_UTI, Attachment, Block, Embed, Kind, Note, Paragraph, Run, Style, Table
 
 _NOTE_URL = re.compile(r"(?:apple)?notes:/*(?:note/|shownote\?identifier=)([0-9a-f-]{36})", re.IGNORECASE)
+_TYPED_UNTICKED = re.compile(r"^[ \t]*- \[ \] +\S", re.MULTILINE)
 
 
 class Content:
@@ -43,6 +44,11 @@ class Content:
 
     def wikilinks(self) -> list[str]:
         return wikilinks(self._prose())
+
+    def has_unticked(self) -> bool:
+        """Whether a checklist item is open: a native one, or one typed as `- [ ]`."""
+        native = (each for each in self.paragraphs if each.style.block is Block.CHECKLIST and not each.style.done)
+        return any(each.text.strip() for each in native) or bool(_TYPED_UNTICKED.search(self._prose()))
 
     def urls(self) -> list[str]:
         """Where its links lead, of every kind."""

@@ -61,7 +61,9 @@ class _PlainWriter:
         self._written: set[str] = set()
 
     def paragraph(self, paragraph: Paragraph) -> str:
-        text = _tick(paragraph.style) + self.inline(paragraph.runs)
+        text = self.inline(paragraph.runs)
+        if paragraph.style.block is Block.CHECKLIST and text.strip():
+            text = f"- {_tick(paragraph.style)}{text}"
         blocks = self._blocks(paragraph)
         return "\n".join(filter(None, [text, *map(self._block, blocks)])) if blocks else text
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from pomona.api import Document, Entry, Selection, Source, fold, make_ref
+from pomona.api import Document, Entry, Selection, Source, fold
 from pomona_notes.content import Content, linked_note
-from pomona_notes.models import SURFACE, Folder, Note
+from pomona_notes.files import files_in
+from pomona_notes.models import Folder, Note
 from pomona_notes.render import plain_text
 from pomona_notes.store import NotesStore
 
@@ -39,6 +41,15 @@ class NotesSource(Source):
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
         return map(self._document, self.contents(self.store.find(ids)))
+
+    def stores(self) -> list[NotesStore]:
+        return [self.store]
+
+    def attachment(self, item_id: str, attachment_id: str) -> Path | None:
+        files = (
+            file for content in self.contents(self.store.find([item_id])) for file in files_in(self.store, content)
+        )
+        return next((path for file, path in files if file.id == attachment_id), None)
 
     def notes(self, selection: Selection) -> list[Note]:
         """The notes in a selection, last edited first."""
@@ -82,9 +93,11 @@ class NotesSource(Source):
             url=note.url,
             labels=frozenset(
                 [f"tag:{tag}" for tag in self._remember(content).tags]
-                + [f"link:{make_ref(SURFACE, linked)}" for linked in urls.values() if linked]
+                + [f"link:{linked}" for linked in urls.values() if linked]
                 + [f"wikilink:{fold(title)}" for title in content.wikilinks()]
+                + (["unticked"] if content.has_unticked() else [])
             ),
+            attachments=tuple(file for file, _ in files_in(self.store, content)),
             details={"locked": True} if note.locked else {},
             problem=content.problem,
         )

@@ -20,6 +20,7 @@ from pomona.api import (
     Ref,
     Tool,
     ToolError,
+    attachment_ref,
     excerpt,
     fold,
     page_text,
@@ -27,6 +28,7 @@ from pomona.api import (
 )
 from pomona_notes import render
 from pomona_notes.content import Content
+from pomona_notes.files import files_of
 from pomona_notes.lookup import NotesContext, find_note, heading, summary
 from pomona_notes.models import Attachment, Folder, Kind, Note
 
@@ -106,6 +108,7 @@ def get_note(
     return (
         result
         | {"tags": tags[:MAX_SHOWN_TAGS] or None, "total_tags": len(tags) if len(tags) > MAX_SHOWN_TAGS else None}
+        | {"format": "markdown" if format == "markdown" else None}
         | page_text(text, cursor, ctx.settings.body_max_bytes)
     )
 
@@ -226,7 +229,7 @@ def list_attachments(
     """List a note's files, images, scans, drawings, recordings and link cards."""
     content = _read(ctx, ref, title)
     attached = [each for each in content.attachments.values() if each.kind not in (Kind.INLINE, Kind.TABLE)]
-    show = partial(_show_attachment, ctx)
+    show = partial(_show_attachment, ctx, content.note)
     return ctx.paging(limit, cursor).slice(attached, show, total=len(attached), **_about(ctx, content.note))
 
 
@@ -313,11 +316,14 @@ def _cut(row: Sequence[str], max_bytes: int) -> list[str]:
     return [cell if len(data := cell.encode()) <= share else data[:share].decode(errors="ignore") + "…" for cell in row]
 
 
-def _show_attachment(ctx: NotesContext, attachment: Attachment) -> dict[str, object]:
-    # A recording's file belongs to its first take.
-    path = next(filter(None, map(ctx.source.store.file, [attachment, *attachment.parts])), None)
+def _show_attachment(ctx: NotesContext, note: Note, attachment: Attachment) -> dict[str, object]:
+    files = list(files_of(ctx.source.store, attachment))
+    refs = [attachment_ref(ctx.ref(note.id), file.id) for file, _ in files]
+    path = next((path for _, path in files if path), None)
     seconds = attachment.seconds or sum(part.seconds or 0 for part in attachment.parts)
     return {
+        "ref": refs[0] if len(refs) == 1 else None,
+        "part_refs": refs if len(refs) > 1 else None,
         "id": attachment.id,
         "name": excerpt(attachment.name) or None,
         "kind": attachment.kind.value,

@@ -38,9 +38,15 @@ def test_a_body_comes_as_markdown(client, notes):
     assert note["tags"] == ["tag", "urgent", "inside"]
 
 
+def test_a_result_says_when_its_text_is_markdown(client, notes):
+    ref = notes.add_note("Plan")
+    assert get(client, ref=ref)["format"] == "markdown"
+    assert "format" not in get(client, ref=ref, format="text")
+
+
 def test_a_body_can_come_as_plain_text(client, notes):
     ref = notes.add_note("Plan", "## Soon\n- [x] **call** #mum")
-    assert get(client, ref=ref, format="text")["text"] == "Plan\nSoon\n[x] call #mum"
+    assert get(client, ref=ref, format="text")["text"] == "Plan\nSoon\n- [x] call #mum"
 
 
 def test_styles_beyond_plain_markdown_keep_their_meaning(client, notes):

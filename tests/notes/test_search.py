@@ -37,7 +37,7 @@ def test_a_first_line_that_notes_cut_stays_in_the_text(document):
 def test_labels_name_tags_and_links(document):
     target = "notes:0A1B2C3D-0000-4000-8000-00000000000F"
     found = document("Links", f"#Café, [there]({target}) and [[Other  Nöte]]")
-    assert found.labels == {"tag:cafe", f"link:{target}", "wikilink:other note"}
+    assert found.labels == {"tag:cafe", f"link:{target.removeprefix('notes:')}", "wikilink:other note"}
 
 
 def test_the_demo_keeps_the_plugin_contract(mac, client):
@@ -136,3 +136,40 @@ def test_the_index_forgets_the_text_of_a_trashed_deleted_or_locked_note(client, 
     change(notes, ref)
     client.index()
     assert titles("search_notes", query="apples") == titles("find_notes", query="apples") == []
+
+
+def document_of(mac, ref):
+    (found,) = mac.host.plugins["notes"].surface.source.documents([ref.removeprefix("notes:")])
+    return found
+
+
+def test_open_checklist_items_are_labelled_and_written_as_markdown(mac, notes):
+    found = document_of(mac, notes.add_note("Trip", "- [x] Flights\n- [ ] Visa"))
+    assert (found.labels, found.text) == ({"unticked"}, "- [x] Flights\n- [ ] Visa")
+    assert document_of(mac, notes.add_note("Typed", "- [ ] Visa", plain=True)).labels == {"unticked"}
+    assert not document_of(mac, notes.add_note("Done", "- [x] Flights\n- [ ] \n```\n- [ ] code\n```")).labels
+
+
+def test_a_document_has_the_files_whose_refs_list_attachments_gives(mac, notes, client):
+    pages = [Attached("1.jpg", b"one", "public.jpeg"), Attached("2.jpg", b"two", "public.jpeg")]
+    attached = [
+        Attached("map.png", b"png"),
+        Attached("far.png"),
+        Attached(uti="com.apple.notes.gallery", parts=pages),
+        Attached("Site", uti="public.url", url="https://example.com"),
+    ]
+    ref = notes.add_note("Trip", attachments=attached)
+    found, source = document_of(mac, ref), mac.host.plugins["notes"].surface.source
+    assert [(each.name, each.mime_type, each.downloaded) for each in found.attachments] == [
+        ("map.png", "image/png", True),
+        ("far.png", "image/png", False),
+        ("scan 1.jpg", "image/jpeg", True),
+        ("scan 2.jpg", "image/jpeg", True),
+    ]
+    paths = [source.attachment(found.id, each.id) for each in found.attachments]
+    assert [path and path.read_bytes() for path in paths] == [b"png", None, b"one", b"two"]
+    image, far, scan, card = client.call("apple_notes_list_attachments", ref=ref)["items"]
+    assert [image["ref"], far["ref"], *scan["part_refs"]] == [f"{ref}#{each.id}" for each in found.attachments]
+    assert "ref" not in card
+    notes.lock(ref)
+    assert source.attachment(found.id, found.attachments[0].id) is None
