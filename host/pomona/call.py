@@ -154,6 +154,8 @@ class Call:
             except UnavailableError as denial:
                 view = self._fallback_view(name, denial)
             self._views[name], bounds = view, self.policy.of(name)
+            for gap in view.surface.gaps:
+                self.degrade(gap.degraded(name))
             if bounds.settings.index_mode == "immutable":
                 reason = f"The {name} store is opened as immutable, which misses recent changes."
                 self.degrade(Degraded(name, reason, f"Unset APPLE_{name.upper()}_INDEX_MODE and run `pomona stop`."))

@@ -44,6 +44,8 @@ class Surface:
         self.source = source
         self.denied = False
         """Whether the last look at the store was refused."""
+        self.gaps: list[UnavailableError] = []
+        """Why parts of the source could not be read at the last look."""
         self._lock = threading.Lock()
         self._stamp: Hashable = object()
         self._containers: list[Container] = []
@@ -58,6 +60,7 @@ class Surface:
             stamp = self.source.stamp()
             if stamp != self._stamp:
                 self._containers = list(self.source.containers())
+                self.gaps = list(self.source.gaps())
                 self._scopes = {}
                 self._stamp = stamp
             if limits not in self._scopes:

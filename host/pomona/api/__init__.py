@@ -1,8 +1,10 @@
 """Everything a plugin needs, and the only module of Pomona that it imports. See docs/plugins.md."""
 
+from pomona.api.accounts import ACCOUNTS_PATH, SystemAccounts
 from pomona.api.actions import Actions, batch_result
 from pomona.api.context import Context
 from pomona.api.dates import DateRange, When, from_apple_time, from_unix_time, parse_range, parse_when, to_apple_time
+from pomona.api.decoding import decode_text, html_to_text
 from pomona.api.demo import CAST, Character, Demo
 from pomona.api.errors import Degraded, NotFoundError, StoreState, ToolError, UnavailableError, UnknownNameError, quoted
 from pomona.api.hooks import API_VERSION, hookimpl
@@ -29,10 +31,12 @@ from pomona.api.settings import Authority, Mac, Names, Settings, UserPath, Varia
 from pomona.api.source import Attachment, Document, Entry, Occurrence, Source
 from pomona.api.standin import ScriptApp, ScriptError, ScriptObject
 from pomona.api.store import IndexMode, Store, file_stamp, json_list
+from pomona.api.store_set import StoreSet, Survey
 from pomona.api.text import TEXT_PAGE_BYTES, excerpt, fold, one_line, page_text, similar
 from pomona.api.tools import Body, Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
 
 __all__ = [
+    "ACCOUNTS_PATH",
     "API_VERSION",
     "CAST",
     "FULL_DISK_ACCESS",
@@ -91,8 +95,11 @@ __all__ = [
     "Settings",
     "Source",
     "Store",
+    "StoreSet",
     "StoreState",
     "Surfaces",
+    "Survey",
+    "SystemAccounts",
     "Tool",
     "ToolError",
     "UnavailableError",
@@ -103,6 +110,7 @@ __all__ = [
     "When",
     "attachment_ref",
     "batch_result",
+    "decode_text",
     "excerpt",
     "file_stamp",
     "fold",
@@ -110,6 +118,7 @@ __all__ = [
     "from_unix_time",
     "handle_kind",
     "hookimpl",
+    "html_to_text",
     "json_list",
     "make_ref",
     "normalise_handle",

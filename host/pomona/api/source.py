@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pomona.api.dates import DateRange
+from pomona.api.errors import UnavailableError
 from pomona.api.people import Participant
 from pomona.api.scope import Container
 from pomona.api.store import Store
@@ -101,6 +102,13 @@ class Source(ABC):
 
     def containers(self) -> Iterable[Container]:
         """Every container, with its account. The host keeps the answer until the stamp changes."""
+        return ()
+
+    def gaps(self) -> Iterable[UnavailableError]:
+        """For a source with several stores: why some of them cannot be read. Every result from it is then `degraded`.
+
+        The host keeps the answer until the stamp changes.
+        """
         return ()
 
     def stores(self) -> Iterable[Store]:

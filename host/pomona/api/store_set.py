@@ -1,0 +1,49 @@
+"""An app that keeps one store for each account or profile."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable, Mapping
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from pomona.api.errors import StoreState, UnavailableError
+from pomona.api.store import Store
+
+T = TypeVar("T")
+
+
+class Survey(NamedTuple, Generic[T]):
+    """What came of asking every store: answers and failures, by the stores' keys."""
+
+    answers: dict[str, T]
+    failures: dict[str, UnavailableError]
+
+
+class StoreSet:
+    """Stores that come and go. One that cannot be read costs only itself: report it through `Source.gaps`."""
+
+    def __init__(self, open_store: Callable[[Path], Store]) -> None:
+        self._open_store = open_store
+        self._lock = threading.Lock()
+        self._stores: dict[Path, Store] = {}
+
+    def survey(self, paths: Mapping[str, Path], ask: Callable[[str, Store], T]) -> Survey[T]:
+        """`ask(key, store)` for each of `paths`, which are all that there may be now. An absent file is no failure."""
+        with self._lock:
+            for gone in self._stores.keys() - paths.values():
+                self._stores.pop(gone).close()
+            stores = self._stores = {path: self._stores.get(path) or self._open_store(path) for path in paths.values()}
+        survey: Survey[T] = Survey({}, {})
+        for key, path in paths.items():
+            try:
+                survey.answers[key] = ask(key, stores[path])
+            except UnavailableError as error:
+                if error.state is not StoreState.ABSENT:
+                    survey.failures[key] = error
+        return survey
+
+    def stamps(self, paths: Mapping[str, Path]) -> Hashable:
+        """A value that changes when any store does, or becomes readable or unreadable."""
+        survey = self.survey(paths, lambda _, store: store.stamp())
+        return tuple(survey.answers.items()), tuple(survey.failures)
