@@ -1,0 +1,160 @@
+"""Swanson's ABC: A and C are unlike, and both are close to B."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pomona.api import IndexedItem, Library, Page, Paging, fold
+from pomona_discover.connections.cache import Cache
+from pomona_discover.connections.shelf import Json, Shelf, Survey, labelled, shown
+from pomona_discover.connections.space import BLOCK_ROWS, Floats, Rows, Space, largest, openings, spaces
+from pomona_discover.connections.words import Rarity, quote
+
+MAX_BRIDGES = 200
+PAIRS_PER_MIDDLE = 2
+MAX_USES_OF_AN_ITEM = 2
+REUSE_FACTOR = 0.6
+# What the user has already filed together is less of a surprise.
+SHARED_TAG_FACTOR = 0.6
+SAME_FOLDER_FACTOR = 0.85
+DETOUR_PENALTY = 0.75
+
+
+@dataclass(frozen=True)
+class Bridge:
+    a: IndexedItem | str
+    """An end is an item, or a subject in the caller's words."""
+    b: IndexedItem
+    c: IndexedItem | str
+    ab: float
+    bc: float
+    ac: float
+    score: float
+
+    @property
+    def items(self) -> list[IndexedItem]:
+        return [each for each in (self.a, self.b, self.c) if isinstance(each, IndexedItem)]
+
+
+_cache: Cache[Survey[tuple[list[Bridge], Rarity]]] = Cache()
+
+
+def bridges(shelf: Shelf, paging: Paging) -> Page:
+    def find(items: list[IndexedItem], _: object) -> tuple[list[Bridge], Rarity]:
+        found, rarity = spaces(shelf.library, items)
+        return find_bridges([space.substantial() for space in found]), rarity
+
+    served = shelf.survey(_cache, find)
+    found, rarity = served.found or ([], Rarity([]))
+    return shelf.page(
+        paging, found, lambda each: each.items, lambda each: show_bridge(shelf.library, each, rarity), **served.fields
+    )
+
+
+def find_bridges(among: Sequence[Space]) -> list[Bridge]:
+    """The best first. No pair of ends comes twice, and no item more than twice."""
+    return varied([bridge for space in among if len(space.items) >= 3 for bridge in _candidates(space)])
+
+
+def varied(candidates: Sequence[Bridge], given: str | None = None) -> list[Bridge]:
+    """Ranked so that no item dominates, except the `given` ref that all of them start from."""
+    uses: Counter[str] = Counter()
+    spanned = set()
+    chosen = []
+    for bridge in sorted(candidates, key=lambda each: -each.score):
+        refs = [item.ref for item in bridge.items if item.ref != given]
+        ends = frozenset(end if isinstance(end, str) else end.ref for end in (bridge.a, bridge.c))
+        if ends not in spanned and all(uses[ref] < MAX_USES_OF_AN_ITEM for ref in refs):
+            score = bridge.score * REUSE_FACTOR ** sum(uses[ref] for ref in refs)
+            chosen.append(replace(bridge, score=score))
+            spanned.add(ends)
+            uses.update(refs)
+    return sorted(chosen, key=lambda each: -each.score)[:MAX_BRIDGES]
+
+
+def surprise(a: IndexedItem, c: IndexedItem) -> float:
+    """From 0 for two items that are tied already, to 1 for two that have nothing to do with each other."""
+    if a.thread and (a.surface, a.thread) == (c.surface, c.thread):
+        return 0.0
+    factor = SAME_FOLDER_FACTOR if (a.surface, a.folder) == (c.surface, c.folder) else 1.0
+    if not (a.labels or c.labels):
+        return factor
+    for one, other in ((a, c), (c, a)):
+        if f"link:{other.ref}" in one.labels or f"wikilink:{fold(other.title)}" in one.labels:
+            return 0.0
+    return factor * (SHARED_TAG_FACTOR if labelled(a, "tag") & labelled(c, "tag") else 1.0)
+
+
+def show_bridge(library: Library, bridge: Bridge, rarity: Rarity) -> Json:
+    a, b, c = bridge.a, bridge.b, bridge.c
+    quote_a = quote_towards(library, b, a, rarity)
+
+    def end(side: IndexedItem | str) -> Json:
+        return (
+            {"subject": side} if isinstance(side, str) else shown(side, quote=quote_towards(library, side, b, rarity))
+        )
+
+    return {
+        "score": round(bridge.score, 3),
+        "similarity": {"ab": round(bridge.ab, 2), "bc": round(bridge.bc, 2), "ac": round(bridge.ac, 2)},
+        "a": end(a),
+        "b": shown(b, quote_a=quote_a, quote_c=quote_towards(library, b, c, rarity, besides=quote_a)),
+        "c": end(c),
+    }
+
+
+def quote_towards(
+    library: Library, item: IndexedItem, other: IndexedItem | str, rarity: Rarity, besides: str = ""
+) -> str:
+    """The item's sentence that is most about the other: by words, within the passage that is closest in meaning."""
+    passages, vectors = library.passages(item)
+    other_text = other if isinstance(other, str) else openings(library, [other])[0]
+    if len(passages) > 1 and vectors.any() and all(library.understands([passages[0], other_text])):
+        [towards] = library.embed([other]) if isinstance(other, str) else library.vectors([other])
+        passages = [passages[int(np.argmax(vectors @ towards))]]
+    return quote("".join(passages) or item.title, rarity.weights(other_text), besides)
+
+
+def _candidates(space: Space) -> Iterator[Bridge]:
+    """The best pairs of ends for each item as the middle. Only its neighbours can be its ends."""
+    neighbours, cosines = space.neighbours
+    scale, count, distinct = space.scale, neighbours.shape[1], space.distinct
+    usable = (cosines >= scale.close) & (cosines < scale.duplicate) & distinct[neighbours]
+    middles = np.flatnonzero(distinct & (usable.sum(axis=1) >= 2))
+    for start in range(0, len(middles), BLOCK_ROWS):
+        block = middles[start : start + BLOCK_ROWS]
+        around = space.vectors[neighbours[block]]
+        across = around @ around.transpose(0, 2, 1)
+        legs = np.where(usable[block], cosines[block], 0)
+        scores = np.triu(strength(legs[:, :, None], legs[:, None, :], across) * (across <= scale.unlike), 1)
+        pairs, best = largest(scores.reshape(len(block), -1), PAIRS_PER_MIDDLE)
+        at, rank = np.nonzero(best > 0)
+        first, second = np.divmod(pairs[at, rank], count)
+        b = block[at]
+        a, c, ab, bc = neighbours[b, first], neighbours[b, second], cosines[b, first], cosines[b, second]
+        detour = np.maximum(_detour(space, a, c, b), _detour(space, c, a, b))
+        score = best[at, rank] * (1 - DETOUR_PENALTY * np.clip(detour / np.minimum(ab, bc), 0, 1))
+        columns = (a, b, c, ab, bc, across[at, first, second], score)
+        for one, middle, other, *similarity, worth in zip(*(column.tolist() for column in columns), strict=True):
+            if factor := surprise(space.items[one], space.items[other]):
+                yield Bridge(space.items[one], space.items[middle], space.items[other], *similarity, worth * factor)
+
+
+def strength(ab: Floats, bc: Floats, ac: Floats) -> Floats:
+    """A bridge is as strong as its weaker leg, and counts for more the further it spans."""
+    found: Floats = np.minimum(ab, bc) * np.sqrt(np.abs(ab * bc)) * (1 - np.maximum(ac, 0))
+    return found
+
+
+def _detour(space: Space, start: Rows, end: Rows, middle: Rows) -> Floats:
+    """The weaker leg of the best other route. Where many items join two subjects, the join is no discovery."""
+    neighbours, cosines = space.neighbours
+    stops = neighbours[start]
+    onward = (space.vectors[stops] @ space.vectors[end][:, :, None])[:, :, 0]
+    others = (stops != middle[:, None]) & space.distinct[stops]
+    best: Floats = (np.minimum(cosines[start], onward) * others).max(axis=1, initial=0)
+    return best

@@ -1,0 +1,133 @@
+"""Comparing texts by the words that they share, and quoting the sentence that shares most."""
+
+from __future__ import annotations
+
+import math
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import TypeVar
+
+import Stemmer
+
+from pomona.api import excerpt, fold
+
+OPENING_CHARS = 3000
+SAMPLE_TEXTS = 600
+QUOTE_CHARS = 200
+SHORTEST_QUOTE_BYTES = 25
+
+HAN = "\u3400-\u9fff"
+_HAN_RUN = re.compile(f"[{HAN}]+")
+_WORD = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}]{{3,30}}(?:'[a-z]+)?")
+_ADDRESS = re.compile(r"https?://\S+|@[\w.-]+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n")
+
+FUNCTION_WORDS = frozenset(
+    """a about above across actually after again against all almost along already also although always am among an and
+    another any anyone anything are aren't around as at away back be because been before being below between both but by
+    can can't cannot could couldn't did didn't do does doesn't doing don't done down during each either else enough even
+    ever every everyone everything few first for from further get gets getting go goes going got had has hasn't have
+    haven't having he her here hers him his how however i if in instead into is isn't it its itself just last less let
+    like made make makes many may maybe me might more most much must my need needs neither never next no nobody none nor
+    not nothing now of off often on once one only onto or other others otherwise our ours out over own per perhaps
+    please quite rather really said same say says see shall she should shouldn't since so some someone something still
+    such than thank thanks that the their theirs them then there therefore these they thing things this those though
+    three through thus to too two under unless until up upon us use used using very via want was wasn't way we well were
+    what whatever when where whether which while who whom whose why will with within without won't would wouldn't yes
+    yet you your yours
+    一个 一些 一种 不是 之后 之前 也是 什么 今天 他们 以及 但是 你们 其中 其他 可以 可能 因为 因此 如果 对于 就是
+    已经 并且 当时 我们 或者 所以 时候 没有 然后 现在 由于 而且 自己 还是 还有 这个 这些 这样 进行 通过 那个
+    需要""".split()  # noqa: SIM905
+)
+
+T = TypeVar("T")
+Weights = dict[str, float]
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
+
+
+def words(text: str) -> list[str]:
+    """The folded words of a text's opening that say something about its subject, with repeats."""
+    folded = _ADDRESS.sub(" ", fold(text[:OPENING_CHARS]))
+    found = _WORD.findall(folded)
+    if not folded.isascii() and _HAN_RUN.search(folded):
+        import rjieba
+
+        found = [part for word in found for part in (rjieba.cut(word) if is_han(word) else [word]) if len(part) > 1]
+    return [bare for word in found if word not in FUNCTION_WORDS and (bare := _bare(word))]
+
+
+def is_han(text: str) -> bool:
+    return _HAN_RUN.match(text) is not None
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    with _stemmer_lock:
+        return str(_stemmer.stemWord(word))
+
+
+def stems(text: str) -> list[str]:
+    return list(map(stem, words(text)))
+
+
+def spread(values: Sequence[T], count: int) -> Sequence[T]:
+    """At most `count` of the values, from all over the sequence."""
+    return values[:: math.ceil(len(values) / count) or 1]
+
+
+class Rarity:
+    """How telling each word is, estimated from a sample of the library."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        sample = spread(texts, SAMPLE_TEXTS)
+        holders = Counter(term for text in sample for term in set(stems(text)))
+        self._unseen = math.log(len(sample) + 2)
+        self._rarity = {term: math.log((len(sample) + 2) / (count + 1)) for term, count in holders.items()}
+
+    def weights(self, text: str) -> Weights:
+        """TF-IDF by stem, with unit length."""
+        counts = Counter(stems(text))
+        raw = {term: (1 + math.log(count)) * self._rarity.get(term, self._unseen) for term, count in counts.items()}
+        length = math.hypot(*raw.values()) or 1.0
+        return {term: weight / length for term, weight in raw.items()}
+
+
+def overlap(first: Mapping[str, float], second: Mapping[str, float]) -> float:
+    """The cosine of two texts' weights."""
+    return sum(first[term] * second[term] for term in first.keys() & second.keys())
+
+
+def spelled(terms: Iterable[str], text: str) -> list[str]:
+    """Each stem as the text first writes it."""
+    spellings = {stem(word): word for word in reversed(words(text))}
+    return [spellings[term] for term in terms if term in spellings]
+
+
+def sentences(text: str) -> list[str]:
+    """Those long enough to stand as evidence, or else the whole text."""
+    parts = (part.strip() for part in _SENTENCE_END.split(text))
+    return [part for part in parts if len(part.encode()) >= SHORTEST_QUOTE_BYTES] or [text.strip()]
+
+
+def quote(text: str, towards: Mapping[str, float], besides: str = "") -> str:
+    """The sentence with most of the weight of `towards`. It differs from the quote `besides` if another will do."""
+
+    def cut(sentence: str) -> str:
+        heaviest = max(words(sentence), key=lambda word: towards.get(stem(word), 0), default="")
+        return excerpt(sentence, heaviest, QUOTE_CHARS)
+
+    def worth(sentence: str) -> float:
+        weight = sum(towards.get(term, 0) for term in set(stems(sentence))) + 1e-6
+        return weight / 2 if besides and besides.strip("…") in " ".join(sentence.split()) else weight
+
+    return cut(max(sentences(text), key=worth))
+
+
+def _bare(word: str) -> str:
+    bare = word.partition("'")[0]
+    return "" if bare in FUNCTION_WORDS else bare
