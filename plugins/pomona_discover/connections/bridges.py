@@ -10,7 +10,7 @@ import numpy as np
 
 from pomona.api import IndexedItem, Library, Page, Paging, fold
 from pomona_discover.connections.cache import Cache
-from pomona_discover.connections.shelf import Json, Shelf, Survey, labelled, shown
+from pomona_discover.connections.shelf import Json, Shelf, Survey, labelled, link_label, shown
 from pomona_discover.connections.space import BLOCK_ROWS, Floats, Rows, Space, largest, openings, spaces
 from pomona_discover.connections.words import Rarity, quote
 
@@ -84,7 +84,7 @@ def surprise(a: IndexedItem, c: IndexedItem) -> float:
     if not (a.labels or c.labels):
         return factor
     for one, other in ((a, c), (c, a)):
-        if f"link:{other.ref}" in one.labels or f"wikilink:{fold(other.title)}" in one.labels:
+        if link_label(other) in one.labels or f"wikilink:{fold(other.title)}" in one.labels:
             return 0.0
     return factor * (SHARED_TAG_FACTOR if labelled(a, "tag") & labelled(c, "tag") else 1.0)
 

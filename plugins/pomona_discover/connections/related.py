@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from pomona.api import IndexedItem, Page, Paging, Query, ToolError, fold, quoted
+from pomona.api import IndexedItem, Page, Paging, Query, ToolError, fold, make_ref, quoted
 from pomona_discover.connections.cache import Cache
-from pomona_discover.connections.shelf import Shelf, labelled, shown, whole_text
+from pomona_discover.connections.shelf import Shelf, labelled, link_label, shown, whole_text
 from pomona_discover.connections.space import openings
 from pomona_discover.connections.words import SAMPLE_TEXTS, Rarity, Weights, overlap, quote, spelled
 
@@ -101,16 +101,15 @@ def _rarity(shelf: Shelf) -> Rarity:
 
 def _ties(shelf: Shelf, origin: IndexedItem) -> Iterator[tuple[IndexedItem, float, str, list[str]]]:
     """Links, thread, tags and people: each as an item, a weight, a reason and its details."""
-    outgoing = shelf.among(labelled(origin, "link"))
+    outgoing = shelf.among(make_ref(origin.surface, target) for target in labelled(origin, "link"))
     for title in filter(None, sorted(labelled(origin, "wikilink"))[:MAX_LINKS]):
         holding = shelf.items(MAX_LINKS, literal=title, literal_in="title")
-        outgoing += [item for item in holding if item.surface == origin.surface and fold(item.title) == title]
-    incoming = shelf.items(MAX_LINKS, labels=[f"link:{origin.ref}"])
+        outgoing += [item for item in holding if fold(item.title) == title]
+    incoming = shelf.items(MAX_LINKS, labels=[link_label(origin)])
     if origin.title:
-        naming = shelf.items(MAX_LINKS, labels=[f"wikilink:{fold(origin.title)}"])
-        incoming += [item for item in naming if item.surface == origin.surface]
+        incoming += shelf.items(MAX_LINKS, labels=[f"wikilink:{fold(origin.title)}"])
     for reason, linked in (("linked from it", outgoing), ("links to it", incoming)):
-        for item in {item.ref: item for item in linked}.values():
+        for item in {item.ref: item for item in linked if item.surface == origin.surface}.values():
             yield item, LINK_WEIGHT, reason, []
 
     if origin.thread:

@@ -168,5 +168,10 @@ def labelled(item: IndexedItem, kind: str) -> set[str]:
     return {label.partition(":")[2] for label in item.labels if label.startswith(f"{kind}:")}
 
 
+def link_label(item: IndexedItem) -> str:
+    """The label of the items of its app that link to it."""
+    return f"link:{split_ref(item.ref)[1]}"
+
+
 def whole_text(item: IndexedItem, text: str) -> str:
     return text if text.startswith(item.title) else f"{item.title}\n{text}"
