@@ -1,0 +1,35 @@
+"""Items of any app, as results show them."""
+
+from __future__ import annotations
+
+from pomona.api import Hit, IndexedItem, Participant
+from pomona_discover.settings import DiscoverContext
+
+_RANKING_FIELDS = ("score", "explain")
+
+
+def row(hit: Hit) -> dict[str, object]:
+    """A hit, for a list that is not ranked."""
+    return {key: value for key, value in hit.shown.items() if key not in _RANKING_FIELDS}
+
+
+def heading(ctx: DiscoverContext, item: IndexedItem) -> dict[str, object]:
+    """What it takes to cite an item."""
+    writer = author(item)
+    return {
+        "ref": item.ref,
+        "surface": item.surface,
+        "title": item.title or None,
+        "date": item.date,
+        "from": name_of(ctx, writer) if writer else None,
+        "from_me": "sent" in item.labels or None,
+        "url": item.url,
+    }
+
+
+def author(item: IndexedItem) -> Participant | None:
+    return next((person for person in item.people if person.role == "from"), None)
+
+
+def name_of(ctx: DiscoverContext, person: Participant) -> str:
+    return ctx.names([person.handle]).get(person.handle) or person.name or person.handle

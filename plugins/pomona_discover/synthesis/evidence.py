@@ -1,0 +1,111 @@
+"""Choosing the passages that an answer may rest on: retrieve, gate, expand, diversify."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from pomona.api import IndexedItem, Query, UnavailableError
+from pomona_discover.relevance import FIRST_DEPTH, LENIENT, MOST_WORDS, Match, about
+from pomona_discover.settings import DiscoverContext
+from pomona_discover.wording import terms, topic_of
+
+if TYPE_CHECKING:
+    from pomona.api.library import Vectors
+
+SHARE_OF_BEST = 0.5
+FEEDBACK_ITEMS = 3
+NEIGHBOURS = 12
+# A neighbour must be close to the expanded query, and no stranger to the question itself.
+NEIGHBOUR_COSINE, NEIGHBOUR_QUESTION_COSINE = 0.5, 0.28
+CONFIDENT_COSINE = 0.45
+RELEVANCE_WEIGHT = 0.7
+DUPLICATE_OVERLAP = 0.9
+ROBOT_FACTOR = 0.7
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    item: IndexedItem
+    text: str
+    strength: float
+    """From 0 to 1, which the best has."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    excerpts: list[Excerpt]
+    more: bool
+    """Relevant passages were left out for want of room."""
+    weak: bool
+
+
+def gather(ctx: DiscoverContext, query: Query, limit: int) -> Evidence:
+    findings = about(ctx, query, LENIENT, FIRST_DEPTH)
+    matches = [match for match in findings.matches if match.hit.passage.strip() or match.hit.title]
+    if not matches:
+        return Evidence([], more=False, weak=False)
+    best = max(map(_strength, matches))
+    excerpts = [
+        Excerpt(match.item, match.hit.passage, _strength(match) / best)
+        for match in matches
+        if match.coverage == 1 or _strength(match) >= SHARE_OF_BEST * best
+    ]
+    if any(match.cosine is not None for match in matches):
+        with suppress(UnavailableError):  # the model went away meanwhile; what was found still stands
+            excerpts += _in_other_words(ctx, query, excerpts)
+    chosen, more = _varied(excerpts, ctx.library.vectors([each.item for each in excerpts]), limit)
+    sure = any(match.coverage >= MOST_WORDS or (match.cosine or 0) >= CONFIDENT_COSINE for match in matches)
+    return Evidence(chosen, more=more or not findings.complete, weak=not sure)
+
+
+def _strength(match: Match) -> float:
+    """Not the search's score, which favours the rare word. A newsletter is seldom what the user thinks."""
+    strength = match.hit.score if match.cosine is None else (match.hit.score + 2 * max(match.cosine, 0)) / 2
+    return max(strength, 1e-6) * (ROBOT_FACTOR if "automated" in match.item.labels else 1)
+
+
+def _in_other_words(ctx: DiscoverContext, query: Query, found: list[Excerpt]) -> list[Excerpt]:
+    """Expand the query with its best matches (Rocchio), which needs no language model and sends nothing away."""
+    import numpy as np
+
+    library, topic = ctx.library, topic_of(query.text)
+    if '"' in topic:  # a quoted phrase must occur
+        return []
+    question = library.embed([topic])[0]
+    leaders = sorted(found, key=lambda each: -each.strength)[:FEEDBACK_ITEMS]
+    expanded = question + library.vectors([each.item for each in leaders]).mean(axis=0)
+    known = {each.item.ref for each in found}
+    near = [
+        (item, passage)
+        for item, cosine, passage in library.nearest(expanded / np.linalg.norm(expanded), query, NEIGHBOURS)
+        if cosine >= NEIGHBOUR_COSINE and item.ref not in known and library.understands([passage])[0]
+    ]
+    if not near:
+        return []
+    cosines = library.vectors([item for item, _ in near]) @ question
+    return [
+        Excerpt(item, passage, SHARE_OF_BEST)
+        for (item, passage), cosine in zip(near, cosines, strict=True)
+        if cosine >= NEIGHBOUR_QUESTION_COSINE
+    ]
+
+
+def _varied(excerpts: list[Excerpt], vectors: Vectors, limit: int) -> tuple[list[Excerpt], bool]:
+    """Maximal marginal relevance, and whether any are left. Shared words stand in where there are no vectors."""
+    words = [terms(each.text or each.item.title) for each in excerpts]
+    likeness = dict.fromkeys(range(len(excerpts)), 0.0)
+    chosen: list[Excerpt] = []
+    while likeness and len(chosen) < limit:
+        pick = max(
+            likeness, key=lambda at: RELEVANCE_WEIGHT * excerpts[at].strength - (1 - RELEVANCE_WEIGHT) * likeness[at]
+        )
+        chosen.append(excerpts[pick])
+        del likeness[pick]
+        for at in list(likeness):
+            overlap = len(words[at] & words[pick]) / (len(words[at] | words[pick]) or 1)
+            likeness[at] = max(likeness[at], overlap, float(vectors[at] @ vectors[pick]))
+            if overlap >= DUPLICATE_OVERLAP:
+                del likeness[at]
+    return chosen, bool(likeness)

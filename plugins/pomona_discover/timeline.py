@@ -1,0 +1,63 @@
+"""`apple_timeline`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+from pomona.api import Cursor, Date, Hit, Limit, Name, Page, Query, QueryText, Surfaces, ToolError
+from pomona_discover.relevance import MAX_DEPTH, about
+from pomona_discover.settings import DiscoverContext
+from pomona_discover.showing import row
+
+DEFAULT_ITEMS = 30
+
+
+def timeline(
+    ctx: DiscoverContext,
+    query: QueryText | None = None,
+    person: Name | None = None,
+    surfaces: Surfaces | None = None,
+    account: Name | None = None,
+    after: Date | None = None,
+    before: Date | None = None,
+    oldest_first: bool = False,
+    limit: Limit | None = None,
+    cursor: Cursor | None = None,
+) -> Page:
+    """Everything about a topic, with a person or in a period, from all apps, newest first. Unlike a search it leaves
+    out weak matches."""
+    dates = ctx.dates(after, before)
+    if not (query or person or dates):
+        raise ToolError("A timeline needs a subject.", "Give a `query`, a `person`, or `after` and `before`.")
+    request = Query(
+        text=query or "",
+        person=person,
+        surfaces=surfaces or (),
+        account=account,
+        dates=dates,
+        oldest_first=oldest_first,
+    )
+    paging = ctx.paging(limit, cursor, DEFAULT_ITEMS)
+    if not query:
+        return paging.page(ctx.search(request, paging.limit + 1, paging.offset), row)
+    findings = about(ctx, request)
+    hits = in_date_order([match.hit for match in findings.matches], oldest_first=oldest_first)
+    page = paging.slice(
+        hits,
+        row,
+        total=len(hits),
+        by_surface=Counter(hit.surface for hit in hits) or None,
+        weak_matches_left_out=findings.left_out or None,
+    )
+    if findings.complete:
+        return page
+    reason = f"Only the {MAX_DEPTH} best matches were considered, so there are gaps at any date."
+    ctx.degrade("timeline", reason, "Narrow it by `after`, `before`, `person` or `surfaces`.")
+    return replace(page, truncated=True)
+
+
+def in_date_order(hits: list[Hit], *, oldest_first: bool = False) -> list[Hit]:
+    """Those without a date come last."""
+    direction = 1 if oldest_first else -1
+    return sorted(hits, key=lambda hit: (direction * hit.date.timestamp() if hit.date else float("inf"), hit.ref))
