@@ -14,6 +14,7 @@ from pomona.api.people import Directory, Participant, Person, handle_kind, norma
 from pomona.api.permissions import FULL_DISK_ACCESS, Grant, reading
 from pomona.api.probes import Finding, Probe
 from pomona.api.prompts import Prompt
+from pomona.api.recurrence import describe_recurrence
 from pomona.api.refs import attachment_ref, make_ref, split_ref
 from pomona.api.saving import SAVE_ATTACHMENT
 from pomona.api.scope import Account, Container, Scope, Selection
@@ -111,6 +112,7 @@ __all__ = [
     "attachment_ref",
     "batch_result",
     "decode_text",
+    "describe_recurrence",
     "excerpt",
     "file_stamp",
     "fold",
