@@ -1,3 +1,51 @@
 """The hooks through which the host finds everything else."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pomona.api import Demo, Mac, Probe, Tool, hookimpl
+from pomona_contacts.probes import PROBES
+from pomona_contacts.settings import ContactsSettings
+from pomona_contacts.source import CardSource, ContactsDirectory, ContactsSource
+from pomona_contacts.tools import TOOLS
+
 POMONA_API = 1
+
+
+@hookimpl
+def pomona_settings() -> type[ContactsSettings]:
+    return ContactsSettings
+
+
+@hookimpl
+def pomona_source(settings: ContactsSettings, mac: Mac) -> ContactsSource:
+    return ContactsSource(mac, settings.store, settings.index_mode)
+
+
+@hookimpl
+def pomona_directory(source: CardSource) -> ContactsDirectory:
+    return ContactsDirectory(source)
+
+
+@hookimpl
+def pomona_tools() -> Iterable[Tool]:
+    return TOOLS
+
+
+@hookimpl
+def pomona_probes() -> Iterable[Probe]:
+    return PROBES
+
+
+@hookimpl
+def pomona_skills() -> Iterable[Path]:
+    return [Path(__file__).parent / "skills" / "apple-contacts"]
+
+
+@hookimpl
+def pomona_demo(demo: Demo) -> Iterable[str]:
+    from pomona_contacts.demo import build  # only the demo needs the builder
+
+    return build(demo)

@@ -47,3 +47,8 @@ class StoreSet:
         """A value that changes when any store does, or becomes readable or unreadable."""
         survey = self.survey(paths, lambda _, store: store.stamp())
         return tuple(survey.answers.items()), tuple(survey.failures)
+
+    def readable(self, paths: Mapping[str, Path]) -> list[Store]:
+        """The stores that open, for `Source.stores`."""
+        survey = self.survey(paths, lambda _, store: (store, store.stamp()))
+        return [store for store, _ in survey.answers.values()]
