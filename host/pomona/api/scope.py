@@ -33,6 +33,8 @@ class Container:
     """Other things that people call it, such as its role or its ref."""
     hidden: bool = False
     """Left out unless asked for, as Junk is."""
+    people: tuple[str, ...] = ()
+    """Handles that all of its items involve, such as a chat's members. Excluding one of them hides the container."""
 
     @property
     def label(self) -> str:
@@ -96,7 +98,7 @@ class Scope:
             people |= limit.exclude_people
         self.visible = Selection(include, exclude, people)
         """All that the client may see, hidden containers included."""
-        self.containers = {key: value for key, value in self._all.items() if self.visible.allows([key])}
+        self.containers = {key: value for key, value in self._all.items() if self.visible.allows([key], value.people)}
         """The visible containers by id. Never show another."""
 
     @cached_property
