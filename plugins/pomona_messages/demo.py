@@ -1,0 +1,46 @@
+"""Robin's chats on the sample Mac. Their text is in demo.toml."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
+
+from pomona.api import CAST, Demo
+from pomona_messages.testing import Attached, MessagesBuilder
+
+
+def build(demo: Demo) -> list[str]:
+    """Write the store, and return searches that show it off."""
+    story = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    with closing(MessagesBuilder(demo.home)) as builder, builder:
+        for each in story["chats"]:
+            members = [_handle(who) or "" for who in each.pop("members")]
+            messages = each.pop("messages")
+            chat = builder.add_chat(*members, **each)
+            for message in messages:
+                at = demo.at(*message["at"])
+                text = re.sub(r"\{([+-]\d+)\}", lambda days: f"{demo.at(int(days[1])):%A %-d %B}", message["text"])
+                file = message.get("file")
+                ref = builder.add_message(
+                    chat,
+                    message.get("was", text),
+                    sender=_handle(message["from"]),
+                    at=at,
+                    unread=message.get("unread", False),
+                    link_title=message.get("link_title"),
+                    attachments=[Attached(file["name"], file.get("text", "").encode() or None, file.get("transcript"))]
+                    if file
+                    else [],
+                )
+                if "was" in message:
+                    builder.edit(ref, text, at + timedelta(minutes=1))
+                for who, kind in message.get("reactions", {}).items():
+                    builder.react(ref, kind, sender=_handle(who), at=at + timedelta(minutes=2))
+    return list(story["searches"])
+
+
+def _handle(who: str) -> str | None:
+    return None if who == "me" else CAST[who].phone if who in CAST else who

@@ -1,0 +1,158 @@
+"""Choosing and counting message rows in SQL, within a client's scope."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from sqlite3 import Row
+from typing import NamedTuple
+
+from pomona.api import DateRange, Selection, json_list
+from pomona_messages.models import MAX_SECONDS_VALUE, NANOSECONDS, Chat
+from pomona_messages.store import IN_LIST, MessagesStore
+
+# Up to this many messages, sorting a chat's own beats walking all messages by date until enough of its turn up.
+SMALL_CHAT_MESSAGES = 2000
+MAX_INTEGER = 2**63 - 1
+IN_NANOSECONDS = f"(CASE WHEN abs(m.date) > {MAX_SECONDS_VALUE} THEN m.date ELSE m.date * {NANOSECONDS} END)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Criteria:
+    selection: Selection
+    person: Collection[str] | None = None
+    """Handles: all that is said in chats with them, and all that they sent."""
+    sender: Collection[str] | None = None
+    from_me: bool | None = None
+    dates: DateRange = field(default_factory=DateRange)
+    unread: bool | None = None
+    reactions: bool = False
+    events: bool = False
+
+
+class Units(NamedTuple):
+    """How a store's dates compare. Those in seconds sort before all in nanoseconds, and are normally older too."""
+
+    last_in_seconds: float
+    in_order: bool
+
+
+class Finder:
+    """The rows that meet some criteria."""
+
+    def __init__(self, store: MessagesStore, criteria: Criteria) -> None:
+        self._store = store
+        self._roster = store.roster()
+        self._units = store.cached(Units, self._read_units)
+        self._date = "m.date" if self._units.in_order else IN_NANOSECONDS
+        self._terms = [store.undeleted]
+        self._parameters: list[object] = []
+        self._select(criteria.selection)
+        self._narrow(criteria)
+
+    def pks(self, limit_sql: str = "", *, oldest_first: bool = False) -> list[int]:
+        order = "ASC" if oldest_first else "DESC"
+        return [row[0] for row in self._query("m.ROWID", f"ORDER BY {self._date} {order}, m.ROWID {order} {limit_sql}")]
+
+    def guids(self) -> list[str]:
+        return [row[0] for row in self._query("m.guid")]
+
+    def counts(self, key: str = "NULL") -> list[Row]:
+        """For each value of the SQL `key`: the value, the number of messages, and how many of them the user sent."""
+        return self._query(f"{key}, count(*), IFNULL(sum(m.is_from_me != 0), 0)", "" if key == "NULL" else "GROUP BY 1")
+
+    def _query(self, columns: str, ending: str = "") -> list[Row]:
+        sql = f"SELECT {columns} FROM message m WHERE {' AND '.join(self._terms)} {ending}"
+        return self._store.query(sql, self._parameters)
+
+    def _where(self, term: str, *parameters: object) -> None:
+        self._terms.append(term)
+        self._parameters += parameters
+
+    def _select(self, selection: Selection) -> None:
+        chats = self._roster.chats.items()
+        people = selection.exclude_people
+        barred = [pk for pk, chat in chats if chat.id in selection.exclude or not people.isdisjoint(chat.people)]
+        if selection.include is not None:
+            included = [pk for pk, chat in chats if chat.id in selection.include]
+            self._where(self._in_chats(included), json_list(included))
+        if barred:
+            self._where(f"NOT {self._in_chats(barred)}", json_list(barred))
+        if handles := self._handle_pks(people):
+            self._where(f"IFNULL(m.handle_id, 0) NOT {IN_LIST}", json_list(handles))
+            added = f"NOT {self._store.not_event} AND IFNULL({self._store.field('other_handle')}, 0) {IN_LIST}"
+            self._where(f"NOT ({added})", json_list(handles))
+
+    def _narrow(self, criteria: Criteria) -> None:
+        store = self._store
+        if criteria.person is not None:
+            wanted = frozenset(criteria.person)
+            shared = [pk for pk, chat in self._roster.chats.items() if not wanted.isdisjoint(chat.people)]
+            in_chats = self._in_chats(shared)
+            handle = "+m.handle_id" if in_chats.startswith("EXISTS") else "m.handle_id"
+            self._where(f"({handle} {IN_LIST} OR {in_chats})", json_list(self._handle_pks(wanted)), json_list(shared))
+        if criteria.sender is not None:
+            self._where(f"NOT m.is_from_me AND m.handle_id {IN_LIST}", json_list(self._handle_pks(criteria.sender)))
+        if criteria.from_me is not None:
+            self._where("m.is_from_me" if criteria.from_me else "NOT m.is_from_me")
+        if criteria.unread is not None:
+            self._where(store.unread if criteria.unread else f"NOT IFNULL({store.unread}, 0)")
+        if not criteria.reactions:
+            self._where(store.not_reaction)
+        if not criteria.events:
+            self._where(store.not_event)
+        if criteria.dates:
+            low, high = map(self._stored, criteria.dates.apple())
+            self._where(f"{self._date} >= ? AND {self._date} < ? AND m.date != 0", low, high)
+
+    def _in_chats(self, pks: Collection[int]) -> str:
+        """SQL with one parameter, the list of `pks`."""
+        joins = f"FROM chat_message_join WHERE chat_id {IN_LIST}"
+        size = self._store.query(
+            f"SELECT count(*) FROM (SELECT 1 {joins} LIMIT {SMALL_CHAT_MESSAGES})", [json_list(pks)]
+        )
+        if size[0][0] < SMALL_CHAT_MESSAGES:
+            return f"m.ROWID IN (SELECT message_id {joins})"
+        return f"EXISTS (SELECT 1 FROM chat_message_join WHERE message_id = m.ROWID AND +chat_id {IN_LIST})"
+
+    def _handle_pks(self, handles: Collection[str]) -> list[int]:
+        return [pk for pk, handle in self._roster.handles.items() if handle in handles] if handles else []
+
+    def _stored(self, seconds: float) -> float:
+        """A bound, in the unit of the rows around it."""
+        if self._units.in_order and seconds <= self._units.last_in_seconds:
+            return seconds
+        if abs(seconds) * NANOSECONDS > MAX_INTEGER:
+            return seconds * NANOSECONDS
+        return round(seconds * 10**6) * 1000
+
+    def _read_units(self) -> Units:
+        sql = f"""SELECT (SELECT max(date) FROM message WHERE date <= {MAX_SECONDS_VALUE}),
+            (SELECT min(date) FROM message WHERE date > {MAX_SECONDS_VALUE})"""
+        last, first = self._store.query(sql)[0]
+        return Units(last or float("-inf"), not (last and isinstance(first, int)) or last * NANOSECONDS < first)
+
+
+def newest_in_chats(store: MessagesStore, excluded: Collection[str]) -> list[tuple[Chat, int]]:
+    """Each chat that has a message, with its last one that is not from an `excluded` person; the latest first."""
+
+    def read() -> list[tuple[Chat, int]]:
+        roster = store.roster()
+        barred = [pk for pk, handle in roster.handles.items() if handle in excluded]
+        sql = f"""SELECT chats.value, m.ROWID FROM json_each(?) chats JOIN message m ON m.ROWID = (
+                SELECT j.message_id FROM chat_message_join j CROSS JOIN message m ON m.ROWID = j.message_id
+                WHERE j.chat_id = chats.value AND {store.not_reaction} AND {store.not_event}
+                    AND IFNULL(m.handle_id, 0) NOT {IN_LIST}
+                ORDER BY {store.join_date("j")} DESC, j.message_id DESC LIMIT 1)
+            ORDER BY {IN_NANOSECONDS} DESC, m.ROWID DESC"""
+        rows = store.query(sql, [json_list(roster.chats), json_list(barred)])
+        return _first_of_each((roster.chats[chat], message) for chat, message in rows)
+
+    return read() if excluded else store.cached(newest_in_chats, read)
+
+
+def _first_of_each(pairs: Iterable[tuple[Chat, int]]) -> list[tuple[Chat, int]]:
+    first: dict[str, tuple[Chat, int]] = {}
+    for pair in pairs:
+        first.setdefault(pair[0].id, pair)
+    return list(first.values())

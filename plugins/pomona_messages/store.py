@@ -1,0 +1,220 @@
+"""chat.db: its chats, and whole messages by their row numbers. `finding` chooses which."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pomona.api import IndexMode, Mac, Store, json_list, normalise_handle
+from pomona_messages.chats import conversations
+from pomona_messages.models import GROUP_STYLE, PLACED_STICKER, Chat, ChatRow
+
+STORE_PATH = Path("Library/Messages/chat.db")
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+UNKNOWN_SENDERS = 1
+"""The highest `is_filtered` that Messages still shows. Above it are spam and the SMS categories."""
+ROWS_FOR_OWN_HANDLES = 200
+
+REQUIRED = {"message": ("guid", "text", "handle_id", "is_from_me", "date"), "handle": ("id",)}
+OPTIONAL_MESSAGE_COLUMNS = """attributedBody subject service account destination_caller_id error is_read is_sent
+    is_delivered is_finished is_system_message is_audio_message date_read date_edited date_retracted item_type
+    group_action_type group_title other_handle associated_message_type associated_message_guid associated_message_emoji
+    thread_originator_guid balloon_bundle_id payload_data message_summary_info schedule_type schedule_state"""
+ATTACHMENT_COLUMNS = """guid filename transfer_name mime_type uti total_bytes transfer_state user_info
+    emoji_image_short_description"""
+
+
+class Roster(NamedTuple):
+    """Who and what the message rows point at."""
+
+    handles: dict[int, str]
+    chats: dict[int, Chat]
+    """By the number of each of their rows."""
+
+
+class MessagesStore(Store):
+    def __init__(self, path: Path, mac: Mac, mode: IndexMode = "auto") -> None:
+        super().__init__(path, "the Messages store", required=REQUIRED, mode=mode)
+        self.mac = mac
+
+    def field(self, name: str, default: str = "NULL") -> str:
+        """SQL for a column of the message `m`, which older releases may lack."""
+        return f"m.{name}" if name in self.columns("message") else default
+
+    @property
+    def undeleted(self) -> str:
+        """SQL: `m` is not in Recently Deleted. Its row stays for a month, and only its link to the chat moves."""
+        if not self.columns("chat_recoverable_message_join"):
+            return "1"
+        return """(m.ROWID NOT IN (SELECT message_id FROM chat_recoverable_message_join)
+            OR EXISTS (SELECT 1 FROM chat_message_join WHERE message_id = m.ROWID))"""
+
+    @property
+    def not_reaction(self) -> str:
+        return f"IFNULL({self.field('associated_message_type')}, 0) < {PLACED_STICKER}"
+
+    @property
+    def not_event(self) -> str:
+        return f"IFNULL({self.field('item_type')}, 0) = 0"
+
+    @property
+    def unread(self) -> str:
+        """SQL: Apple's own definition, spelt so that its partial index applies."""
+        wanted = {"is_read": 0, "is_from_me": 0, "item_type": 0, "is_finished": 1, "is_system_message": 0}
+        present = self.columns("message")
+        terms = [f"m.{name} = {value}" for name, value in wanted.items() if name in present]
+        return " AND ".join(terms) if "is_read" in present else "0"
+
+    def join_date(self, alias: str) -> str:
+        """SQL for the date that orders a chat's messages. Without it, they are in order of arrival."""
+        return f"{alias}.message_date" if "message_date" in self.columns("chat_message_join") else "(0 + 0)"
+
+    def normalised(self, handle: object) -> str | None:
+        return normalise_handle(handle, self.mac.region) or None if isinstance(handle, str) else None
+
+    def own_handle(self, caller_id: object, account: object) -> str | None:
+        """The user's address on a row. An account is `E:<address>` or `P:<number>`."""
+        login = account[2:] if isinstance(account, str) and account[1:2] == ":" else None
+        return self.normalised(caller_id) or self.normalised(login)
+
+    def roster(self) -> Roster:
+        return self.cached(Roster, self._read_roster)
+
+    def pks(self, guids: Collection[str]) -> list[int]:
+        # SQLite's JSON ends a string at NUL, which would turn a guessed id into another.
+        wanted = json_list(guid for guid in guids if "\0" not in guid)
+        return [row[0] for row in self.query(f"SELECT ROWID FROM message WHERE guid {IN_LIST}", [wanted])]
+
+    def rows(self, pks: Collection[int]) -> list[sqlite3.Row]:
+        """Those of the messages that are not deleted. `chats` holds their chats' row numbers, with commas."""
+        present = self.columns("message")
+        optional = ", ".join(
+            f"m.{name}" if name in present else f"NULL AS {name}" for name in OPTIONAL_MESSAGE_COLUMNS.split()
+        )
+        return self.query(
+            f"""SELECT m.ROWID AS pk, m.guid, m.text, m.handle_id, m.is_from_me, m.date, {optional},
+                ({self.unread}) AS unread,
+                (SELECT group_concat(chat_id) FROM chat_message_join WHERE message_id = m.ROWID) AS chats
+            FROM message m WHERE m.ROWID {IN_LIST} AND {self.undeleted}""",
+            [json_list(pks)],
+        )
+
+    def attachments(self, pks: Collection[int]) -> dict[int, list[sqlite3.Row]]:
+        found = defaultdict(list)
+        if self.has_attachments:
+            columns = ", ".join(
+                f"{self.column('attachment', name, alias='a')} AS {name}" for name in ATTACHMENT_COLUMNS.split()
+            )
+            sql = f"""SELECT j.message_id, {columns} FROM message_attachment_join j
+                JOIN attachment a ON a.ROWID = j.attachment_id WHERE j.message_id {IN_LIST} ORDER BY a.ROWID"""
+            for row in self.query(sql, [json_list(pks)]):
+                found[row["message_id"]].append(row)
+        return found
+
+    @property
+    def has_attachments(self) -> bool:
+        return bool(self.columns("attachment") and self.columns("message_attachment_join"))
+
+    def file(self, filename: object) -> Path | None:
+        """An attachment's file, if it is on this Mac. A path that leads out of Messages' folder is not followed."""
+        if not isinstance(filename, str) or "\0" in filename:
+            return None
+        folders = (self.mac.home / STORE_PATH.parent, self.path.parent / "Attachments")
+        try:
+            path = (self.mac.home / filename.removeprefix("~/")).resolve()
+            inside = any(path.is_relative_to(folder.resolve()) for folder in folders)
+            return path if inside and not path.name.startswith(self.path.name) and path.is_file() else None
+        except (OSError, RuntimeError):  # a name that is too long, or a loop of links
+            return None
+
+    def reactions(self, guids: Collection[str]) -> list[sqlite3.Row]:
+        """The rows that add a reaction to these messages or take one back, oldest first."""
+        if "associated_message_guid" not in self.columns("message"):
+            return []
+        targets = [prefix + guid for prefix in self.cached("prefixes", self._target_prefixes) for guid in guids]
+        return self.query(
+            f"""SELECT m.associated_message_guid, m.associated_message_type, m.handle_id, m.is_from_me, m.date,
+                {self.field("associated_message_emoji")} AS associated_message_emoji
+            FROM message m WHERE m.associated_message_guid {IN_LIST} AND m.associated_message_guid IS NOT NULL
+                AND NOT {self.not_reaction} AND {self.undeleted} ORDER BY m.date, m.ROWID""",
+            [json_list(targets)],
+        )
+
+    def replies(self, guid: str) -> list[int]:
+        """The inline replies to a message, oldest first. `reply_to_guid` is no sign of one."""
+        if "thread_originator_guid" not in self.columns("message"):
+            return []
+        sql = f"SELECT ROWID FROM message m WHERE thread_originator_guid = ? AND {self.not_reaction} ORDER BY +date"
+        return [row[0] for row in self.query(sql, [guid])]
+
+    def neighbours(self, pks: Collection[int], before: int, after: int) -> dict[int, tuple[list[int], list[int]]]:
+        """For each message, those just before it and just after it in its chat, nearest first."""
+        near, own = self.join_date("n"), self.join_date("j")
+
+        def side(comparison: str, order: str, count: int) -> str:
+            return f"""(SELECT group_concat(message_id) FROM (
+                SELECT n.message_id FROM chat_message_join n CROSS JOIN message m ON m.ROWID = n.message_id
+                WHERE n.chat_id = j.chat_id AND ({near}, n.message_id) {comparison} ({own}, j.message_id)
+                    AND {self.not_reaction} AND {self.not_event}
+                ORDER BY {near} {order}, n.message_id {order} LIMIT {count}))"""
+
+        sql = f"""SELECT j.message_id, {side("<", "DESC", before)}, {side(">", "ASC", after)}
+            FROM chat_message_join j WHERE j.message_id {IN_LIST} ORDER BY j.chat_id"""
+        return {pk: (numbers(earlier), numbers(later)) for pk, earlier, later in self.query(sql, [json_list(pks)])}
+
+    def _target_prefixes(self) -> set[str]:
+        """A reaction names its target as `p:<part>/<GUID>`, `bp:<GUID>` or the bare GUID."""
+        sql = """SELECT DISTINCT substr(associated_message_guid, 1, instr(associated_message_guid, '/'))
+            FROM message WHERE associated_message_guid IS NOT NULL"""
+        return {"", "bp:", *(row[0] for row in self.query(sql) if isinstance(row[0], str))}
+
+    def _read_roster(self) -> Roster:
+        rows = self.query(f"SELECT ROWID, id, {self.column('handle', 'person_centric_id')} FROM handle")
+        handles = {pk: handle for pk, spelt, _ in rows if (handle := self.normalised(spelt))}
+        if not self.columns("chat"):
+            return Roster(handles, {})
+        persons = {handles[pk]: person for pk, _, person in rows if person and pk in handles}
+        chats = list(self._chat_rows(handles))
+        merged = conversations(chats, self._links(chats, persons), self._own_handles())
+        return Roster(handles, {pk: chat for chat in merged for pk in chat.pks})
+
+    def _chat_rows(self, handles: dict[int, str]) -> Iterator[ChatRow]:
+        members = defaultdict(set)
+        if self.columns("chat_handle_join"):
+            for chat, handle in self.query("SELECT chat_id, handle_id FROM chat_handle_join"):
+                if handle in handles:
+                    members[chat].add(handles[handle])
+        wanted = ("chat_identifier", "display_name", "style", "is_filtered", "is_blackholed")
+        sql = f"SELECT ROWID, guid, {', '.join(self.column('chat', name) for name in wanted)} FROM chat ORDER BY ROWID"
+        for pk, guid, identifier, name, style, filtered, blackholed in self.query(sql):
+            identifier = str(identifier or str(guid).rpartition(";")[2])
+            is_group = style == GROUP_STYLE or ";+;" in str(guid)
+            people = sorted(members[pk]) or ([] if is_group else [self.normalised(identifier) or identifier])
+            hidden = bool(blackholed) or (isinstance(filtered, int) and filtered > UNKNOWN_SENDERS)
+            yield ChatRow(pk, str(guid), identifier, str(name or "").strip(), tuple(people), is_group, hidden)
+
+    def _links(self, chats: Sequence[ChatRow], persons: dict[str, str]) -> Iterator[tuple[int, Hashable]]:
+        """Keys that the rows of one conversation share. A sender's filtered messages stay apart from the others."""
+        filtered = {chat.pk: chat.filtered for chat in chats}
+        for chat in chats:
+            for member in () if chat.is_group else chat.members:
+                yield chat.pk, ("person", persons.get(member, member), chat.filtered)
+        if self.columns("chat_lookup"):
+            for pk, identifier in self.query("SELECT chat, identifier FROM chat_lookup WHERE identifier != ''"):
+                yield pk, ("lookup", identifier, filtered.get(pk))
+
+    def _own_handles(self) -> set[str]:
+        """No one column has all of the user's addresses."""
+        sql = f"""SELECT {self.column("chat", "last_addressed_handle")}, {self.column("chat", "account_login")}
+            FROM chat UNION SELECT * FROM (SELECT {self.field("destination_caller_id")}, {self.field("account")}
+            FROM message m ORDER BY ROWID DESC LIMIT {ROWS_FOR_OWN_HANDLES})"""
+        found = [(self.own_handle(caller, None), self.own_handle(None, login)) for caller, login in self.query(sql)]
+        return {handle for pair in found for handle in pair if handle}
+
+
+def numbers(joined: str | None) -> list[int]:
+    """What `group_concat` joined."""
+    return [int(number) for number in joined.split(",")] if joined else []
