@@ -24,7 +24,7 @@ def test_a_document_is_plain_text_without_the_title(document):
     card = Attached("Card", uti="public.url", url="https://a.example")
     found = document("Plan", "## Soon\n- [x] **call** #mum\n- [ ] write\n| a | b |", attachments=[card])
     assert found.title == "Plan"
-    assert found.text == "Soon\n[x] call #mum\n[ ] write\na\tb\n\nCard https://a.example"
+    assert found.text == "Soon\n- [x] call #mum\n- [ ] write\na\tb\n\nCard https://a.example"
 
 
 def test_a_first_line_that_notes_cut_stays_in_the_text(document):
