@@ -35,6 +35,7 @@ from pomona.api.store import IndexMode, Store, file_stamp, json_list
 from pomona.api.store_set import StoreSet, Survey
 from pomona.api.text import TEXT_PAGE_BYTES, excerpt, fold, one_line, page_text, similar
 from pomona.api.tools import Body, Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
+from pomona.atomic import replace_file
 
 __all__ = [
     "ACCOUNTS_PATH",
@@ -130,6 +131,7 @@ __all__ = [
     "parse_when",
     "quoted",
     "reading",
+    "replace_file",
     "similar",
     "split_ref",
     "to_apple_time",
