@@ -1,0 +1,134 @@
+"""Finding names by how they are written: capitals in Latin script, a dictionary's word classes in Chinese."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pomona_discover.connections.words import FUNCTION_WORDS, HAN, spread
+
+SCANNED_CHARS = 50_000
+MAX_NAME_WORDS = 4
+MAX_ACRONYM_CHARS = 6
+USAGE_SAMPLE_TEXTS = 4000
+USAGE_SAMPLE_CHARS = 1500
+# A word is ordinary if it is written in lower case at least this often for each time that it has a capital mid-sentence.
+ORDINARY_RATIO = 0.5
+
+_UPPER = "A-ZÀ-ÖØ-Þ" + "".join(filter(str.isupper, map(chr, (*range(0x100, 0x180), *range(0x386, 0x430)))))
+_LETTER = rf"[^\W_{HAN}\u3040-\u30ff]"
+_NOT_IN_ADDRESS = rf"(?<!{_LETTER})(?<![@#/_=\\'’])(?<!\w\.)"
+_CAPITALISED = rf"[{_UPPER}](?:['’](?=[{_UPPER}]))?{_LETTER}*(?:[&-][{_UPPER}]{_LETTER}*)*"
+_JOINER = " (?:(?:of|de|da|del|van|von) )?"
+_RUN = re.compile(rf"(?=[{_UPPER}]){_NOT_IN_ADDRESS}{_CAPITALISED}(?:{_JOINER}{_CAPITALISED})*+(?![@_]|\.[a-z]|['’]t)")
+_LOWER_CASE = re.compile(rf"{_NOT_IN_ADDRESS}[a-zß-ÿ]{{2,}}+(?![\w@]|\.[a-z])")
+_HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
+_HAN_NAME_CLASSES = frozenset(["nr", "nrt", "nrfg", "ns", "nt"])
+
+# Written with a capital, and no name. Those that are names too (May, Will, Mark) are left to `Usage`.
+NEVER_NAMES = (FUNCTION_WORDS - {"may", "will"}) | frozenset(
+    """monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat sun mondays
+    tuesdays wednesdays thursdays fridays saturdays sundays today tomorrow yesterday tonight january february march july
+    august september october november december feb apr aug sep sept oct nov dec mr mrs ms dr prof hi hello hey dear
+    cheers regards sincerely best congratulations sorry ok okay re fw fwd cc bcc subject sent attn fyi asap btw ps lol
+    omg todo tbd eta eod pm est edt cst cdt pst pdt gmt utc cet id url pdf html faq ceo cfo cto coo vp hr pc tv usd eur
+    tel fax ext inc ltd llc corp co jr sr q1 q2 q3 q4""".split()  # noqa: SIM905
+)
+ONLY_PART_OF_A_NAME = frozenset(
+    "april may june jan mar jun jul english american european french german spanish chinese japanese internet".split()  # noqa: SIM905
+)
+_NAME_ENDINGS = frozenset("university college institute bank street avenue road park square hotel airport".split())  # noqa: SIM905
+
+
+class Written(NamedTuple):
+    """A run of capitalised words, or a Chinese name."""
+
+    text: str
+    telling: bool
+    """It stands inside a sentence, where only a name has reason to be capitalised."""
+
+
+def written_names(text: str) -> Counter[Written]:
+    text = text[:SCANNED_CHARS]
+    return Counter([*_capitalised(text), *(() if text.isascii() else _chinese(text))])
+
+
+def _capitalised(text: str) -> Iterator[Written]:
+    for match in _RUN.finditer(text):
+        before = text[max(match.start() - 2, 0) : match.start()]
+        telling = before.rstrip(" ")[-1:].isalpha() or before == ", "
+        parts = match[0].split(" ")
+        start = 0
+        for end, part in enumerate([*parts, ""]):
+            never = part[:1].isupper() and part.lower() in NEVER_NAMES and (part != "US" or len(parts) > 1)
+            if never or not part:
+                piece = parts[start:end]
+                while piece and (piece[0].islower() or len(piece[0]) == 1):
+                    piece.pop(0)
+                while piece and (piece[-1].islower() or len(piece[-1]) == 1):
+                    piece.pop()
+                if 0 < len(piece) <= MAX_NAME_WORDS:  # a longer one is a heading
+                    yield Written(sys.intern(" ".join(piece)), telling or start > 0)
+                start = end + 1
+
+
+def _chinese(text: str) -> Iterator[Written]:
+    if runs := _HAN_RUN.findall(text):
+        import rjieba
+
+        for word, word_class in rjieba.tag("，".join(runs)):
+            if word_class in _HAN_NAME_CLASSES and len(word) > 1:
+                yield Written(sys.intern(word), True)
+
+
+def lower_case_words(texts: Sequence[str]) -> Counter[str]:
+    """In how many of the texts each word is written in lower case, estimated from a sample."""
+    sample = spread(texts, USAGE_SAMPLE_TEXTS)
+    counts = Counter(word for text in sample for word in set(_LOWER_CASE.findall(text[:USAGE_SAMPLE_CHARS])))
+    return Counter({word: count * len(texts) // len(sample) for word, count in counts.items()})
+
+
+class Usage:
+    """Tells names from ordinary words by how this library writes them, so that it needs no dictionary."""
+
+    def __init__(self, lower_case: Counter[str], written: Counter[Written], known: frozenset[str]) -> None:
+        """Both counts are of items. `known` has the lower-cased names, and first names, of contacts."""
+        self._lower_case = lower_case
+        self._known = known
+        self._telling: Counter[str] = Counter()
+        self._anywhere: Counter[str] = Counter()
+        self._capitalised: Counter[str] = Counter()
+        for (text, telling), count in written.items():
+            self._anywhere[text.lower()] += count
+            self._telling[text.lower()] += count * telling
+            for position, part in enumerate(text.lower().split(" ")):
+                self._capitalised[part] += count * (telling or position > 0)
+
+    def is_ordinary(self, word: str) -> bool:
+        word = word.lower()
+        return self._lower_case[word] > ORDINARY_RATIO * self._capitalised[word]
+
+    def name(self, written: Written) -> str | None:
+        """The name in a run: "Priya" in "Call Priya", and none in "Vice President"."""
+        text, lower = written.text, written.text.lower()
+        first, *rest = text.split(" ")
+        if lower in self._known and (rest or written.telling or not self.is_ordinary(first)):
+            return text
+        if not rest:
+            shouted = text.isupper() and len(text) > MAX_ACRONYM_CHARS
+            plain = lower in ONLY_PART_OF_A_NAME or self.is_ordinary(text)
+            return text if self._telling[lower] and not shouted and not plain else None
+        if not written.telling and not self._telling[lower]:
+            # Its first capital may be the sentence's. If so, the word is ordinary, or the rest is a name by itself.
+            shorter = " ".join(rest[1:] if rest[0].islower() else rest)
+            if self.is_ordinary(first) or shorter.lower() in self._known or self._stands_alone(shorter, lower):
+                return self.name(Written(shorter, False))
+        coined = first == "Project" or rest[-1].lower() in _NAME_ENDINGS
+        distinctive = any(not self.is_ordinary(part) for part in (first, *rest) if not part.islower())
+        return text if coined or distinctive else None
+
+    def _stands_alone(self, part: str, whole: str) -> bool:
+        return self._telling[part.lower()] > 0 and self._anywhere[whole] <= self._anywhere[part.lower()]
