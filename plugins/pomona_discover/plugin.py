@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pomona.api import Tool, hookimpl
+from pomona_discover.brief import brief
 from pomona_discover.connections.tools import TOOLS as CONNECTION_TOOLS
+from pomona_discover.loops.tool import open_loops
+from pomona_discover.person import person
 from pomona_discover.settings import DiscoverSettings
 from pomona_discover.synthesis.tool import synthesize
 from pomona_discover.timeline import timeline
@@ -21,7 +24,8 @@ def pomona_settings() -> type[DiscoverSettings]:
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return [*(Tool(function, across_apps=True) for function in (timeline, synthesize)), *CONNECTION_TOOLS]
+    functions = (timeline, person, brief, open_loops, synthesize)
+    return [*(Tool(function, across_apps=True) for function in functions), *CONNECTION_TOOLS]
 
 
 @hookimpl

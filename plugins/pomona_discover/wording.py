@@ -13,6 +13,7 @@ MIN_PREFIX_CHARS = 3
 MIN_TYPO_CHARS = 4
 MIN_TWO_TYPOS_CHARS = 8
 NAME_SHARE = 0.8
+MAX_TITLE_CHARS = 300
 
 _UNSPACED = "\u0e01-\u0eff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|\d+|[^\W\d_{_UNSPACED}]+")
@@ -37,10 +38,20 @@ _ASKING = re.compile(
     | ^我(?:是?怎么|如何)看待?(?P<seen>.+)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_OCCASION = re.compile(
+    r"\b(?:1:1|1-on-1|one-on-one|call|meeting|catch[- ]?up|check-in|lunch|dinner|coffee|hold|busy)\b|[\"「」«»]",
+    re.IGNORECASE,
+)
+
+
+def subject_of(title: str) -> str:
+    """What an event is about, if its title says: of "Lunch with Priya", only Priya."""
+    subject = one_line(_OCCASION.sub(" ", title[:MAX_TITLE_CHARS]))
+    return subject if terms(subject) else ""
 
 
 def topic_of(question: str) -> str:
-    """ "What do I think about rest?" is about "rest"."""
+    """Of "What do I think about rest?", only "rest"."""
     line = one_line(question)
     asked = _ASKING.match(line.replace("’", "'"))
     return (asked[asked.lastgroup or 0] if asked else line).rstrip("?？。. ") or line

@@ -1,0 +1,134 @@
+"""`apple_brief`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+
+from pomona.api import Date, DateRange, Hit, Limit, Participant, Query, Ref, ToolError, parse_when, quoted, split_ref
+from pomona_discover import agenda
+from pomona_discover.agenda import Row
+from pomona_discover.relevance import Bar, about
+from pomona_discover.settings import DiscoverContext
+from pomona_discover.showing import name_of
+from pomona_discover.wording import subject_of
+
+DEFAULT_ROWS = 15
+RELATED_TO_AN_EVENT, RELATED_IN_A_DAY = 12, 24
+MAX_RELATED_EACH = 6
+LOOKBACK_DAYS = 45
+SEARCH_DEPTH = 30
+MAX_ATTENDEES = 5
+# A meeting's title is a few words, of which a related mail has only some.
+RELATED = Bar(cosine=0.6, credit=0.3, coverage=0.6)
+_RELATED_FIELDS = ("ref", "surface", "title", "date", "from", "from_me", "snippet")
+
+
+def brief(
+    ctx: DiscoverContext, date: Date | None = None, ref: Ref | None = None, limit: Limit | None = None
+) -> dict[str, object]:
+    """Prepare for a day (default today) or for one event's `ref`: the events, what is due and overdue, and each
+    meeting's related mail, chats and notes."""
+    if date and ref:
+        raise ToolError("A brief is for a day or for an event.", "Give `date` or `ref`, not both.")
+    if not ctx.agenda_tools:
+        raise ToolError(
+            "This client has no app with events or due dates.", "Add calendar or reminders to its surfaces."
+        )
+    count = ctx.paging(limit, None, DEFAULT_ROWS).limit
+    event = _event(ctx, ref) if ref else None
+    days = _whole_days(ctx, event["start"] if event else date or "today")
+    day = agenda.listed(ctx, ctx.agenda_tools, days, count)
+    events = [event] if event else [row for row in day.rows if "start" in row]
+    due = [row for row in day.rows if "start" not in row]
+    late = agenda.Listing()
+    if not event and days.end and days.end > ctx.now:
+        late = agenda.overdue(ctx, DateRange(None, days.start), count)
+    each = RELATED_TO_AN_EVENT if event else min(MAX_RELATED_EACH, max(RELATED_IN_A_DAY // (len(events) or 1), 1))
+    prepared = [{**row, "related": _related(ctx, row, each) or None} for row in events]
+    ctx.library.version(Query(), vectors=False)  # so that `index` and `degraded` speak for all apps
+    return {
+        "range": {"after": days.start, "before": days.end},
+        "events": prepared,
+        "due": due,
+        "overdue": late.rows or None,
+        "truncated": day.truncated or late.truncated or None,
+    }
+
+
+def _event(ctx: DiscoverContext, ref: str) -> Row:
+    result = ctx.call("apple_get", refs=[ref])
+    if not result["items"]:
+        raise ToolError(f"{quoted(ref)} cannot be read.", "See `degraded`.")
+    event: Row = result["items"][0]
+    if agenda.moment(ctx, event) is None or "start" not in event:
+        raise ToolError(f"{quoted(ref)} is not an event.", "Pass an event's ref, or use apple_related for other items.")
+    return event
+
+
+def _whole_days(ctx: DiscoverContext, date: str) -> DateRange:
+    when = parse_when(date, ctx.now)
+    if when.all_day:
+        return DateRange(when.start, when.end)
+    midnight = datetime.combine(when.start.date(), time.min, ctx.zone)
+    return DateRange(midnight, midnight + timedelta(days=1))
+
+
+def _related(ctx: DiscoverContext, event: Row, limit: int) -> list[Row]:
+    """Taken in turn from each app, so that a long thread leaves room for the note."""
+    surfaces = [name for name in ctx.surfaces if name not in ctx.agenda_tools]
+    if not surfaces:
+        return []
+    start = min(agenda.moment(ctx, event) or ctx.now, ctx.now)
+    recent = Query(surfaces=surfaces, dates=DateRange(start - timedelta(days=LOOKBACK_DAYS)))
+    found: dict[object, tuple[Hit, str]] = {}
+    for hit, why in _candidates(ctx, event, recent):
+        found.setdefault((hit.surface, hit.thread or hit.id), (hit, why))
+    turns: Counter[str] = Counter()
+
+    def turn(hit: Hit) -> int:
+        turns[hit.surface] += 1
+        return turns[hit.surface]
+
+    return [
+        {**{name: hit.shown.get(name) for name in _RELATED_FIELDS}, "why": why}
+        for hit, why in sorted(found.values(), key=lambda each: turn(each[0]))[:limit]
+    ]
+
+
+def _candidates(ctx: DiscoverContext, event: Row, recent: Query) -> Iterator[tuple[Hit, str]]:
+    """Best first: on the subject and with an attendee, on the subject, then the last words with each attendee."""
+    attendees = _attendees(ctx, event)
+    handles = {each.handle for each in attendees}
+    if subject := subject_of(event.get("title") or ""):
+        matches = about(ctx, replace(recent, text=subject), RELATED, SEARCH_DEPTH).matches
+        hits = [match.hit for match in matches if "automated" not in match.item.labels or match.coverage == 1]
+        hits.sort(key=lambda hit: (handles.isdisjoint(each.handle for each in hit.people), -_freshness(ctx, hit)))
+        yield from ((hit, "same subject") for hit in hits)
+    if len(attendees) <= MAX_ATTENDEES:  # at a large meeting, who else is there says little
+        for attendee in attendees:
+            for hit in ctx.search(replace(recent, person=attendee.handle), MAX_RELATED_EACH):
+                yield hit, f"with {name_of(ctx, attendee)}"
+        ctx.echo(person=None)
+
+
+def _freshness(ctx: DiscoverContext, hit: Hit) -> float:
+    age = abs(ctx.now - hit.date).days if hit.date else LOOKBACK_DAYS
+    return hit.score * (1 - min(age / LOOKBACK_DAYS, 1) / 2)
+
+
+def _attendees(ctx: DiscoverContext, event: Row) -> list[Participant]:
+    """From the index, where every app's people look alike. The ref of an occurrence begins with that of its series."""
+    start = agenda.moment(ctx, event)
+    if start is None:
+        return []
+    around = DateRange(start - timedelta(days=1), start + timedelta(days=1))
+    nearby = ctx.library.items(Query(surfaces=[split_ref(event["ref"])[0]], dates=around))
+    same = [item for item in nearby if event["ref"].startswith(item.ref)]
+    people = max(same, key=lambda item: len(item.ref)).people if same else ()
+    me = ctx.me()
+    return list(
+        {each.handle: each for each in people if each.handle and not (me and each.handle in me.handles)}.values()
+    )

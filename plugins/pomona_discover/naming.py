@@ -1,0 +1,47 @@
+"""Finding a person's name in text."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from pomona.api import Person, ToolError, fold
+from pomona_discover.settings import DiscoverContext
+
+
+@dataclass(frozen=True)
+class Naming:
+    full: str
+    first: str | None
+    """Only if it is nobody else's among the contacts."""
+
+    @classmethod
+    def of(cls, ctx: DiscoverContext, who: str) -> tuple[Person, Naming]:
+        person = ctx.person(who)
+        first, _, rest = person.name.partition(" ")
+        try:
+            unique = bool(rest and person.ref) and len(first) > 1 and ctx.person(first).ref == person.ref
+        except ToolError:  # several cards fit
+            unique = False
+        ctx.person(who)  # the result echoes the last one resolved
+        return person, cls(person.name, first if unique else None)
+
+    @property
+    def shortest(self) -> str:
+        return self.first or self.full
+
+    def found_in(self, text: str) -> bool:
+        """A first name counts as written ("Will", not "will"), and not before another surname."""
+        if re.search(rf"(?<![a-z0-9]){re.escape(fold(self.full))}(?![a-z0-9])", fold(text)):
+            return True
+        if not self.first:
+            return False
+        first = fold(self.first)
+        return first in fold(text) and any(
+            fold(word[1]) == first and not word[1].islower() and not (word[2] and _is_surname(word[2]))
+            for word in re.finditer(r"([^\W\d_]+(?:-[^\W\d_]+)*)(?=(?: (\w+))?)", text)
+        )
+
+
+def _is_surname(word: str) -> bool:
+    return word.istitle() and len(word) > 1 and not word.endswith("day")
