@@ -22,7 +22,7 @@ _RULE = re.compile(r"\s*(?:-::~:~:|[_~─—=-]{10}|-{4}\( Video Call \)|-{3}={3
 _DIAL_IN_LINE = re.compile(
     r"""\W{0,5}(?:
         join\ (?:zoom|with\ google|by\ (?:phone|sip|h\.323|video)|on\ (?:your|a\ video)|the\ meeting\ now|meeting\b)
-        | (?:meeting\ (?:id|number|password)|passcode|access\ code|phone\ conference\ id|pin)\b[^:]{0,20}:\s*\S+[\d\s#]*$
+        | (?:meeting\ (?:id|number|password)|passcode|phone\ conference\ id)\b[^:]{0,20}:
         | one\ tap\ mobile | dial\ by\ your\ location | find\ (?:your|a)\ local\ number | or\ (?:dial|call\ in)\b
         | more\ phone\ numbers | learn\ more\ about\ meet | click\ here\ to\ join | microsoft\ teams\ (?:meeting$|need)
         | please\ do\ not\ edit\ this\ section | .{0,80}\ is\ inviting\ you\ to\ a\ scheduled\ zoom

@@ -107,7 +107,7 @@ class Event:
         return f"ical://ekevent/{quote(self.id, safe='')}?method=show&options=more"
 
     def slot(self, start: float) -> int:
-        """What identifies the occurrence at `start`, whatever fractions of a second (or of a day) it was stored with."""
+        """What identifies the occurrence at `start`, whatever fraction of a second (or day) it is stored with."""
         return round(start / clock.DAY) * clock.DAY if self.all_day else round(start)
 
     def at(self, start: float, viewer: tzinfo) -> Instance:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from pomona.api import Demo, Mac, hookimpl
+from pomona.api import Demo, Mac, Probe, Tool, hookimpl
+from pomona_calendar.availability import find_availability
+from pomona_calendar.probes import PROBES
 from pomona_calendar.settings import CalendarSettings
 from pomona_calendar.source import CalendarSource
+from pomona_calendar.tools import TOOLS
 
 POMONA_API = 1
 
@@ -19,6 +22,16 @@ def pomona_settings() -> type[CalendarSettings]:
 @hookimpl
 def pomona_source(settings: CalendarSettings, mac: Mac) -> CalendarSource:
     return CalendarSource(mac, settings.store, settings.index_mode)
+
+
+@hookimpl
+def pomona_tools() -> Iterable[Tool]:
+    return (*TOOLS, Tool(find_availability))
+
+
+@hookimpl
+def pomona_probes() -> Iterable[Probe]:
+    return PROBES
 
 
 @hookimpl

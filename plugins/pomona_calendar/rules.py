@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import calendar
 import re
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from enum import IntEnum
 from functools import lru_cache
@@ -50,6 +51,10 @@ def parse_rule(frequency: int, interval: int, count: int, until: float | None, s
     if not in_range or min(interval, count, *numbers.get("O", ())) < 0:
         raise ValueError("unknown key, or a value out of range")
     month_days, months, positions = (numbers.get(key, ()) for key in "MOS")
+    ordinals = {abs(ordinal) for ordinal, _ in weekdays}
+    weeks = 53 if frequency == Frequency.YEARLY and not months else 5
+    if max(ordinals, default=0) > weeks or (0 in ordinals and len(ordinals) > 1):
+        raise ValueError("a ninth Monday, or every Monday beside a first Friday, which dateutil gets wrong")
     return Rule(Frequency(frequency), interval or 1, count or None, until, weekdays, month_days, months, positions)
 
 
@@ -82,11 +87,9 @@ def days_in_year(rule: Rule, first: date, year: int) -> tuple[int, ...]:
     )
     earliest = max(first + timedelta(days=1), date(year, 1, 1)).toordinal()
     days = []
-    try:
+    with suppress(ValueError):  # the next period, long after the twin year, is a week that ends after 9999
         for moment in moments:
             days.append(moment.toordinal() - shift.days)
-    except (IndexError, ValueError):  # dateutil's answer to a ninth Monday, and to a week that ends after 9999
-        pass
     return tuple(day for day in days if day >= earliest)
 
 

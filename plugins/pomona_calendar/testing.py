@@ -139,8 +139,13 @@ class CalendarBuilder:
             now = to_apple_time(datetime.now(UTC))
             row = {
                 **dict.fromkeys(("status", "availability", "hidden", "phantom_master", "orig_item_id"), 0),
-                **{"UUID": _uuid(), "unique_identifier": _uuid(), "creation_date": now, "last_modified": now},
-                **{"has_recurrences": bool(repeat), "has_attendees": bool(guests), "entity_type": EVENT_ENTITY},
+                "UUID": _uuid(),
+                "unique_identifier": _uuid(),
+                "creation_date": now,
+                "last_modified": now,
+                "has_recurrences": bool(repeat),
+                "has_attendees": bool(guests),
+                "entity_type": EVENT_ENTITY,
                 "calendar_id": calendar if isinstance(calendar, int) else self.calendar(calendar, account),
                 **time_columns(start, end),
                 **columns,
