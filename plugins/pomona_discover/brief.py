@@ -7,12 +7,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 
-from pomona.api import Date, DateRange, Hit, Limit, Participant, Query, Ref, ToolError, parse_when, quoted, split_ref
+from pomona.api import (
+    Date,
+    DateRange,
+    Hit,
+    Limit,
+    Participant,
+    Query,
+    Ref,
+    ToolError,
+    handle_kind,
+    parse_when,
+    quoted,
+    split_ref,
+)
 from pomona_discover import agenda
 from pomona_discover.agenda import Row
 from pomona_discover.relevance import Bar, about
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import name_of
+from pomona_discover.user import User
 from pomona_discover.wording import subject_of
 
 DEFAULT_ROWS = 15
@@ -47,7 +61,8 @@ def brief(
     if not event and days.end and days.end > ctx.now:
         late = agenda.overdue(ctx, DateRange(None, days.start), count)
     each = RELATED_TO_AN_EVENT if event else min(MAX_RELATED_EACH, max(RELATED_IN_A_DAY // (len(events) or 1), 1))
-    prepared = [{**row, "related": _related(ctx, row, each) or None} for row in events]
+    user = User.of(ctx)
+    prepared = [{**row, "related": _related(ctx, row, _attendees(ctx, row, user), each) or None} for row in events]
     ctx.library.version(Query(), vectors=False)  # so that `index` and `degraded` speak for all apps
     return {
         "range": {"after": days.start, "before": days.end},
@@ -76,7 +91,7 @@ def _whole_days(ctx: DiscoverContext, date: str) -> DateRange:
     return DateRange(midnight, midnight + timedelta(days=1))
 
 
-def _related(ctx: DiscoverContext, event: Row, limit: int) -> list[Row]:
+def _related(ctx: DiscoverContext, event: Row, attendees: list[Participant], limit: int) -> list[Row]:
     """Taken in turn from each app, so that a long thread leaves room for the note."""
     surfaces = [name for name in ctx.surfaces if name not in ctx.agenda_tools]
     if not surfaces:
@@ -84,7 +99,7 @@ def _related(ctx: DiscoverContext, event: Row, limit: int) -> list[Row]:
     start = min(agenda.moment(ctx, event) or ctx.now, ctx.now)
     recent = Query(surfaces=surfaces, dates=DateRange(start - timedelta(days=LOOKBACK_DAYS)))
     found: dict[object, tuple[Hit, str]] = {}
-    for hit, why in _candidates(ctx, event, recent):
+    for hit, why in _candidates(ctx, event, attendees, recent):
         found.setdefault((hit.surface, hit.thread or hit.id), (hit, why))
     turns: Counter[str] = Counter()
 
@@ -98,9 +113,10 @@ def _related(ctx: DiscoverContext, event: Row, limit: int) -> list[Row]:
     ]
 
 
-def _candidates(ctx: DiscoverContext, event: Row, recent: Query) -> Iterator[tuple[Hit, str]]:
+def _candidates(
+    ctx: DiscoverContext, event: Row, attendees: list[Participant], recent: Query
+) -> Iterator[tuple[Hit, str]]:
     """Best first: on the subject and with an attendee, on the subject, then the last words with each attendee."""
-    attendees = _attendees(ctx, event)
     handles = {each.handle for each in attendees}
     if subject := subject_of(event.get("title") or ""):
         matches = about(ctx, replace(recent, text=subject), RELATED, SEARCH_DEPTH).matches
@@ -109,6 +125,8 @@ def _candidates(ctx: DiscoverContext, event: Row, recent: Query) -> Iterator[tup
         yield from ((hit, "same subject") for hit in hits)
     if len(attendees) <= MAX_ATTENDEES:  # at a large meeting, who else is there says little
         for attendee in attendees:
+            if handle_kind(attendee.handle) == "other":  # a bare name, which several cards may have
+                continue
             for hit in ctx.search(replace(recent, person=attendee.handle), MAX_RELATED_EACH):
                 yield hit, f"with {name_of(ctx, attendee)}"
         ctx.echo(person=None)
@@ -119,7 +137,7 @@ def _freshness(ctx: DiscoverContext, hit: Hit) -> float:
     return hit.score * (1 - min(age / LOOKBACK_DAYS, 1) / 2)
 
 
-def _attendees(ctx: DiscoverContext, event: Row) -> list[Participant]:
+def _attendees(ctx: DiscoverContext, event: Row, user: User) -> list[Participant]:
     """From the index, where every app's people look alike. The ref of an occurrence begins with that of its series."""
     start = agenda.moment(ctx, event)
     if start is None:
@@ -127,8 +145,4 @@ def _attendees(ctx: DiscoverContext, event: Row) -> list[Participant]:
     around = DateRange(start - timedelta(days=1), start + timedelta(days=1))
     nearby = ctx.library.items(Query(surfaces=[split_ref(event["ref"])[0]], dates=around))
     same = [item for item in nearby if event["ref"].startswith(item.ref)]
-    people = max(same, key=lambda item: len(item.ref)).people if same else ()
-    me = ctx.me()
-    return list(
-        {each.handle: each for each in people if each.handle and not (me and each.handle in me.handles)}.values()
-    )
+    return user.others(max(same, key=lambda item: len(item.ref))) if same else []

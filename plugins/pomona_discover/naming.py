@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from pomona.api import Person, ToolError, fold
 from pomona_discover.settings import DiscoverContext
 
+_LETTERS = r"[^\W\d_\u3040-\u9fff]+"  # Chinese and Japanese put no space around a name
+_WORD_AND_NEXT = re.compile(rf"({_LETTERS}(?:-{_LETTERS})*)(?=(?: (\w+))?)")
+
 
 @dataclass(frozen=True)
 class Naming:
@@ -39,7 +42,7 @@ class Naming:
         first = fold(self.first)
         return first in fold(text) and any(
             fold(word[1]) == first and not word[1].islower() and not (word[2] and _is_surname(word[2]))
-            for word in re.finditer(r"([^\W\d_]+(?:-[^\W\d_]+)*)(?=(?: (\w+))?)", text)
+            for word in _WORD_AND_NEXT.finditer(text)
         )
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from pomona.api import Tool, hookimpl
+from pomona.api import Prompt, Tool, hookimpl
 from pomona_discover.brief import brief
 from pomona_discover.connections.tools import TOOLS as CONNECTION_TOOLS
 from pomona_discover.loops.tool import open_loops
 from pomona_discover.person import person
+from pomona_discover.prompts import PROMPTS
 from pomona_discover.settings import DiscoverSettings
 from pomona_discover.synthesis.tool import synthesize
 from pomona_discover.timeline import timeline
@@ -26,6 +27,11 @@ def pomona_settings() -> type[DiscoverSettings]:
 def pomona_tools() -> Iterable[Tool]:
     functions = (timeline, person, brief, open_loops, synthesize)
     return [*(Tool(function, across_apps=True) for function in functions), *CONNECTION_TOOLS]
+
+
+@hookimpl
+def pomona_prompts() -> Iterable[Prompt]:
+    return PROMPTS
 
 
 @hookimpl

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from pomona.api import Hit, IndexedItem, Query
+from pomona.api import Hit, IndexedItem, Query, make_ref
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.wording import mostly_capitalised, respelled, terms, topic_of
 
@@ -88,7 +88,9 @@ def about(ctx: DiscoverContext, query: Query, bar: Bar = STRICT, max_depth: int 
 
 def _measured(ctx: DiscoverContext, topic: str, hits: list[Hit]) -> list[Match]:
     library = ctx.library
-    items = library.current([hit.ref for hit in hits])
+    indexed = {hit.ref: make_ref(hit.surface, hit.id) for hit in hits}  # an occurrence has a ref of its own
+    current = library.current(list(indexed.values()))
+    items = {ref: current[key] for ref, key in indexed.items() if key in current}
     hits = [hit for hit in hits if hit.ref in items]
     texts = library.texts([items[hit.ref] for hit in hits])
     held = [terms(_wording(hit, items[hit.ref], text)) for hit, text in zip(hits, texts, strict=True)]

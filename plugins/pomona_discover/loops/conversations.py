@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pomona.api import DateRange, IndexedItem, Participant, Query, excerpt, fold
+from pomona.api import DateRange, IndexedItem, Query, excerpt, fold
 from pomona_discover.loops import cues
 from pomona_discover.loops.models import Kind, Loop
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import author, heading, name_of
+from pomona_discover.user import User, first_name
 from pomona_discover.wording import terms
 
 MAX_MESSAGES = 30_000
@@ -57,7 +58,7 @@ def find(ctx: DiscoverContext, wanted: Query) -> list[Loop]:
     threads: defaultdict[tuple[str, str], list[_Message]] = defaultdict(list)
     for item, text in zip(reversed(spoken), reversed(library.texts(spoken)), strict=True):
         threads[item.surface, item.thread or item.ref].append(_Message(item, text))
-    user = _User.of(ctx, spoken)
+    user = User.of(ctx)
     found = [
         (kind, message.item, quotes)
         for thread in threads.values()
@@ -76,31 +77,7 @@ def _is_personal(item: IndexedItem) -> bool:
     return written and item.labels.isdisjoint(("automated", "draft"))
 
 
-@dataclass(frozen=True)
-class _User:
-    handles: frozenset[str]
-    first_names: frozenset[str]
-
-    @classmethod
-    def of(cls, ctx: DiscoverContext, items: Sequence[IndexedItem]) -> _User:
-        card = ctx.me()
-        senders = {writer for item in items if "sent" in item.labels and (writer := author(item))}
-        names = [card.name if card else "", *(each.name for each in senders)]
-        handles = {each.handle for each in senders}.union(card.handles if card else ())
-        return cls(frozenset(handles), frozenset(filter(None, map(_first_name, names))) - {"me"})
-
-    def others(self, item: IndexedItem) -> list[Participant]:
-        return list({each.handle: each for each in item.people if each.handle not in self.handles}.values())
-
-    def is_named_in(self, text: str) -> bool:
-        return not self.first_names.isdisjoint(re.findall(r"\w+", fold(text)))
-
-
-def _first_name(name: str) -> str:
-    return fold(name.rpartition(",")[2]).partition(" ")[0]
-
-
-def _open_in(message: _Message, later: Sequence[_Message], user: _User) -> Iterator[tuple[Kind, list[str]]]:
+def _open_in(message: _Message, later: Sequence[_Message], user: User) -> Iterator[tuple[Kind, list[str]]]:
     if message.mine:
         if user.others(message.item) or not message.item.people:  # not a note to self
             if all(each.mine for each in later):
@@ -112,7 +89,7 @@ def _open_in(message: _Message, later: Sequence[_Message], user: _User) -> Itera
         yield "their_promise", _unkept(message, later)
 
 
-def _is_for_user(message: _Message, later: Sequence[_Message], user: _User) -> bool:
+def _is_for_user(message: _Message, later: Sequence[_Message], user: User) -> bool:
     if len(others := user.others(message.item)) <= 1 or user.is_named_in(message.text):
         return True
     roles = {each.role for each in message.item.people if each.handle in user.handles}
@@ -123,9 +100,9 @@ def _is_for_user(message: _Message, later: Sequence[_Message], user: _User) -> b
     return (reply is None or reply.mine) and not _asks_another(message.text, message, user)
 
 
-def _asks_another(text: str, message: _Message, user: _User) -> bool:
+def _asks_another(text: str, message: _Message, user: User) -> bool:
     addressed = _ADDRESSED.match(fold(text[:80]))
-    others = {_first_name(each.name or re.split(r"[@.]", each.handle)[0]) for each in user.others(message.item)}
+    others = {first_name(each.name or re.split(r"[@.]", each.handle)[0]) for each in user.others(message.item)}
     return addressed is not None and addressed[1] in others - user.first_names
 
 
@@ -135,15 +112,11 @@ def _unkept(message: _Message, later: Sequence[_Message]) -> list[str]:
         return []
     own = [each for each in later if each.speaker == message.speaker]
     deliveries = [each for each in own if cues.delivers(each.text)]
-    # A mail thread has one subject. A chat has many, so there the delivery comes next, or repeats a word.
-    if deliveries and (deliveries[0] is own[0] or _has_subject(message)):
+    # A thread with a title has one subject. A chat has many, so there the delivery comes next, or repeats a word.
+    if deliveries and (deliveries[0] is own[0] or message.item.title):
         return []
     delivered = set().union(*(terms(each.text) for each in deliveries))
     return [promise for promise in promised if delivered.isdisjoint(terms(promise))]
-
-
-def _has_subject(message: _Message) -> bool:
-    return bool(message.item.title) and fold(message.item.title) != fold(message.item.folder or "")
 
 
 def _warn_of_unseen_answers(ctx: DiscoverContext, surfaces: set[str]) -> None:
@@ -153,7 +126,7 @@ def _warn_of_unseen_answers(ctx: DiscoverContext, surfaces: set[str]) -> None:
             ctx.degrade(surface, reason, "Let this client see the Sent mailbox.")
 
 
-def _loop(ctx: DiscoverContext, user: _User, kind: Kind, item: IndexedItem, quotes: list[str]) -> Loop:
+def _loop(ctx: DiscoverContext, user: User, kind: Kind, item: IndexedItem, quotes: list[str]) -> Loop:
     shown = heading(ctx, item)
     if "sent" in item.labels:
         shown |= {"from": None, "to": [name_of(ctx, each) for each in user.others(item)[:MAX_NAMED]] or None}

@@ -14,6 +14,8 @@ from pomona.api import one_line
 MAX_READ_CHARS = 3000
 MAX_SENTENCE_CHARS = 400
 MAX_LISTED = 8
+# Nobody expects so many answers: it is a quiz, a joke or a list of frequently asked questions.
+MAX_QUESTIONS = 8
 
 
 def _any(pattern: str) -> re.Pattern[str]:
@@ -49,7 +51,9 @@ _NO_ANSWER_NEEDED = _any(
     r"""\b(?:if|should) (?:you|there|anyone|anything|i can|we can|this is not|that is not)\b
     (?! (?:could|would|can|get a))
     |\b(?:any|with|other|further) (?:\w+ )?(?:questions|concerns|problems)\b|\bfeel free\b|\bhesitate\b|\botherwise\b
-    |\bhow (?:are|have|r) (?:you|things|u)\b|\bhow(?:'s| is| was| did) (?:it going|life|every|your|the (?:family|trip))
+    |\bhow (?:are|have|r) (?:you|things|u)\b
+    |\bhow(?:'s| is| was| did) (?:it going|life|every|your|the (?:family|trip))|\bhave a (?:good|nice|great|fun)\b.*\?
+    |\b(?:if|should)\b.*\b(?:problems?|trouble|difficult\w+)\b|\bwondering\b.*\?|\?!?["”]|[:)] \?$
     |\bwhat(?:'s| is) (?:up|new|going on|happening)\b|\bguess what\b|\b(?:did|do) you know that\b|\bwho knew\b
     |\bwhy not\b|\bisn't (?:it|that)\b|\bhuh\?|\byou know\?|\bkidding\b
     |\bclick\b|\bunsubscribe\b|\bintended recipient\b|\bin error\b|\bthe sender\b|\bdo not reply\b|\bmailing list\b
@@ -60,11 +64,12 @@ _PROMISE = _any(
     rf"""\b(?:i|we)(?:'ll| will| shall| promise to)(?: (?:also|then|just|definitely|try to|try and|go ahead and))* {_DO}\b
     |\bi(?:'m| am) going to {_DO}\b|^will {_DO}\b(?!.*\?)|^let me (?:check|find out|look into|ask|get back)\b
     |\byou(?:'ll| will) have (?:it|them|the)\b|\bi owe you (?:an?|the)\b
-    |我(?:们)?(?:会|来|将|稍后|回头|今天|今晚|明天|后天|下周|周.|尽快|马上)[^。？！]{{0,20}}
-    (?:发|给|回复|确认|安排|处理|联系|准备|整理|提交|交付)"""
+    |我(?:们)?(?:会|来|将|
+    稍后|回头|今天|今晚|明天|后天|下周|周.|尽快|马上)[^。？！]{{0,20}}(?:发|给|回复|确认|安排|处理|联系|准备|整理|提交|交付)"""
 )
 _NO_COMMITMENT = _any(
-    r"\b(?:if|unless|maybe|perhaps|probably|hopefully)\b|\?|\b(?:talk|speak) (?:to|with) you\b|如果|也许|可能|？"
+    r"""\b(?:if|unless|maybe|perhaps|probably|hopefully|how|get (?:through|over|there|by))\b|\?
+    |\b(?:talk|speak) (?:to|with) you\b|如果|也许|可能|？"""
 )
 _DELIVERY = _any(
     r"""\b(?:attached|enclosed|here(?:'s| is| are| it is| you go)|as promised|sent|done|booked|paid|fixed|finished|
@@ -74,6 +79,8 @@ _DELIVERY = _any(
 
 def requests(text: str) -> list[str]:
     """The questions and requests. One that opens a list comes with it."""
+    if len(re.findall(r"\?+(?:\s|$)", text)) > MAX_QUESTIONS:
+        return []
     return [
         f"{sentence} {listed}".strip()
         for sentence, plain, listed in _sentences(text)

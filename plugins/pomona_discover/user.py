@@ -1,0 +1,39 @@
+"""Telling the user from other people."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from pomona.api import IndexedItem, Participant, Query, fold
+from pomona_discover.settings import DiscoverContext
+from pomona_discover.showing import author
+
+SENT_SAMPLE = 200
+
+
+@dataclass(frozen=True)
+class User:
+    handles: frozenset[str]
+    first_names: frozenset[str]
+
+    @classmethod
+    def of(cls, ctx: DiscoverContext) -> User:
+        """By their card and by what they sent: many have no card, or one that lacks an address."""
+        card = ctx.me()
+        sent = (ctx.library.items(Query(surfaces=[name], labels=["sent"]), SENT_SAMPLE) for name in ctx.surfaces)
+        senders = {writer for items in sent for item in items if (writer := author(item))}
+        names = [card.name if card else "", *(each.name for each in senders)]
+        handles = {each.handle for each in senders}.union(card.handles if card else ())
+        return cls(frozenset(handles), frozenset(filter(None, map(first_name, names))) - {"me"})
+
+    def others(self, item: IndexedItem) -> list[Participant]:
+        return list({each.handle: each for each in item.people if each.handle not in self.handles}.values())
+
+    def is_named_in(self, text: str) -> bool:
+        return not self.first_names.isdisjoint(re.findall(r"\w+", fold(text)))
+
+
+def first_name(name: str) -> str:
+    """Folded. Of "Hale, Robin" too."""
+    return fold(name.rpartition(",")[2]).partition(" ")[0]
