@@ -11,6 +11,9 @@ from pomona_notes.decoders import DecodeError, decode_body, decode_table, decode
 from pomona_notes.markup import typed_tags, wikilinks
 from pomona_notes.models import OBJECT, TAG_UTI, Attachment, Block, Embed, Kind, Note, Paragraph, Run, Style, Table
 
+UNKNOWN_OBJECT = "[object]"
+"""Stands for a tag, table or attachment in a text that the app gave."""
+
 _NOTE_URL = re.compile(r"(?:apple)?notes:/*(?:note/|shownote\?identifier=)([0-9a-f-]{36})", re.IGNORECASE)
 _TYPED_UNTICKED = re.compile(r"^[ \t]*- \[ \] +\S", re.MULTILINE)
 
@@ -18,7 +21,7 @@ _TYPED_UNTICKED = re.compile(r"^[ \t]*- \[ \] +\S", re.MULTILINE)
 class Content:
     """What a note says. Whatever cannot be decoded is named in `problems` and costs only itself."""
 
-    def __init__(self, note: Note, body: bytes | None, rows: Sequence[Attachment]) -> None:
+    def __init__(self, note: Note, body: bytes | str | None, rows: Sequence[Attachment]) -> None:
         self.note = note
         self.problems: list[str] = []
         self.attachments: dict[str, Attachment] = {}
@@ -26,7 +29,13 @@ class Content:
         self.tables: dict[str, Table] = {}
         """By the id of their attachment."""
         runs = [] if note.locked else self._read_body(body, rows)
-        self.paragraphs = _paragraphs(runs)
+        self.text = "".join([run.text for run in runs])
+        """As Notes keeps it, with U+FFFC for each embedded object."""
+        self.complete = isinstance(body, bytes) and not self.problems
+        """Whether all of the body's styles and objects are known."""
+        if isinstance(body, str):
+            runs = [Run(self.text.replace(OBJECT, UNKNOWN_OBJECT))]
+        self.paragraphs = paragraphs_of(runs)
         self._rows = {row.id: row for row in rows}
         self._runs = list(self._attach(runs))
 
@@ -59,7 +68,9 @@ class Content:
         """What the user typed, apart from code."""
         return "".join([run.text for run in self._runs if run.style.paragraph.block is not Block.MONOSPACED])
 
-    def _read_body(self, body: bytes | None, rows: Sequence[Attachment]) -> list[Run]:
+    def _read_body(self, body: bytes | str | None, rows: Sequence[Attachment]) -> list[Run]:
+        if isinstance(body, str):
+            return [Run(body)]
         try:
             if body:
                 return decode_body(body)
@@ -114,7 +125,7 @@ def linked_note(url: str) -> str | None:
     return match[1].upper() if (match := _NOTE_URL.match(url)) else None
 
 
-def _paragraphs(runs: Iterable[Run]) -> list[Paragraph]:
+def paragraphs_of(runs: Iterable[Run]) -> list[Paragraph]:
     """The runs cut at line ends. The run over a paragraph's first character gives it its style."""
     paragraphs = []
     current: list[Run] = []

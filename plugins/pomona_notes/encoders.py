@@ -6,7 +6,6 @@ import gzip
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
-from uuid import uuid4
 
 from pomona_notes.decoders.body import BOLD, ITALIC
 from pomona_notes.decoders.table import RIGHT_TO_LEFT, TABLE_TYPE
@@ -174,8 +173,13 @@ class _GraphWriter:
         return _encoded("Graph", {name: list(items) for name, items in lists.items()})
 
     def _uuid(self) -> tuple[bytes, Fields]:
-        self._uuids.append(uuid4().bytes)
+        self._uuids.append(_serial_id(len(self._uuids)))
         return self._uuids[-1], self.map("com.apple.CRDT.NSUUID", UUIDIndex={"integer": len(self._uuids) - 1})
+
+
+def _serial_id(number: int) -> bytes:
+    """In place of a random UUID, so that a blob is the same each time, and so is a seeded fuzz test of it."""
+    return (number + 1).to_bytes(16)
 
 
 def _index(names: dict[bytes, int], name: str) -> int:
@@ -198,7 +202,7 @@ def _run(run: Run) -> bytes:
         "paragraph": {
             "kind": None if paragraph.block is Block.BODY else paragraph.block.value,
             "indent": paragraph.indent or None,
-            "checklist": {"id": uuid4().bytes, "done": int(paragraph.done)}
+            "checklist": {"id": _serial_id(0), "done": int(paragraph.done)}
             if paragraph.block is Block.CHECKLIST
             else None,
             "start": paragraph.start or None,

@@ -9,29 +9,29 @@ from pathlib import Path
 from pomona import api
 from pomona_notes.content import Content
 from pomona_notes.models import Attachment, Kind
-from pomona_notes.store import NotesStore
+from pomona_notes.notebook import Notebook
 
 NOT_FILES = (Kind.INLINE, Kind.TABLE, Kind.LINK)
 
 
-def files_of(store: NotesStore, attachment: Attachment) -> Iterator[tuple[api.Attachment, Path | None]]:
+def files_of(notebook: Notebook, attachment: Attachment) -> Iterator[tuple[api.Attachment, Path | None]]:
     """An attachment's file, or one for each page of a scan or take of a recording, with its path if it is here."""
     if attachment.kind in NOT_FILES:
         return
-    path = store.file(attachment)
+    path = notebook.file(attachment)
     if path or not attachment.parts:
         yield _described(attachment.id, attachment, attachment.name, path), path
         return
     several = len(attachment.parts) > 1
     for number, part in enumerate(attachment.parts, 1):
         name = f"{attachment.name or attachment.kind} {number}" if several else attachment.name or part.name
-        path = store.file(part)
+        path = notebook.file(part)
         yield _described(part.id if several else attachment.id, part, name, path), path
 
 
-def files_in(store: NotesStore, content: Content) -> Iterator[tuple[api.Attachment, Path | None]]:
+def files_in(notebook: Notebook, content: Content) -> Iterator[tuple[api.Attachment, Path | None]]:
     for attachment in content.attachments.values():
-        yield from files_of(store, attachment)
+        yield from files_of(notebook, attachment)
 
 
 def _described(key: str, attachment: Attachment, name: str, path: Path | None) -> api.Attachment:

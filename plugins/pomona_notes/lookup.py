@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from pomona.api import Context, NotFoundError, ToolError, excerpt, fold, quoted, similar
 from pomona_notes.models import Note
+from pomona_notes.scripting import LOCAL_ID
 from pomona_notes.settings import NotesSettings
 from pomona_notes.source import NotesSource
 
@@ -21,7 +22,10 @@ NotesContext = Context[NotesSource, NotesSettings]
 def find_note(ctx: NotesContext, ref: str | None, title: str | None) -> Note:
     """The note with that ref, or else that title. A merely similar title is used too, and the result says so."""
     if ref:
-        found = ctx.source.store.find([ctx.item_id(ref)])
+        found = ctx.source.notebook.find([ctx.item_id(ref)])
+        if not found and LOCAL_ID.fullmatch(ctx.item_id(ref)):
+            hint = "Notes takes a few seconds to save a new note. If this is none, search again for a current ref."
+            raise ToolError(NotFoundError(ref).message, hint)
         if not found:
             raise NotFoundError(ref)
         ctx.require_visible(ref, [found[0].folder.id])

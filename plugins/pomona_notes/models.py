@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from enum import Enum, StrEnum
+from enum import Enum, IntEnum, StrEnum
 from typing import NamedTuple
 
 from pomona.api import Container
 
 SURFACE = "notes"
+NOTE_URL = "notes://showNote?identifier="
 OBJECT = "\ufffc"
 """The character that holds the place of an embedded object in a body."""
 INLINE_UTI = "com.apple.notes.inlinetextattachment"
@@ -21,17 +22,32 @@ RECORDING_UTI = "com.apple.m4a-audio"
 LINK_CARD_UTI = "public.url"
 
 
+class Preference(IntEnum):
+    """A folder's claim to a new note for which none is named."""
+
+    NONE = 0
+    DEFAULT = 1
+    """Its account's default folder."""
+    MAIN = 2
+    """The default folder of the main account."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Folder(Container):
     shared: bool
     """Shared itself, or inside a folder that is."""
+    script_id: str
+    preference: Preference
 
 
 class Note(NamedTuple):
     """A note that the user can see, without its body."""
 
     pk: int
+    """Its row in the store; 0 if the app told of it."""
     id: str
+    script_id: str
+    """What Apple Events call it."""
     title: str
     snippet: str
     folder: Folder
@@ -43,8 +59,8 @@ class Note(NamedTuple):
     revision: str
 
     @property
-    def url(self) -> str:
-        return f"notes://showNote?identifier={self.id}"
+    def url(self) -> str | None:
+        return NOTE_URL + self.id if self.pk else None  # only the store knows the UUID that a link needs
 
 
 class Block(Enum):

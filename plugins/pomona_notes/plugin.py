@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from pomona.api import Demo, Mac, Probe, Tool, hookimpl
+from pomona.api import App, AppleEvents, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
+from pomona_notes.fallback import LACKS, AppNotebook
 from pomona_notes.probes import PROBES
+from pomona_notes.scripting import APP
 from pomona_notes.settings import NotesSettings
 from pomona_notes.source import NotesSource
 from pomona_notes.store import STORE_PATH, NotesStore
 from pomona_notes.tools import TOOLS
+from pomona_notes.writing.tools import WRITE_TOOLS
 
 POMONA_API = 1
 
@@ -26,8 +29,25 @@ def pomona_source(settings: NotesSettings, mac: Mac) -> NotesSource:
 
 
 @hookimpl
+def pomona_fallback(events: AppleEvents) -> NotesSource:
+    return NotesSource(AppNotebook(events), LACKS)
+
+
+@hookimpl
+def pomona_app() -> App:
+    return APP
+
+
+@hookimpl
+def pomona_stand_in() -> type[ScriptApp]:
+    from pomona_notes.standin import NotesApp  # only tests and the demo need it
+
+    return NotesApp
+
+
+@hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return TOOLS
+    return (*TOOLS, *WRITE_TOOLS)
 
 
 @hookimpl

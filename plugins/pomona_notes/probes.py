@@ -12,7 +12,8 @@ def store(ctx: NotesContext) -> Finding:
     """Whether the store can be read, and how much of it this client sees."""
     notes = ctx.source.notes(ctx.scope.visible)
     return Finding(
-        f"Read {ctx.source.store.path}. Notes of mail accounts (IMAP, Exchange) are kept elsewhere and are not read.",
+        f"Read {ctx.source.stores()[0].path}. "
+        "Notes of mail accounts (IMAP, Exchange) are kept elsewhere and are not read.",
         facts={
             "accounts": len(ctx.scope.accounts),
             "folders": len(ctx.scope.containers),

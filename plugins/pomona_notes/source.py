@@ -9,7 +9,9 @@ from typing import NamedTuple
 from pomona.api import Document, Entry, Selection, Source, fold
 from pomona_notes.content import Content, linked_note
 from pomona_notes.files import files_in
+from pomona_notes.memory import Memory
 from pomona_notes.models import Folder, Note
+from pomona_notes.notebook import Notebook
 from pomona_notes.render import plain_text
 from pomona_notes.store import NotesStore
 
@@ -26,34 +28,38 @@ class Tagging(NamedTuple):
 
 
 class NotesSource(Source):
-    def __init__(self, store: NotesStore) -> None:
-        self.store = store
+    def __init__(self, notebook: Notebook, lacks: str = "") -> None:
+        self.notebook = notebook
+        self.lacks = lacks
+        self.memory = Memory()
         self._taggings: dict[str, Tagging] = {}
 
     def stamp(self) -> Hashable:
-        return self.store.stamp()
+        return self.notebook.stamp()
 
     def containers(self) -> Iterable[Folder]:
-        return self.store.folders().values()
+        return self.notebook.folders().values()
 
     def entries(self) -> list[Entry]:
-        return [Entry(note.id, note.revision, (note.folder.id,)) for note in self.store.notes()]
+        return [Entry(note.id, note.revision, (note.folder.id,)) for note in self.notebook.notes()]
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
-        return map(self._document, self.contents(self.store.find(ids)))
+        return map(self._document, self.contents(self.notebook.find(ids)))
 
     def stores(self) -> list[NotesStore]:
-        return [self.store]
+        return [self.notebook] if isinstance(self.notebook, NotesStore) else []
 
     def attachment(self, item_id: str, attachment_id: str) -> Path | None:
         files = (
-            file for content in self.contents(self.store.find([item_id])) for file in files_in(self.store, content)
+            file
+            for content in self.contents(self.notebook.find([item_id]))
+            for file in files_in(self.notebook, content)
         )
         return next((path for file, path in files if file.id == attachment_id), None)
 
     def notes(self, selection: Selection) -> list[Note]:
         """The notes in a selection, last edited first."""
-        notes = self.store.notes()
+        notes = self.notebook.notes()
         allowed = {key for key in {note.folder.id for note in notes} if selection.allows([key])}
         return [note for note in notes if note.folder.id in allowed]
 
@@ -61,9 +67,9 @@ class NotesSource(Source):
         """Decode notes. A locked one has no content."""
         for start in range(0, len(notes), BATCH_NOTES):
             batch = notes[start : start + BATCH_NOTES]
-            bodies, attachments = self.store.bodies(batch), self.store.attachments(batch)
+            bodies, attachments = self.notebook.bodies(batch), self.notebook.attachments(batch)
             for note in batch:
-                yield Content(note, bodies.get(note.pk), attachments.get(note.pk, ()))
+                yield Content(note, bodies.get(note.id), attachments.get(note.id, ()))
 
     def taggings(self, notes: Sequence[Note]) -> list[Tagging]:
         """The tags of each note. Only those that changed since they were last read are decoded."""
@@ -97,7 +103,7 @@ class NotesSource(Source):
                 + [f"wikilink:{fold(title)}" for title in content.wikilinks()]
                 + (["unticked"] if content.has_unticked() else [])
             ),
-            attachments=tuple(file for file, _ in files_in(self.store, content)),
+            attachments=tuple(file for file, _ in files_in(self.notebook, content)),
             details={"locked": True} if note.locked else {},
             problem=content.problem,
         )

@@ -10,13 +10,15 @@ from functools import partial
 from pathlib import Path
 
 from pomona.api import Account, IndexMode, Store, from_apple_time, json_list
-from pomona_notes.models import RECORDING_UTI, TABLE_UTI, Attachment, Folder, Note
+from pomona_notes.models import RECORDING_UTI, TABLE_UTI, Attachment, Folder, Note, Preference
+from pomona_notes.scripting import LOCAL_ID, local_id, script_id
 
 STORE_PATH = Path("Library/Group Containers/group.com.apple.notes/NoteStore.sqlite")
 OBJECTS = "ZICCLOUDSYNCINGOBJECT"
 TRASH_FOLDER_TYPE = 1
 TRASH_PREFIX = "TrashFolder"
 DEFAULT_PREFIX = "DefaultFolder"
+LOCAL_ACCOUNT_ID = "LocalAccount"
 MAX_DRAFTS = 3
 """How many bodies without a title or a folder an otherwise empty store can plausibly hold."""
 
@@ -52,10 +54,12 @@ class NotesStore(Store):
     def find(self, ids: Sequence[str]) -> list[Note]:
         """Those of these notes that exist. Case is ignored, since Notes' own links lower it."""
         notes = self.cached("notes", self._read_notes)
+        if any(map(LOCAL_ID.fullmatch, ids)):  # given out while the store was denied, or did not have the note yet
+            notes = notes | {local_id(note.script_id).upper(): note for note in notes.values()}
         return [notes[key] for key in map(str.upper, ids) if key in notes]
 
-    def bodies(self, notes: Sequence[Note]) -> dict[int, bytes | None]:
-        """The body blob of each unlocked note, by primary key."""
+    def bodies(self, notes: Sequence[Note]) -> dict[str, bytes | None]:
+        """The body blob of each unlocked note, by its id."""
         # By ZNOTEDATA: a stale second row can point back at the same note.
         rows = self.query(
             f"""SELECT note.Z_PK, CAST(body.ZDATA AS BLOB) FROM {OBJECTS} note
@@ -63,10 +67,11 @@ class NotesStore(Store):
                 WHERE note.Z_PK {ANY_OF} AND {UNLOCKED}""",
             {"notes": json_list(note.pk for note in notes)},
         )
-        return {row[0]: row[1] for row in rows}
+        ids = {note.pk: note.id for note in notes}
+        return {ids[row[0]]: row[1] for row in rows}
 
-    def attachments(self, notes: Sequence[Note]) -> dict[int, list[Attachment]]:
-        """The attachments of each unlocked note, by primary key. Pages and takes are inside their attachment."""
+    def attachments(self, notes: Sequence[Note]) -> dict[str, list[Attachment]]:
+        """The attachments of each unlocked note, by its id. Pages and takes are inside their attachment."""
         item, media = partial(self._text, "item"), partial(self._text, "media")
         file_note, inline_note = (self._any("own", name) for name in ("ZNOTE", "ZNOTE1"))
         uti = item("ZTYPEUTI", "ZTYPEUTI1")
@@ -100,7 +105,7 @@ class NotesStore(Store):
         for row in rows:
             if not row["parent"]:
                 attachments[row["note"]].append(_attachment(row, accounts[row["note"]], parts[row["pk"]]))
-        return attachments
+        return {note.id: attachments[note.pk] for note in notes}
 
     def file(self, attachment: Attachment) -> Path | None:
         """An attachment's file, if it is on this Mac. Names sync from other people, so it must lie beside the store."""
@@ -131,10 +136,13 @@ class NotesStore(Store):
         )
         by_pk = {row["pk"]: row for row in rows}
         lineages = {pk: list(_lineage(pk, by_pk)) for pk in by_pk}
-        return {pk: _folder(lineage) for pk, lineage in lineages.items() if not any(row["gone"] for row in lineage)}
+        uuid = self._uuid()
+        return {
+            pk: _folder(lineage, uuid) for pk, lineage in lineages.items() if not any(row["gone"] for row in lineage)
+        }
 
     def _read_notes(self) -> dict[str, Note]:
-        folders = self.folders()
+        folders, uuid = self.folders(), self._uuid()
         attachments = self._attachment_revisions()
         note = partial(self._text, "note")
         rows = self.query(
@@ -155,6 +163,7 @@ class NotesStore(Store):
                 notes[identifier.upper()] = Note(
                     pk=pk,
                     id=identifier,
+                    script_id=script_id(uuid, "ICNote", pk),
                     title=title,
                     snippet=snippet,
                     folder=folder,
@@ -203,6 +212,10 @@ class NotesStore(Store):
                 ON note.Z_PK = COALESCE({self._any("item", "ZNOTE", "ZNOTE1")}, {self._any("parent", "ZNOTE")})
             WHERE item.Z_ENT IN {kinds} AND NOT IFNULL(item.ZMARKEDFORDELETION, 0) AND {UNLOCKED}"""
 
+    def _uuid(self) -> str:
+        rows = self.query("SELECT Z_UUID FROM Z_METADATA") if "Z_UUID" in self.columns("Z_METADATA") else []
+        return str(rows[0][0]) if rows else ""
+
     def _entity(self, name: str) -> int:
         if (number := self.entities().get(name)) is None:
             raise self.unknown_schema(f"it has no entity {name}")
@@ -226,8 +239,9 @@ def _lineage(pk: int, rows: Mapping[int, sqlite3.Row]) -> Iterator[sqlite3.Row]:
         pk = rows[pk]["parent"]
 
 
-def _folder(lineage: Sequence[sqlite3.Row]) -> Folder:
+def _folder(lineage: Sequence[sqlite3.Row], store_uuid: str) -> Folder:
     row = lineage[0]
+    default = Preference.DEFAULT if row["account_id"] == LOCAL_ACCOUNT_ID else Preference.MAIN
     return Folder(
         id=_folder_id(row),
         name=row["name"],
@@ -235,6 +249,8 @@ def _folder(lineage: Sequence[sqlite3.Row]) -> Folder:
         account=Account(row["account_id"], row["account"]) if row["account_id"] else None,
         parent=_folder_id(lineage[1]) if len(lineage) > 1 else None,
         shared=any(each["shared"] for each in lineage),
+        script_id=script_id(store_uuid, "ICFolder", row["pk"]),
+        preference=default if row["id"].startswith(DEFAULT_PREFIX) else Preference.NONE,
     )
 
 

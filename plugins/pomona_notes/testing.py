@@ -138,6 +138,26 @@ class NotesBuilder:
             self._write(pk, runs + self._attach(pk, attachments), title or "")
             self._update(pk, ZMODIFICATIONDATE1=_stored(modified))
 
+    def add_empty_note(self, folder_pk: int) -> int:
+        """Add the row of a note, for `rewrite` to fill, and return its primary key."""
+        return self._insert(
+            "ICNote", ZIDENTIFIER=_identifier(), ZFOLDER=folder_pk, ZCREATIONDATE3=_stored(None), ZISPASSWORDPROTECTED=0
+        )
+
+    def rewrite(self, ref: str, runs: Sequence[Run]) -> None:
+        """Replace all of a note's body."""
+        with self._transaction():
+            self._write(self._pk(ref), runs, "")
+            self.update(ref, ZMODIFICATIONDATE1=_stored(None))
+
+    def trash_folder(self, account_pk: int) -> int:
+        """The primary key of an account's Recently Deleted, which Notes makes when it is first needed."""
+        found = f"SELECT Z_PK FROM {OBJECTS} WHERE ZOWNER = ? AND ZIDENTIFIER LIKE '{TRASH_PREFIX}%'"
+        if rows := self.sql(found, account_pk):
+            return int(rows[0][0])
+        columns = {"ZIDENTIFIER": TRASH_PREFIX, "ZTITLE2": "Recently Deleted", "ZFOLDERTYPE": TRASH_FOLDER_TYPE}
+        return self._insert("ICFolder", ZOWNER=account_pk, **columns)
+
     def move(self, ref: str, folder: str, account: str | None = None) -> None:
         """Move a note, by default within its account. As in Notes, its date stays."""
         with self._transaction():

@@ -30,7 +30,8 @@ from pomona_notes import render
 from pomona_notes.content import Content
 from pomona_notes.files import files_of
 from pomona_notes.lookup import NotesContext, find_note, heading, summary
-from pomona_notes.models import Attachment, Folder, Kind, Note
+from pomona_notes.memory import version_of
+from pomona_notes.models import OBJECT, Attachment, Folder, Kind, Note
 
 NAMES_LIMIT = 50
 """The default `limit` for folders and tags, which are small."""
@@ -103,6 +104,10 @@ def get_note(
     result = heading(ctx, note) | {"created": note.created}
     if note.locked:
         return result
+    if ctx.settings.allow_writes:
+        result["version"] = version_of(content.text)
+        if not cursor:  # a later page does not show what has changed on an earlier one
+            ctx.source.memory.seen[note.script_id] = version_of(content.text)
     text = render.markdown(content) if format == "markdown" else render.plain_text(content)
     tags = list(content.tags().values())
     return (
@@ -228,6 +233,8 @@ def list_attachments(
 ) -> Page:
     """List a note's files, images, scans, drawings, recordings and link cards."""
     content = _read(ctx, ref, title)
+    if ctx.source.lacks and OBJECT in content.text:
+        ctx.degrade("attachments", "The note embeds something that cannot be listed this way.", "Open it in Notes.")
     attached = [each for each in content.attachments.values() if each.kind not in (Kind.INLINE, Kind.TABLE)]
     show = partial(_show_attachment, ctx, content.note)
     return ctx.paging(limit, cursor).slice(attached, show, total=len(attached), **_about(ctx, content.note))
@@ -317,7 +324,7 @@ def _cut(row: Sequence[str], max_bytes: int) -> list[str]:
 
 
 def _show_attachment(ctx: NotesContext, note: Note, attachment: Attachment) -> dict[str, object]:
-    files = list(files_of(ctx.source.store, attachment))
+    files = list(files_of(ctx.source.notebook, attachment))
     refs = [attachment_ref(ctx.ref(note.id), file.id) for file, _ in files]
     path = next((path for _, path in files if path), None)
     seconds = attachment.seconds or sum(part.seconds or 0 for part in attachment.parts)

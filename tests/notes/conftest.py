@@ -34,5 +34,15 @@ def titles(client):
 
 
 @pytest.fixture
+def writer(mac):
+    return mac.client(APPLE_NOTES_ALLOW_WRITES="1")
+
+
+@pytest.fixture
+def app(mac):
+    return mac.app("notes")
+
+
+@pytest.fixture
 def plugins():
     return ["notes"]

@@ -86,9 +86,9 @@ def check_note(client, container, ref, note):
 def test_the_text_of_every_note_is_exact(install, name):
     container = install(name)
     store = NotesStore(container / "NoteStore.sqlite")
-    texts = {
-        pk: "".join(run.text for run in decode_body(body)) for pk, body in store.bodies(list(store.notes())).items()
-    }
+    pks = {note.id: note.pk for note in store.notes()}
+    bodies = store.bodies(list(store.notes()))
+    texts = {pks[key]: "".join(run.text for run in decode_body(body)) for key, body in bodies.items()}
     store.close()
     notes = live(read_json(container / "expected.json")).values()
     assert texts == {note["pk"]: note["text"] for note in notes if not note["locked"]}

@@ -1,17 +1,22 @@
 import gzip
+import os
 import random
+import tracemalloc
 import zlib
 from contextlib import suppress
 
 import pytest
 
+from pomona_notes import render
+from pomona_notes.content import Content
 from pomona_notes.decoders import DecodeError, decode_body, decode_table, decode_transcript
 from pomona_notes.decoders.body import MAX_RUNS
 from pomona_notes.decoders.wire import MAX_UNPACKED_BYTES, message, parse
 from pomona_notes.encoders import encode_body, encode_table, encode_transcript, parse_markdown
-from pomona_notes.models import PLAIN, Block, Embed, Run, Style, Table
+from pomona_notes.models import OBJECT, PLAIN, TABLE_UTI, TAG_UTI, Attachment, Block, Embed, Note, Run, Style, Table
 
 BOLD = Style(bold=True)
+SOAK = int(os.environ.get("POMONA_SOAK", "1"))
 
 
 def packed(name, **version):
@@ -86,8 +91,16 @@ def test_a_damaged_body_says_what_is_wrong(blob, reason):
 
 @pytest.mark.parametrize("decode", [decode_body, decode_table])
 def test_a_gzip_bomb_is_refused(decode):
-    with pytest.raises(DecodeError, match="unpacks to more than"):
-        decode(gzip.compress(bytes(MAX_UNPACKED_BYTES + 1), compresslevel=1))
+    packer = zlib.compressobj(wbits=zlib.MAX_WBITS | 16)
+    start, more = (packer.compress(bytes(2**20)) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+    bomb = start + more * 1023  # a GiB, if it were unpacked
+    tracemalloc.start()
+    try:
+        with pytest.raises(DecodeError, match="unpacks to more than 16 MiB"):
+            decode(bomb)
+        assert tracemalloc.get_traced_memory()[1] < 3 * MAX_UNPACKED_BYTES
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_body_of_absurdly_many_runs_is_refused():
@@ -136,6 +149,14 @@ def test_every_style_survives_encoding():
     assert decode_body(encode_body(runs)) == runs
 
 
+def mutated(data, chance):
+    mutant = bytearray(data)
+    for _ in range(chance.randint(1, 3)):
+        at = chance.randrange(len(mutant))
+        mutant[at : at + chance.choice([0, 1, 1, 1, 4])] = chance.randbytes(chance.choice([0, 1, 1, 1, 1, 2]))
+    return mutant
+
+
 RICH = parse_markdown("# T🙂\n- [x] **a** [b](c:d)\n1. #tag\n> 引用", lambda uti, _: Embed("id", uti))
 
 
@@ -150,13 +171,25 @@ RICH = parse_markdown("# T🙂\n- [x] **a** [b](c:d)\n1. #tag\n> 引用", lambda
 )
 def test_a_mutated_blob_decodes_or_raises_decode_error(decode, data, pack):
     chance = random.Random(2026)
-    rounds, decoded = 1500, 0
+    rounds, decoded = 1500 * SOAK, 0
     for _ in range(rounds):
-        mutant = bytearray(data)
-        for _ in range(chance.randint(1, 3)):
-            at = chance.randrange(len(mutant))
-            mutant[at : at + chance.choice([0, 1, 1, 1, 4])] = chance.randbytes(chance.choice([0, 1, 1, 1, 1, 2]))
         with suppress(DecodeError):
-            decode(pack(mutant))
+            decode(pack(mutated(data, chance)))
             decoded += 1
     assert 0 < decoded < rounds  # the mutants reach past the parser, and some are refused
+
+
+def test_a_note_with_a_mutated_body_or_table_always_renders():
+    chance = random.Random(2027)
+    note = Note(1, "id", "", "Title", "preview", None, None, None, False, False, False, "")
+    blobs = encode_body([*RICH, Run(OBJECT, Style(embed=Embed("t", TABLE_UTI)))]), table(["a|", "b"], ["c", ""])
+    rounds, damaged = 600 * SOAK, 0
+    for number in range(rounds):
+        pair = list(blobs)
+        pair[number % 2] = gzip.compress(mutated(gzip.decompress(pair[number % 2]), chance))
+        rows = [Attachment(id="t", uti=TABLE_UTI, data=pair[1]), Attachment(id="id", uti=TAG_UTI, name="#tag")]
+        content = Content(note, pair[0], rows)
+        for text in (render.markdown(content), render.plain_text(content), repr(list(render.tables(content)))):
+            assert OBJECT not in text.encode().decode()
+        damaged += bool(content.problem)
+    assert 0 < damaged < rounds

@@ -17,7 +17,7 @@ def document(tmp_path):
     notes = NotesBuilder(tmp_path)
     source = NotesSource(NotesStore(notes.path))
     yield lambda *given, **named: next(source.documents([notes.add_note(*given, **named).removeprefix("notes:")]))
-    source.store.close()
+    source.notebook.close()
 
 
 def test_a_document_is_plain_text_without_the_title(document):

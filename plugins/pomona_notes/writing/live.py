@@ -1,0 +1,102 @@
+"""A note as the app has it now, which the store shows only some seconds later; and the folders that writes may use."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from pomona.api import NotFoundError, ToolError, UnavailableError, quoted
+from pomona_notes.lookup import NotesContext, find_note
+from pomona_notes.memory import version_of
+from pomona_notes.models import Folder, Note, Preference
+from pomona_notes.scripting import INSPECT, LOCAL_ID, local_id
+
+
+class LiveNote(NamedTuple):
+    """What the scripts' `stateOf` gives. `id` and `folder` are script ids."""
+
+    id: str
+    title: str
+    folder: str
+    modified: datetime
+    locked: bool
+    text: str
+    html: str
+
+    @classmethod
+    def of(cls, state: Mapping[str, Any]) -> LiveNote:
+        return cls(**{**state, "modified": datetime.fromisoformat(state["modified"])})
+
+    @property
+    def version(self) -> str:
+        return version_of(self.text)
+
+    @property
+    def seen(self) -> dict[str, object]:
+        """For the scripts' `requireUnchanged`."""
+        return {"modified": self.modified, "text": self.text}
+
+
+def visible_folders(ctx: NotesContext) -> dict[str, Folder]:
+    """By script id. Every script checks against these where a note is now, since the store may be behind."""
+    return {folder.script_id: folder for folder in ctx.scope.containers.values() if isinstance(folder, Folder)}
+
+
+def inspect(ctx: NotesContext, script_id: str, ref: str) -> LiveNote:
+    state = ctx.actions.run(INSPECT, {"id": script_id, "folders": list(visible_folders(ctx))})
+    if state is None:
+        raise NotFoundError(ref)
+    return LiveNote.of(state)
+
+
+def target(ctx: NotesContext, ref: str) -> Note:
+    """The note that a write names, even one so new that only the app has it."""
+    key = ctx.item_id(ref)
+    if (local := LOCAL_ID.fullmatch(key)) and not ctx.source.notebook.find([key]):
+        for folder in visible_folders(ctx):
+            script_id = f"{folder.rsplit('/', 2)[0]}/ICNote/p{local[1]}"
+            if local_id(script_id) == key:
+                return as_note(ctx, inspect(ctx, script_id, ref))
+    return find_note(ctx, ref, None)
+
+
+def as_note(ctx: NotesContext, live: LiveNote) -> Note:
+    """With its lasting id, if the store has it by now."""
+    folder = visible_folders(ctx)[live.folder]
+    key = local_id(live.id)
+    stored = None
+    if ctx.source.stores():  # the fallback would read every note again
+        with suppress(UnavailableError):  # a busy store must not make a finished write look failed
+            stored = next(iter(ctx.source.notebook.find([key])), None)
+    note = stored or Note(0, key, live.id, "", "", folder, None, None, False, False, folder.shared, "")
+    return note._replace(title=live.title, folder=folder, modified=live.modified, locked=live.locked)
+
+
+def destination(ctx: NotesContext, folder: str | None, account: str | None) -> Folder:
+    """The one folder that a call names, or else the default one."""
+    owner = ctx.scope.account(account) if account else None
+    folders = [each for each in visible_folders(ctx).values() if owner in (None, each.account)]
+    if folder:
+        named = {each.id for each in ctx.scope.find(folder, folders)}
+        found = [each for each in folders if each.id in named]
+    else:
+        best = max((each.preference for each in folders), default=Preference.NONE)
+        ids = {each.id for each in folders}
+        found = [each for each in folders if each.preference == best and each.parent not in ids]
+    if len(found) != 1:
+        raise ToolError(
+            f"More than one folder is called {quoted(folder)}." if folder else "There is no one default folder here.",
+            "Pass the `id` of one from apple_notes_list_folders as `folder`.",
+        )
+    return found[0]
+
+
+def place(folder: Folder) -> dict[str, object]:
+    return {"folder": folder.label, "account": folder.account and folder.account.name, "shared": folder.shared or None}
+
+
+def require_unlocked(note: Note | LiveNote) -> None:
+    if note.locked:
+        raise ToolError("The note is locked, and Pomona never reads or edits a locked note.", "Change it in Notes.")
