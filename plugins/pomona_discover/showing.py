@@ -23,6 +23,7 @@ def heading(ctx: DiscoverContext, item: IndexedItem) -> dict[str, object]:
         "date": item.date,
         "from": name_of(ctx, writer) if writer else None,
         "from_me": "sent" in item.labels or None,
+        "draft": "draft" in item.labels or None,
         "url": item.url,
     }
 

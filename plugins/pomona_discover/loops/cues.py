@@ -44,7 +44,7 @@ _REQUEST = _any(
 )
 _QUESTION = _any(
     rf"""{_START}(?:do|does|did|is|are|was|were|has|have|can|could|should|shall|would|will|may|what|when|where|which|
-    who|how|why|any|want)\b.*\?|\b(?:you|your|ok|okay|thoughts|right|yet|still)\b.*\?|？|[\u3400-\u9fff]\?|吗[。]?$"""
+    who|how|why|any|want)\b.*\?|\b(?:you|your|ok|okay|thoughts|right|yet|still)\b.*\?|[？¿؟]|[^\x00-\u024f\W]\?|吗。?$"""
 )
 # Courtesy, small talk, offers, advertising and small print have the form of a request, and need no answer.
 _NO_ANSWER_NEEDED = _any(
@@ -61,7 +61,8 @@ _NO_ANSWER_NEEDED = _any(
     |如有|如果有|若有|有问题|你好吗|最近怎么样|最近好吗"""
 )
 _PROMISE = _any(
-    rf"""\b(?:i|we)(?:'ll| will| shall| promise to)(?: (?:also|then|just|definitely|try to|try and|go ahead and))* {_DO}\b
+    rf"""\b(?:i|we)(?:'ll| will| shall| promise to)(?: (?:also|then|just|definitely|
+    try to|try and|go ahead and))* {_DO}\b
     |\bi(?:'m| am) going to {_DO}\b|^will {_DO}\b(?!.*\?)|^let me (?:check|find out|look into|ask|get back)\b
     |\byou(?:'ll| will) have (?:it|them|the)\b|\bi owe you (?:an?|the)\b
     |我(?:们)?(?:会|来|将|
