@@ -1,3 +1,48 @@
 """The hooks through which the host finds everything else."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pomona.api import Demo, Mac, Probe, Tool, hookimpl
+from pomona_reminders.probes import PROBES
+from pomona_reminders.settings import RemindersSettings
+from pomona_reminders.source import StoreSource
+from pomona_reminders.store import OLD_STORES_PATH, STORES_PATH, RemindersStores
+from pomona_reminders.tools import TOOLS
+
 POMONA_API = 1
+
+
+@hookimpl
+def pomona_settings() -> type[RemindersSettings]:
+    return RemindersSettings
+
+
+@hookimpl
+def pomona_source(settings: RemindersSettings, mac: Mac) -> StoreSource:
+    places = [settings.store] if settings.store else [mac.home / STORES_PATH, mac.home / OLD_STORES_PATH]
+    return StoreSource(RemindersStores(places, mac.region, settings.index_mode))
+
+
+@hookimpl
+def pomona_tools() -> Iterable[Tool]:
+    return TOOLS
+
+
+@hookimpl
+def pomona_probes() -> Iterable[Probe]:
+    return PROBES
+
+
+@hookimpl
+def pomona_skills() -> Iterable[Path]:
+    return [Path(__file__).parent / "skills" / "apple-reminders"]
+
+
+@hookimpl
+def pomona_demo(demo: Demo) -> Iterable[str]:
+    from pomona_reminders.demo import build  # only the demo needs the builder
+
+    return build(demo)
