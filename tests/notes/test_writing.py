@@ -10,6 +10,7 @@ from pomona.testing import terms_not_in
 from pomona_notes.standin import NotesApp
 from pomona_notes.testing import Attached
 from pomona_notes.writing.html import writable
+from pomona_notes.writing.markdown import paragraphs
 
 HOSTILE = (
     'She said "hi" \\n \\\\ \\" C:\\dir $(rm -rf ~) `id` \'); <b>x</b> &amp; &lt a<;b 🙂 中文\n'
@@ -89,6 +90,11 @@ def test_a_megabyte_arrives_unchanged(mac, writer):
     (document,) = source.documents([made["ref"].removeprefix("notes:")])
     assert made["verified"]
     assert document.text == body
+
+
+def test_a_huge_line_is_taken_as_it_is():
+    line = "*a* " * 10_000
+    assert [each.text for each in paragraphs(f"{line}\n*b*")] == [line, "b"]
 
 
 def test_entities_that_have_their_semicolon_get_no_second():

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 MAX_LIST_DEPTH = 8
+MAX_STYLED_LINE_CHARS = 20_000
+"""A longer line is data rather than prose, and would take seconds to parse. It is kept as it is."""
 
 _FENCE = re.compile(r"(`{3,})[^`]*")
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
@@ -89,7 +91,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _runs(line: str) -> Iterator[Run]:
-    if not _MAY_HAVE_MARKUP.search(line):
+    if len(line) > MAX_STYLED_LINE_CHARS or not _MAY_HAVE_MARKUP.search(line):
         yield Run(line)
         return
     depth: Counter[str] = Counter()
