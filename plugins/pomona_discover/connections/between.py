@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from pomona.api import IndexedItem, Page, Paging, ToolError, fold, quoted
-from pomona_discover.connections.bridges import Bridge, show_bridge, strength, surprise, varied
+from pomona_discover.connections.bridges import MAX_SPAN_SHARE, Bridge, show_bridge, strength, surprise, varied
 from pomona_discover.connections.cache import Cache
 from pomona_discover.connections.shelf import Shelf, Survey
 from pomona_discover.connections.space import (
@@ -20,11 +19,15 @@ from pomona_discover.connections.space import (
     spaces,
     word_vectors,
 )
-from pomona_discover.connections.words import Rarity, words
+from pomona_discover.connections.words import Rarity, shared_weight, words
 
-# The caller chose the ends, so a weaker link is worth showing; and a few words score lower than a whole text.
-NAMED_END_FACTOR = 0.6
+# A subject in a few words has a lower cosine than a whole text, above all to an item that is about two things. So an
+# item that has all of its words counts as close, and one that has some is that much closer.
+CANDIDATES_FOR_WORDS = 150
+# The caller chose the ends, so a weaker link is worth showing.
+NAMED_END_FACTOR = 0.85
 MAX_LINKS = 50
+ENDS_PER_MIDDLE = 3
 
 End = IndexedItem | str
 
@@ -45,9 +48,11 @@ def between(shelf: Shelf, given: Sequence[str], paging: Paging) -> Page:
     for space in among:
         vectors = _vectors(shelf, ends, space, rarity) if space.items else None
         if vectors is not None:
-            found += _joining(space, ends, vectors) if len(ends) == 2 else _leading_from(space, ends[0], vectors[0])
+            found += (_joining if len(ends) == 2 else _leading_from)(space, ends, vectors, rarity)
     if len(ends) == 1:
         found = varied(found, given=None if isinstance(ends[0], str) else ends[0].ref)
+    if served.found and not found:
+        shelf.ctx.echo(note="No item makes such a link. Try other words, or more `surfaces`.")
     return shelf.page(
         paging,
         sorted(found, key=lambda each: -each.score),
@@ -77,13 +82,19 @@ def _vectors(shelf: Shelf, ends: Sequence[End], space: Space, rarity: Rarity) ->
     return np.vstack([library.embed([end]) if isinstance(end, str) else library.vectors([end]) for end in ends])
 
 
-def _near(space: Space, end: End, vector: Floats) -> Floats:
-    """Each item's cosine to an end; 0 for what is too far, or is the end itself or a copy of it."""
-    cosines = space.vectors @ vector
-    usable = cosines >= space.scale.close * NAMED_END_FACTOR
-    if isinstance(end, IndexedItem):
-        usable &= cosines < space.scale.duplicate
-    return np.where(usable, cosines, 0).astype(np.float32)
+def _legs(space: Space, ends: Sequence[End], cosines: Floats, rarity: Rarity) -> Floats:
+    """A row for each end: how close each item is to it. 0 for what is too far, or is the end itself or a copy of it."""
+    legs = cosines.copy()
+    rankings = (*cosines, cosines.sum(axis=0))
+    likely = np.unique([np.argsort(-ranking)[:CANDIDATES_FOR_WORDS] for ranking in rankings])
+    for leg, end in zip(legs, ends, strict=True):
+        if isinstance(end, str):
+            weights = rarity.weights(end)
+            leg[likely] += [space.scale.close * shared_weight(space.texts[row], weights) for row in likely]
+        else:
+            leg[leg >= space.scale.duplicate] = 0
+    legs[legs < space.scale.close * NAMED_END_FACTOR] = 0
+    return legs
 
 
 def _best_distinct(space: Space, scores: Floats, count: int) -> list[int]:
@@ -95,23 +106,23 @@ def _best_distinct(space: Space, scores: Floats, count: int) -> list[int]:
     return rows[:count]
 
 
-def _joining(space: Space, ends: Sequence[End], vectors: Floats) -> Iterator[Bridge]:
-    ab, bc = _near(space, ends[0], vectors[0]), _near(space, ends[1], vectors[1])
-    ac = vectors[0] @ vectors[1]
-    scores = strength(ab, bc, ac)
+def _joining(space: Space, ends: Sequence[End], vectors: Floats, rarity: Rarity) -> Iterator[Bridge]:
+    cosines, ac = vectors @ space.vectors.T, vectors[0] @ vectors[1]
+    to_a, to_c = _legs(space, ends, cosines, rarity)
+    scores = strength(to_a, to_c, ac)
     for row in _best_distinct(space, scores, MAX_LINKS):
-        yield Bridge(ends[0], space.items[row], ends[1], float(ab[row]), float(bc[row]), float(ac), float(scores[row]))
+        ab, bc = cosines[:, row].tolist()
+        yield Bridge(ends[0], space.items[row], ends[1], ab, bc, float(ac), float(scores[row]))
 
 
-def _leading_from(space: Space, start: End, vector: Floats) -> Iterator[Bridge]:
-    near, ac = _near(space, start, vector), space.vectors @ vector
-    named = NAMED_END_FACTOR if isinstance(start, str) else 1.0
-    for b in _best_distinct(space, near * (near >= space.scale.close * named), NEIGHBOURS):
+def _leading_from(space: Space, ends: Sequence[End], vectors: Floats, rarity: Rarity) -> Iterator[Bridge]:
+    [start], cosines, scale = ends, vectors @ space.vectors.T, space.scale
+    [near], [ac] = _legs(space, ends, cosines, rarity), cosines
+    for b in _best_distinct(space, near, NEIGHBOURS):
         bc = space.vectors @ space.vectors[b]
-        usable = (bc >= space.scale.close) & (bc < space.scale.duplicate) & (ac <= space.scale.unlike * named)
-        scores = strength(near[b], bc, ac) * usable
-        for c in _best_distinct(space, scores, 3):
-            similarity = float(near[b]), float(bc[c]), float(ac[c])
-            bridge = Bridge(start, space.items[b], space.items[c], *similarity, float(scores[c]))
+        unlike = (ac <= min(scale.unlike, MAX_SPAN_SHARE * near[b])) & (near == 0)
+        scores = strength(near[b], bc * ((bc >= scale.close) & (bc < scale.duplicate) & unlike), ac)
+        for c in _best_distinct(space, scores, ENDS_PER_MIDDLE):
             if factor := 1.0 if isinstance(start, str) else surprise(start, space.items[c]):
-                yield replace(bridge, score=bridge.score * factor)
+                similarity = float(ac[b]), float(bc[c]), float(ac[c])
+                yield Bridge(start, space.items[b], space.items[c], *similarity, float(scores[c]) * factor)

@@ -10,9 +10,10 @@ import numpy as np
 
 from pomona.api import IndexedItem, Library, Page, Paging, fold
 from pomona_discover.connections.cache import Cache
+from pomona_discover.connections.evidence import quote_towards
 from pomona_discover.connections.shelf import Json, Shelf, Survey, labelled, link_label, shown
-from pomona_discover.connections.space import BLOCK_ROWS, Floats, Rows, Space, largest, openings, spaces
-from pomona_discover.connections.words import Rarity, quote
+from pomona_discover.connections.space import BLOCK_ROWS, Floats, Rows, Space, largest, spaces
+from pomona_discover.connections.words import Rarity
 
 MAX_BRIDGES = 200
 PAIRS_PER_MIDDLE = 2
@@ -22,6 +23,8 @@ REUSE_FACTOR = 0.6
 SHARED_TAG_FACTOR = 0.6
 SAME_FOLDER_FACTOR = 0.85
 DETOUR_PENALTY = 0.75
+# The ends are at most this alike, as a share of the weaker leg.
+MAX_SPAN_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -107,30 +110,22 @@ def show_bridge(library: Library, bridge: Bridge, rarity: Rarity) -> Json:
     }
 
 
-def quote_towards(
-    library: Library, item: IndexedItem, other: IndexedItem | str, rarity: Rarity, besides: str = ""
-) -> str:
-    """The item's sentence that is most about the other: by words, within the passage that is closest in meaning."""
-    passages, vectors = library.passages(item)
-    other_text = other if isinstance(other, str) else openings(library, [other])[0]
-    if len(passages) > 1 and vectors.any() and all(library.understands([passages[0], other_text])):
-        [towards] = library.embed([other]) if isinstance(other, str) else library.vectors([other])
-        passages = [passages[int(np.argmax(vectors @ towards))]]
-    return quote("".join(passages) or item.title, rarity.weights(other_text), besides)
-
-
 def _candidates(space: Space) -> Iterator[Bridge]:
     """The best pairs of ends for each item as the middle. Only its neighbours can be its ends."""
     neighbours, cosines = space.neighbours
     scale, count, distinct = space.scale, neighbours.shape[1], space.distinct
-    usable = (cosines >= scale.close) & (cosines < scale.duplicate) & distinct[neighbours]
+    # A leg counts for what it has over the usual likeness around its two items, or crowded subjects would win them all.
+    standing_out = cosines - (space.background[:, None] + space.background[neighbours]) / 2
+    usable = (cosines >= scale.close) & (cosines < scale.duplicate) & (standing_out > 0) & distinct[neighbours]
     middles = np.flatnonzero(distinct & (usable.sum(axis=1) >= 2))
     for start in range(0, len(middles), BLOCK_ROWS):
         block = middles[start : start + BLOCK_ROWS]
         around = space.vectors[neighbours[block]]
         across = around @ around.transpose(0, 2, 1)
-        legs = np.where(usable[block], cosines[block], 0)
-        scores = np.triu(strength(legs[:, :, None], legs[:, None, :], across) * (across <= scale.unlike), 1)
+        legs = np.where(usable[block], standing_out[block], 0)
+        weaker = np.minimum(cosines[block, :, None], cosines[block, None, :])
+        unlike = across <= np.minimum(scale.unlike, MAX_SPAN_SHARE * weaker)
+        scores = np.triu(strength(legs[:, :, None], legs[:, None, :], across) * unlike, 1)
         pairs, best = largest(scores.reshape(len(block), -1), PAIRS_PER_MIDDLE)
         at, rank = np.nonzero(best > 0)
         first, second = np.divmod(pairs[at, rank], count)
@@ -145,8 +140,8 @@ def _candidates(space: Space) -> Iterator[Bridge]:
 
 
 def strength(ab: Floats, bc: Floats, ac: Floats) -> Floats:
-    """A bridge is as strong as its weaker leg, and counts for more the further it spans."""
-    found: Floats = np.minimum(ab, bc) * np.sqrt(np.abs(ab * bc)) * (1 - np.maximum(ac, 0))
+    """The legs' harmonic mean, which the weaker one rules; and more, the further the bridge spans."""
+    found: Floats = 2 * ab * bc / np.maximum(ab + bc, 1e-9) * (1 - np.maximum(ac, 0))
     return found
 
 

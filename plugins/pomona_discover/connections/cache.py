@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 import uuid
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -11,7 +12,8 @@ from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
 FIRST_WAIT_SECONDS = 20.0  # well within an MCP client's time-out
-REFRESH_WAIT_SECONDS = 0.1  # enough for a small library, which then never shows a stale result
+# A refresh that is this quick is waited for. A slower one starts this late, or it would slow the call that caused it.
+QUICK_SECONDS = 0.15
 KEPT_RESULTS = 6
 
 T = TypeVar("T")
@@ -24,6 +26,7 @@ class Edition(Generic[T]):
     value: T
     content: Hashable
     name: str
+    cpu_seconds: float
 
 
 @dataclass
@@ -49,11 +52,14 @@ class Cache(Generic[T]):
                 self._slots.popitem(last=False)
             if slot.latest and slot.latest.content == content:
                 return slot.latest, "ready"
+            slow = slot.latest is not None and slot.latest.cpu_seconds > QUICK_SECONDS
             if slot.refresh is None or (slot.refresh.done() and not slot.refresh.exception()):
                 slot.refresh = Future()
-                arguments = (slot, slot.refresh, content, compute)
-                threading.Thread(target=self._renew, args=arguments, name="pomona-connections", daemon=True).start()
-            refresh, patience = slot.refresh, REFRESH_WAIT_SECONDS if slot.latest else FIRST_WAIT_SECONDS
+                timer = threading.Timer(QUICK_SECONDS * slow, self._renew, (slot, slot.refresh, content, compute))
+                timer.name, timer.daemon = "pomona-connections", True
+                timer.start()
+            refresh = slot.refresh
+            patience = FIRST_WAIT_SECONDS if slot.latest is None else 0 if slow else 3 * QUICK_SECONDS
         wait([refresh], patience)
         with self._lock:
             # A failure is reported once, even if nobody was waiting when it happened. The next call tries again.
@@ -66,11 +72,12 @@ class Cache(Generic[T]):
             return slot.latest, "ready" if slot.latest.content == content else "refreshing"
 
     def _renew(self, slot: _Slot[T], done: Future[None], content: Hashable, compute: Callable[[T | None], T]) -> None:
+        started = time.thread_time()
         try:
-            edition = Edition(compute(slot.latest.value if slot.latest else None), content, uuid.uuid4().hex[:8])
+            value = compute(slot.latest.value if slot.latest else None)
         except Exception as error:
             done.set_exception(error)
         else:
             with self._lock:
-                slot.latest = edition
+                slot.latest = Edition(value, content, uuid.uuid4().hex[:8], time.thread_time() - started)
                 done.set_result(None)

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from pomona.api import IndexedItem, Page, Paging, Query, ToolError, excerpt, fold, one_line, quoted, similar
 from pomona_discover.connections.cache import Cache
 from pomona_discover.connections.graph import CARDS, Entity, Graph, build_graph, key, mention_weight
+from pomona_discover.connections.names import LETTER
 from pomona_discover.connections.shelf import Json, Served, Shelf, Survey, labelled, shown, whole_text
-from pomona_discover.connections.words import HAN, QUOTE_CHARS, is_han
+from pomona_discover.connections.words import QUOTE_CHARS, is_han
 
 MAX_ITEMS_PER_FORM = 2000
 MAX_CANDIDATES = 10
 WITNESSES = 20
-
-_LETTER = rf"[^\W_{HAN}\u3040-\u30ff]"
 
 _cache: Cache[Survey[Graph]] = Cache(kept=3)
 
@@ -76,17 +75,19 @@ def still_mentioned(shelf: Shelf, graph: Graph, entities: list[Entity]) -> list[
 
 
 def name_pattern(graph: Graph, entity: Entity) -> re.Pattern[str]:
-    """Matches the entity in a text: in any case, unless it is an ordinary word too, as "Will" is."""
+    """Matches the entity in a text: in any case, but one like "Will" only with a capital inside a sentence."""
     options = [f"(?i:#{re.escape(tag)})" for tag in entity.tags]
     for form in sorted(_forms(entity), key=len, reverse=True):
         option = r"\s+".join(map(re.escape, form.split()))
-        if not (entity.kinds and " " not in form and graph.usage.is_ordinary(form)):
+        lone_word = entity.kinds - {"tag"} and " " not in form
+        if lone_word and graph.usage.is_ordinary(form):
+            option = rf"(?<=[\w,] ){option}"
+        elif not lone_word or key(entity.name).startswith(key(form)):  # a surname or initials keep their capitals
             option = f"(?i:{option})"
         if entity.name.startswith(f"{form} "):
             option += "(?! [A-Z][a-z])"  # someone else with this first name
         options.append(option)
-    edge = "" if is_han(entity.name) else _LETTER
-    before, after = (f"(?<!{edge})", f"(?!{edge})") if edge else ("", "")
+    before, after = ("", "") if is_han(entity.name) else (f"(?<!{LETTER})", f"(?!{LETTER})")
     return re.compile(f"{before}(?:{'|'.join(options)}){after}")
 
 
@@ -114,7 +115,7 @@ def _described(entity: Entity) -> Json:
 
 
 def _forms(entity: Entity) -> set[str]:
-    return set() if entity.kinds == {"tag"} else {entity.name, *entity.aliases}
+    return set() if entity.tags and entity.name.startswith("#") else {entity.name, *entity.aliases}
 
 
 def _resolve(shelf: Shelf, graph: Graph, name: str) -> tuple[Entity, str | None]:
@@ -124,7 +125,7 @@ def _resolve(shelf: Shelf, graph: Graph, name: str) -> tuple[Entity, str | None]
     for form, entity in forms:
         if key(form) == wanted or entity.ref == name:
             if entity.kinds == {"tag"} and not name.startswith("#"):  # then the plain word is meant as well
-                return Entity(name, {"tag", "name"}, tags=entity.tags), None
+                return Entity(name, {"tag"}, tags=entity.tags), None
             return entity, None
 
     def only(fits: Callable[[str], bool]) -> Entity | None:

@@ -9,17 +9,17 @@ import threading
 from collections import Counter, OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
 from pomona.api import Context, IndexedItem, Page, ToolError, quoted
-from pomona_discover.connections.bridges import Bridge, find_bridges, quote_towards, show_bridge
+from pomona_discover.connections.bridges import Bridge, find_bridges, show_bridge
 from pomona_discover.connections.cache import Cache
 from pomona_discover.connections.entities import mention_quote, name_pattern
+from pomona_discover.connections.evidence import quote_towards
 from pomona_discover.connections.graph import Graph, build_graph, key
 from pomona_discover.connections.pairs import find_pairs
-from pomona_discover.connections.shelf import Json, Shelf, Survey, shown
+from pomona_discover.connections.shelf import Json, Served, Shelf, Survey, shown
 from pomona_discover.connections.space import spaces
 from pomona_discover.connections.votes import Features, Taste, Vote, VoteLog, standing
 from pomona_discover.connections.words import Rarity
@@ -68,7 +68,7 @@ def feed(shelf: Shelf, limit: int | None, cursor: str | None) -> Page:
     # The cursor holds how many votes its ranking knew, so that voting while reading repeats and skips nothing.
     position, _, pinned = (cursor or "").partition("~")
     paging = ctx.paging(limit, position if re.fullmatch("[0-9]{1,9}", pinned) else cursor, DEFAULT_LIMIT)
-    served = shelf.survey(_cache, lambda items, previous: _deck(shelf, items, previous))
+    served = _served(shelf)
     deck = served.found
     if deck is None:
         return Page([], extra=served.fields)
@@ -100,13 +100,16 @@ def vote(ctx: Context[Any, Any], card_id: str, value: Literal[-1, 0, 1]) -> Json
     features = _shown.get((ctx.data_folder, card_id))
     features = features or next((each.features for each in log.read() if each.id == card_id), None)
     if features is None and card_id.startswith(("bridge-", "pair-", "entity-")):  # shown before the host restarted
-        shelf = Shelf(ctx, notes_first=True)
-        deck = shelf.survey(_cache, lambda items, previous: _deck(shelf, items, previous)).found
+        deck = _served(Shelf(ctx, notes_first=True)).found
         features = next((card.features for card in (deck.cards if deck else ()) if card.id == card_id), None)
     if features is None:
         raise ToolError(f"The feed has no item {quoted(card_id)}.", "Call apple_feed again, and pass an item's `id`.")
     log.add(Vote(id=card_id, vote=value, features=dict(features)))
     return {"id": card_id, "vote": value}
+
+
+def _served(shelf: Shelf) -> Served[Deck]:
+    return shelf.survey(_cache, lambda items, previous: _deck(shelf, items, previous))
 
 
 def _deck(shelf: Shelf, items: list[IndexedItem], previous: Deck | None) -> Deck:
@@ -154,7 +157,7 @@ def _varied(cards: list[Card]) -> Iterator[Card]:
         run = [card.kind for card in placed[-MAX_OF_A_KIND_IN_A_ROW:]]
         other_kind = [card for card in cards if run != [card.kind] * MAX_OF_A_KIND_IN_A_ROW] or cards
         fresh = (card for card in other_kind if all(seen[item.ref] < MAX_APPEARANCES for item in card.items))
-        [card] = list(islice(fresh, 1)) or other_kind[:1]
+        card = next(fresh, other_kind[0])
         cards = [each for each in cards if each is not card]
         placed.append(card)
         yield card

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from pomona.api import IndexedItem, Person, Query, fold
-from pomona_discover.connections.names import Usage, Written, lower_case_words, written_names
+from pomona_discover.connections.names import HAN_NAME_ENDINGS, Usage, Written, lower_case_words, written_names
 from pomona_discover.connections.shelf import Shelf, labelled, whole_text
 from pomona_discover.connections.space import TEXTS_PER_READ, openings
 from pomona_discover.connections.words import is_han
@@ -19,6 +19,7 @@ MIN_ITEMS_OF_A_NAME = 2
 RESAMPLE_SHARE = 0.05
 # A short form joins a full name that accounts for this much of the full names that it could stand for.
 DOMINANT_SHARE = 0.9
+MAX_SHORT_USES_PER_FULL = 6
 # Taking part in an item says less than being written about in it.
 PARTICIPANT_WEIGHT = 0.5
 
@@ -79,7 +80,7 @@ def build_graph(shelf: Shelf, listed: Sequence[IndexedItem], previous: Graph | N
     known = {form.lower() for each in entities.values() for form in (each.name, each.name.split(" ")[0])}
     usage = Usage(lower_case, Counter(each for scan in scans.values() for each in scan.written), frozenset(known))
     _add_names(entities, scans, usage)
-    _merge_short_forms(entities)
+    _merge_short_forms(entities, usage)
     _add_tags(entities, items)
     own = entities.get(key(me.name)) if me else None
     kept = [
@@ -138,7 +139,7 @@ def _add_names(entities: dict[str, Entity], scans: Mapping[str, Scan], usage: Us
         entity.aliases |= {name for name in counts if fold(name) != fold(entity.name)}
 
 
-def _merge_short_forms(entities: dict[str, Entity]) -> None:
+def _merge_short_forms(entities: dict[str, Entity], usage: Usage) -> None:
     """Make "Priya" an alias of "Priya Raman", unless it could as well be someone or something else."""
     longer: dict[str, list[Entity]] = defaultdict(list)
     for entity in entities.values():
@@ -148,7 +149,7 @@ def _merge_short_forms(entities: dict[str, Entity]) -> None:
         short = entities.get(short_key)
         if short is None or "contact" in short.kinds:
             continue
-        full = _meant(short, options)
+        full = _meant(short, options, usage)
         if full:
             full.mentions.update(short.mentions)
             full.aliases |= {short.name, *short.aliases}
@@ -157,13 +158,15 @@ def _merge_short_forms(entities: dict[str, Entity]) -> None:
 
 def _short_forms(name: str) -> Iterable[str]:
     parts = [part for part in name.split(" ") if not part.islower()]
-    if len(parts) < 2 or is_han(name):
+    if is_han(name):
+        return [name.removesuffix(ending) for ending in HAN_NAME_ENDINGS if name.endswith(ending)]
+    if len(parts) < 2:
         return ()
     initials = ["".join(part[0] for part in parts)] if len(parts) > 2 else []
     return [parts[0], parts[-1], *initials]
 
 
-def _meant(short: Entity, options: list[Entity]) -> Entity | None:
+def _meant(short: Entity, options: list[Entity], usage: Usage) -> Entity | None:
     # A card counts for one item, so that two cards with one first name keep it from both until one is all there is.
     evidence = {entity: len(entity.mentions) + ("contact" in entity.kinds) for entity in options}
     full = max(evidence, key=lambda entity: evidence[entity])
@@ -174,7 +177,8 @@ def _meant(short: Entity, options: list[Entity]) -> Entity | None:
     if short.name.isupper() and short.name not in full.name:
         return full if full.mentions.keys() & short.mentions.keys() else None
     # "Houston", in a hundred items, is not short for the "Houston Chronicle" of two.
-    return full if 2 * len(full.mentions) >= len(short.mentions) else None
+    allowed = MAX_SHORT_USES_PER_FULL if usage.completes(short.name, full.name) else 1
+    return full if len(short.mentions) <= allowed * len(full.mentions) else None
 
 
 def _add_tags(entities: dict[str, Entity], items: Sequence[IndexedItem]) -> None:

@@ -6,6 +6,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pomona_discover.connections.words import FUNCTION_WORDS, HAN, spread
@@ -15,18 +16,24 @@ MAX_NAME_WORDS = 4
 MAX_ACRONYM_CHARS = 6
 USAGE_SAMPLE_TEXTS = 4000
 USAGE_SAMPLE_CHARS = 1500
-# A word is ordinary if it is written in lower case at least this often for each time that it has a capital mid-sentence.
+# A word is ordinary if it is in lower case this often for each time that it has a capital inside a sentence.
 ORDINARY_RATIO = 0.5
 
 _UPPER = "A-ZÀ-ÖØ-Þ" + "".join(filter(str.isupper, map(chr, (*range(0x100, 0x180), *range(0x386, 0x430)))))
-_LETTER = rf"[^\W_{HAN}\u3040-\u30ff]"
-_NOT_IN_ADDRESS = rf"(?<!{_LETTER})(?<![@#/_=\\'’])(?<!\w\.)"
-_CAPITALISED = rf"[{_UPPER}](?:['’](?=[{_UPPER}]))?{_LETTER}*(?:[&-][{_UPPER}]{_LETTER}*)*"
+LETTER = rf"[^\W_{HAN}\u3040-\u30ff]"
+_NOT_IN_ADDRESS = rf"(?<!{LETTER})(?<![@#/_=\\'’])(?<!\w\.)"
+_CAPITALISED = rf"[{_UPPER}](?:['’](?=[{_UPPER}]))?{LETTER}*(?:[&-][{_UPPER}]{LETTER}*)*"
 _JOINER = " (?:(?:of|de|da|del|van|von) )?"
 _RUN = re.compile(rf"(?=[{_UPPER}]){_NOT_IN_ADDRESS}{_CAPITALISED}(?:{_JOINER}{_CAPITALISED})*+(?![@_]|\.[a-z]|['’]t)")
 _LOWER_CASE = re.compile(rf"{_NOT_IN_ADDRESS}[a-zß-ÿ]{{2,}}+(?![\w@]|\.[a-z])")
 _HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
 _HAN_NAME_CLASSES = frozenset(["nr", "nrt", "nrfg", "ns", "nt"])
+HAN_NAME_ENDINGS = frozenset(["公司", "有限公司", "集团", "科技", "银行", "大学", "医院", "项目"])
+_HAN_NEVER_NAMES = frozenset(["东西", "东北", "东南", "西北", "西南", "城市", "太阳", "海外", "上市", "明白", "谢谢"])
+_SURNAMES = (
+    "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅高郑鄭梁谢謝宋唐许許邓鄧韩韓冯馮曹彭曾肖田董潘袁蔡蒋余"
+    "于杜叶葉程魏苏蘇吕丁任卢姚沈钟姜崔谭陆范汪廖石金韦贾夏付方邹熊白孟秦邱侯江尹薛闫段雷龙黎史陶贺毛郝顾龚邵万钱戴严"
+)
 
 # Written with a capital, and no name. Those that are names too (May, Will, Mark) are left to `Usage`.
 NEVER_NAMES = (FUNCTION_WORDS - {"may", "will"}) | frozenset(
@@ -79,8 +86,13 @@ def _chinese(text: str) -> Iterator[Written]:
     if runs := _HAN_RUN.findall(text):
         import rjieba
 
-        for word, word_class in rjieba.tag("，".join(runs)):
-            if word_class in _HAN_NAME_CLASSES and len(word) > 1:
+        for (word, word_class), (following, _) in pairwise([*rjieba.tag("，".join(runs)), ("", "")]):
+            if len(word) < 2 or word in _HAN_NEVER_NAMES:
+                continue
+            if word_class in (*_HAN_NAME_CLASSES, "nz") and following in HAN_NAME_ENDINGS:
+                yield Written(sys.intern(word + following), True)
+            # The dictionary files many two-character words under people. A real name of that length has a surname.
+            elif word_class in _HAN_NAME_CLASSES and (word_class != "nr" or len(word) > 2 or word[0] in _SURNAMES):
                 yield Written(sys.intern(word), True)
 
 
@@ -111,6 +123,11 @@ class Usage:
         word = word.lower()
         return self._lower_case[word] > ORDINARY_RATIO * self._capitalised[word]
 
+    def completes(self, short: str, full: str) -> bool:
+        """Whether the rest of `full` is name too: so in "Priya Raman", and not in "Atlas Pricing"."""
+        rest = [part for part in full.split(" ") if part != short and part != "Project" and not part.islower()]
+        return self._telling[full.lower()] > 0 and not any(map(self.is_ordinary, rest))
+
     def name(self, written: Written) -> str | None:
         """The name in a run: "Priya" in "Call Priya", and none in "Vice President"."""
         text, lower = written.text, written.text.lower()
@@ -126,6 +143,9 @@ class Usage:
             shorter = " ".join(rest[1:] if rest[0].islower() else rest)
             if self.is_ordinary(first) or shorter.lower() in self._known or self._stands_alone(shorter, lower):
                 return self.name(Written(shorter, False))
+            head, _, last = text.rpartition(" ")
+            if self.is_ordinary(last) and self._telling[first.lower()]:  # a heading: "Atlas Launch Plan"
+                return self.name(Written(head, False))
         coined = first == "Project" or rest[-1].lower() in _NAME_ENDINGS
         distinctive = any(not self.is_ordinary(part) for part in (first, *rest) if not part.islower())
         return text if coined or distinctive else None

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from pomona.api import IndexedItem, Page, Paging, Query, ToolError, fold, make_ref, quoted
+from pomona.api import IndexedItem, Page, Paging, Query, ToolError, fold, handle_kind, make_ref, quoted
 from pomona_discover.connections.cache import Cache
 from pomona_discover.connections.shelf import Shelf, labelled, link_label, shown, whole_text
 from pomona_discover.connections.space import openings
@@ -143,7 +143,9 @@ def _other_people(shelf: Shelf, origin: IndexedItem) -> dict[str, str]:
     elif origin.people:
         sent = shelf.library.items(Query(surfaces=[origin.surface], labels=["sent"]), CANDIDATES_PER_TIE)
         own |= {person.handle for item in sent for person in item.people if person.role == "from"}
-    people = [person for person in origin.people if person.handle and person.handle not in own][:MAX_TIES_OF_A_KIND]
+    people = [person for person in origin.people if handle_kind(person.handle) != "other" and person.handle not in own][
+        :MAX_TIES_OF_A_KIND
+    ]
     names = shelf.ctx.names([person.handle for person in people])
     handles = {names.get(person.handle) or person.name or person.handle: person.handle for person in people}
     return {handle: name for name, handle in handles.items()}

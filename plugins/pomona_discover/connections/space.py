@@ -16,6 +16,7 @@ from pomona_discover.connections.words import OPENING_CHARS, Rarity, words
 
 NEIGHBOURS = 24
 BLOCK_ROWS = 512  # of the similarity matrix, which is never held whole
+COLUMNS_PER_GROUP = 16
 TEXTS_PER_READ = 500
 WORD_DIMENSIONS = 1024
 MIN_SUBSTANTIAL_WORDS = 5
@@ -34,7 +35,7 @@ class Scale:
     duplicate: float
 
 
-BY_MEANING = Scale(unlike=0.28, close=0.33, same_point=0.45, duplicate=0.88)
+BY_MEANING = Scale(unlike=0.28, close=0.27, same_point=0.45, duplicate=0.88)
 # Words alone cannot tell that two texts make the same point in different words.
 BY_WORDS = Scale(unlike=0.05, close=0.14, same_point=np.inf, duplicate=0.7)
 
@@ -59,6 +60,11 @@ class Space:
             np.fill_diagonal(block[:, start:], -np.inf)
             rows[start : start + BLOCK_ROWS], cosines[start : start + BLOCK_ROWS] = largest(block, count)
         return rows, cosines
+
+    @cached_property
+    def background(self) -> Floats:
+        """For each item, the cosine that is nothing special: high for a hub, and within a crowded subject."""
+        return np.maximum(self.neighbours[1][:, -1], 0)
 
     @cached_property
     def distinct(self) -> NDArray[np.bool_]:
@@ -121,7 +127,18 @@ def unit(vectors: Floats) -> Floats:
 
 def largest(matrix: Floats, count: int) -> tuple[Rows, Floats]:
     """The columns and values of the `count` largest in each row, in falling order."""
-    columns = np.argpartition(matrix, -count, axis=1)[:, -count:]
+    height, width = matrix.shape
+    groups = width // COLUMNS_PER_GROUP
+    if groups > 2 * count:
+        # The largest values lie in the groups with the largest maxima, and a maximum is far cheaper than a partition.
+        grouped = groups * COLUMNS_PER_GROUP
+        best, _ = largest(matrix[:, :grouped].reshape(height, COLUMNS_PER_GROUP, groups).max(axis=1), count)
+        members = (best[:, :, None] + groups * np.arange(COLUMNS_PER_GROUP)).reshape(height, -1)
+        members = np.hstack([members, np.tile(np.arange(grouped, width), (height, 1))])
+        among = np.argpartition(np.take_along_axis(matrix, members, axis=1), -count, axis=1)[:, -count:]
+        columns = np.take_along_axis(members, among, axis=1)
+    else:
+        columns = np.argpartition(matrix, -count, axis=1)[:, -count:]
     values = np.take_along_axis(matrix, columns, axis=1)
     order = np.argsort(-values, axis=1, kind="stable")
     return np.take_along_axis(columns, order, axis=1), np.take_along_axis(values, order, axis=1)

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import Stemmer
 
-from pomona.api import excerpt, fold
+from pomona.api import excerpt, fold, one_line
 
 OPENING_CHARS = 3000
 SAMPLE_TEXTS = 600
@@ -20,8 +20,9 @@ QUOTE_CHARS = 200
 SHORTEST_QUOTE_BYTES = 25
 
 HAN = "\u3400-\u9fff"
+_HIRAGANA = "\u3040-\u309f"  # mostly particles and endings
 _HAN_RUN = re.compile(f"[{HAN}]+")
-_WORD = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}]{{3,30}}(?:'[a-z]+)?")
+_WORD = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}{_HIRAGANA}]{{3,30}}(?:'[a-z]+)?")
 _ADDRESS = re.compile(r"https?://\S+|@[\w.-]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n")
 
@@ -117,15 +118,18 @@ def sentences(text: str) -> list[str]:
 def quote(text: str, towards: Mapping[str, float], besides: str = "") -> str:
     """The sentence with most of the weight of `towards`. It differs from the quote `besides` if another will do."""
 
-    def cut(sentence: str) -> str:
-        heaviest = max(words(sentence), key=lambda word: towards.get(stem(word), 0), default="")
-        return excerpt(sentence, heaviest, QUOTE_CHARS)
-
     def worth(sentence: str) -> float:
-        weight = sum(towards.get(term, 0) for term in set(stems(sentence))) + 1e-6
-        return weight / 2 if besides and besides.strip("…") in " ".join(sentence.split()) else weight
+        weight = shared_weight(sentence, towards) + 1e-6
+        return weight / 2 if besides and besides.strip("…") in one_line(sentence) else weight
 
-    return cut(max(sentences(text), key=worth))
+    best = max(sentences(text), key=worth)
+    heaviest = max(words(best), key=lambda word: towards.get(stem(word), 0), default="")
+    return excerpt(best, heaviest, QUOTE_CHARS)
+
+
+def shared_weight(text: str, weights: Mapping[str, float]) -> float:
+    """How much of another text's weights, from 0 to 1, this text has the words for."""
+    return sum(weights.get(term, 0) ** 2 for term in set(stems(text)))
 
 
 def _bare(word: str) -> str:
