@@ -1,3 +1,47 @@
 """The hooks through which the host finds everything else."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pomona.api import Demo, Mac, Probe, Tool, hookimpl
+from pomona_mail import listing, reading, voice
+from pomona_mail.probes import PROBES
+from pomona_mail.settings import MailSettings
+from pomona_mail.source import MailSource
+from pomona_mail.store import MailStore
+
 POMONA_API = 1
+
+
+@hookimpl
+def pomona_settings() -> type[MailSettings]:
+    return MailSettings
+
+
+@hookimpl
+def pomona_source(settings: MailSettings, mac: Mac) -> MailSource:
+    return MailSource(MailStore(mac, settings.root, settings.envelope_index, settings.index_mode))
+
+
+@hookimpl
+def pomona_tools() -> Iterable[Tool]:
+    return (*listing.TOOLS, *reading.TOOLS, *voice.TOOLS)
+
+
+@hookimpl
+def pomona_probes() -> Iterable[Probe]:
+    return PROBES
+
+
+@hookimpl
+def pomona_skills() -> Iterable[Path]:
+    return [Path(__file__).parent / "skills" / "apple-mail"]
+
+
+@hookimpl
+def pomona_demo(demo: Demo) -> Iterable[str]:
+    from pomona_mail.demo import build  # only the demo needs the builder
+
+    return build(demo)

@@ -1,0 +1,106 @@
+"""What is in a message's file: its text and its attachments."""
+
+from __future__ import annotations
+
+import mimetypes
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from pomona.api import Attachment, fold
+from pomona_mail.decoders.emlx import unwrap
+from pomona_mail.decoders.mime import Mime, Part, parse
+from pomona_mail.decoders.quotes import own_words
+from pomona_mail.files import detached_file, read_start
+from pomona_mail.models import Message
+
+# Mail servers refuse messages well below this.
+MAX_FILE_BYTES = 64_000_000
+NOT_DOWNLOADED = "The message is not downloaded to this Mac, so only its envelope and preview are known."
+
+_ROBOT = re.compile(
+    r"(?:^|[._+-])(?:no[._-]?reply|do[._-]?not[._-]?reply|mailer-daemon|postmaster|notifications?)\b.*@"
+)
+
+
+class File(NamedTuple):
+    attachment: Attachment
+    data: Path | bytes | None
+
+
+class Content:
+    def __init__(
+        self, message: Message, raw: bytes | None, path: str | None = None, problem: str | None = None
+    ) -> None:
+        self.message = message
+        self.raw = raw
+        self.path = path
+        self.mime = Mime({}, message.summary) if raw is None else parse(raw)
+        self.problem = problem or (NOT_DOWNLOADED if raw is None else self.mime.problem)
+
+    @classmethod
+    def read(cls, message: Message, paths: Iterable[str]) -> Content:
+        """From the first of `paths` that exists."""
+        for path in paths:
+            try:
+                data = read_start(path, MAX_FILE_BYTES + 1)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                return cls(message, None, problem=f"The message's file could not be read: {error.strerror}.")
+            if not data:
+                return cls(message, None, path)
+            cut = len(data) > MAX_FILE_BYTES
+            problem = f"Only the first {MAX_FILE_BYTES // 1_000_000} MB of the message were read." if cut else None
+            return cls(message, unwrap(data), path, problem)
+        return cls(message, None)
+
+    @property
+    def subject(self) -> str:
+        return self.message.subject or self.mime.header("subject")
+
+    @property
+    def message_id(self) -> str:
+        return self.message.message_id or self.mime.header("message-id").strip("<>")
+
+    @property
+    def automated(self) -> bool:
+        """Whether a program sent it: a newsletter, a notification, a bounce."""
+        headers, sender = self.mime.headers, self.message.sender
+        return (
+            self.message.from_list
+            or b"list-unsubscribe" in headers
+            or b"list-id" in headers
+            or headers.get(b"precedence", b"").strip().lower() in (b"bulk", b"list", b"junk", b"auto_reply")
+            or headers.get(b"auto-submitted", b"no").strip().lower() != b"no"
+            or bool(sender and _ROBOT.search(sender.handle))
+        )
+
+    def own_words(self) -> str:
+        return own_words(self.mime.text, self.subject, is_reply=b"in-reply-to" in self.mime.headers)
+
+    def files(self, listed: Iterable[tuple[str, str]] = ()) -> list[File]:
+        """The attachments. `listed` are the `(part, name)` that Mail's index has, which the message may lack."""
+        files = [self._file(part) for part in self.mime.parts]
+        numbers = {file.attachment.id for file in files}
+        names = {fold(file.attachment.name) for file in files}
+        for at, (number, name) in enumerate(listed, 1):
+            if name and number not in numbers and fold(name) not in names:
+                data = self._detached(number)
+                files.append(_described(number if data else f"listed-{at}", name, None, data))
+        return files
+
+    def _file(self, part: Part) -> File:
+        data = part.content() or self._detached(part.number) or part.content()
+        name = part.name or (data.name if isinstance(data, Path) else "")
+        name = name or f"attachment-{part.number}{mimetypes.guess_extension(part.mime_type) or ''}"
+        return _described(part.number, name, part.mime_type, data)
+
+    def _detached(self, number: str) -> Path | None:
+        return detached_file(self.path, self.message.rowid, number) if self.path else None
+
+
+def _described(number: str, name: str, mime_type: str | None, data: Path | bytes | None) -> File:
+    size = data.stat().st_size if isinstance(data, Path) else None if data is None else len(data)
+    return File(Attachment(number, name, mime_type or mimetypes.guess_type(name)[0], size, data is not None), data)

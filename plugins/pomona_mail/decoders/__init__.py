@@ -1,0 +1,1 @@
+"""Pure functions from a message's bytes to its text and parts."""

@@ -1,0 +1,78 @@
+"""The Envelope Index's columns as SQL, in whichever release of macOS wrote it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from pomona.api import Store
+from pomona_mail.models import Mailbox
+
+REQUIRED = {
+    "messages": ("mailbox", "subject", "sender", "date_received", "read", "deleted"),
+    "mailboxes": ("url",),
+    "subjects": ("subject",),
+    "addresses": ("address",),
+}
+ID = re.compile(r"([1-9]\d{0,15})-([0-9a-f]{8})([0-9a-f]{6})?")
+"""A message's id: its ROWID, when it arrived, and a piece of the hash of its Message-ID. The last two tell it from
+the message that gets its ROWID when Mail rebuilds the store, and find it again after a move."""
+
+
+class Schema:
+    """One moment's view of the store. Its expressions call the `messages` row `m`, unless they take an alias."""
+
+    def __init__(self, store: Store, mailboxes: Iterable[Mailbox]) -> None:
+        self.store = store
+        self.mailboxes = {mailbox.id: mailbox for mailbox in mailboxes}
+        self.by_rowid = {mailbox.rowid: mailbox for mailbox in self.mailboxes.values() if mailbox.rowid is not None}
+        self.recipients = self._link("recipients", "(SELECT NULL message, NULL address, NULL type, NULL position)")
+        self.attachments = self._link("attachments", "(SELECT NULL message, NULL name, NULL part)")
+        self.name = f"IFNULL({store.column('addresses', 'comment', alias='a')}, '')"
+        self.labels: frozenset[int] = frozenset()
+        """The ROWIDs of the mailboxes that are Gmail labels."""
+        if store.columns("labels"):
+            sql = "SELECT ROWID FROM mailboxes b WHERE EXISTS (SELECT 1 FROM labels WHERE mailbox_id = b.ROWID)"
+            self.labels = frozenset(row[0] for row in store.query(sql))
+        self.duplicated: str | None = None
+        """The hashes that several rows share, as JSON, once someone has needed them."""
+        # Without a Message-ID, the subject's row is the best witness that there is.
+        self.check = f"COALESCE(NULLIF({self.column('message_id')}, 0), m.subject, 0) & 0xffffff"
+        self.id = f"printf('%d-%08x%06x', m.ROWID, IFNULL(m.date_received, 0) & 0xffffffff, {self.check})"
+
+    def column(self, name: str, alias: str = "m") -> str:
+        return self.store.column("messages", name, alias=alias)
+
+    def subject(self, alias: str = "m") -> str:
+        stem = f"(SELECT subject FROM subjects WHERE ROWID = {alias}.subject)"
+        return f"(IFNULL({self.column('subject_prefix', alias)}, '') || IFNULL({stem}, ''))"
+
+    def flagged(self, alias: str = "m") -> str:
+        return self.column("flagged", alias) if "flagged" in self.store.columns("messages") else "0"
+
+    def has_attachment(self, alias: str = "m") -> str:
+        return f"EXISTS (SELECT 1 FROM {self.attachments} t WHERE t.message = {alias}.ROWID)"
+
+    @property
+    def summary(self) -> str:
+        if self.store.columns("summaries"):
+            return f"(SELECT summary FROM summaries WHERE ROWID = {self.column('summary')})"
+        return self.column("snippet")
+
+    @property
+    def message_id(self) -> str:
+        if "message_id_header" not in self.store.columns("message_global_data"):
+            return "NULL"
+        return f"(SELECT message_id_header FROM message_global_data WHERE ROWID = {self.column('global_message_id')})"
+
+    def _link(self, table: str, empty: str) -> str:
+        """A table that points at messages, with today's column names."""
+        if not self.store.columns(table):
+            return empty
+        by_table: dict[str, dict[str, tuple[str, ...]]] = {
+            "recipients": {"address": ("address", "address_id"), "type": ("type",), "position": ("position",)},
+            "attachments": {"name": ("name",), "part": ("attachment_id",)},
+        }
+        names = by_table[table] | {"message": ("message", "message_id")}
+        columns = ", ".join(f"{self.store.column(table, *old)} AS {name}" for name, old in names.items())
+        return f"(SELECT {columns} FROM {table})"

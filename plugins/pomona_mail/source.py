@@ -1,0 +1,125 @@
+"""Mail, as the index and the tools read it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from pomona.api import Attachment, Document, Entry, Source, Store
+from pomona_mail.content import Content, File
+from pomona_mail.decoders.quotes import is_forward
+from pomona_mail.files import SUFFIXES, Inventory, MailFiles
+from pomona_mail.models import Mailbox, Message, deep_link
+from pomona_mail.store import MailStore
+
+BATCH_MESSAGES = 500
+# Mail can write a new message's row before its file. The stamp looks out for the files of this many.
+WATCHED_MESSAGES = 10
+
+
+class MailSource(Source):
+    container_noun = "mailbox"
+    nested = False
+
+    def __init__(self, store: MailStore) -> None:
+        self.store = store
+        self._files = MailFiles()
+        self._awaited: list[tuple[Mailbox, int]] = []
+        self._arrivals = 0
+
+    def stamp(self) -> Hashable:
+        stamp = self.store.stamp()
+        awaited = self._awaited
+        missing = [each for each in awaited if not self._has_file(*each)]
+        if len(missing) < len(awaited):
+            self._awaited = missing
+            self._arrivals += 1
+        return stamp, self._arrivals
+
+    def stores(self) -> Iterable[Store]:
+        return [self.store.sqlite]
+
+    def containers(self) -> Iterable[Mailbox]:
+        return self.store.schema().mailboxes.values()
+
+    def entries(self) -> list[Entry]:
+        inventories: dict[str, Inventory] = {}
+        entries = []
+        awaited: list[tuple[Mailbox, int]] = []
+        for key, rowid, mailboxes, revision in self.store.rows():
+            home = mailboxes[-1]
+            if home.id not in inventories:
+                inventories[home.id] = self._files.inventory(home)
+            on_disk, with_attachments = inventories[home.id]
+            if rowid not in on_disk:
+                revision += "-"
+                if len(awaited) < WATCHED_MESSAGES:
+                    awaited.append((home, rowid))
+            elif rowid in with_attachments:
+                revision += "+"
+            entries.append(Entry(key, revision, tuple([box.id for box in mailboxes])))
+        self._awaited = awaited
+        return entries
+
+    def documents(self, ids: Sequence[str]) -> Iterator[Document]:
+        for start in range(0, len(ids), BATCH_MESSAGES):
+            for content in self.contents(self.store.by_ids(ids[start : start + BATCH_MESSAGES])):
+                yield document(content, [file.attachment for file in self.files(content)])
+
+    def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
+        files = (file for content in self.contents(self.store.by_ids([item_id])) for file in self.files(content))
+        return next((file.data for file in files if file.attachment.id == attachment_id), None)
+
+    def contents(self, messages: Iterable[Message]) -> Iterator[Content]:
+        """Open each message's file. Only one that is not in its usual place costs a walk of its mailbox."""
+        data_folders: dict[str, list[str]] = {}
+        inventories: dict[str, Inventory] = {}
+
+        def paths(home: Mailbox, rowid: int) -> Iterator[str]:
+            if home.id not in data_folders:
+                data_folders[home.id] = self._files.data_folders(home)
+            yield from self._files.expected(data_folders[home.id], rowid)
+            if home.id not in inventories:
+                inventories[home.id] = self._files.inventory(home)
+            if folder := inventories[home.id].messages.get(rowid):
+                yield from (f"{folder}/{rowid}{suffix}" for suffix in SUFFIXES)
+
+        return (Content.read(message, paths(message.home, message.rowid)) for message in messages)
+
+    def files(self, content: Content) -> list[File]:
+        return content.files(self.store.attachment_names(content.message) if content.message.has_attachment else ())
+
+    def _has_file(self, home: Mailbox, rowid: int) -> bool:
+        return any(map(os.path.exists, self._files.expected(self._files.data_folders(home), rowid)))
+
+
+def document(content: Content, attachments: Sequence[Attachment] = ()) -> Document:
+    message = content.message
+    from_me, draft = message.from_me, message.is_draft
+    facts = {
+        "sent": from_me,
+        "draft": draft,
+        "automated": not from_me and content.automated,
+        "forward": is_forward(message.subject),
+        "attachment": message.has_attachment,
+    }
+    labels = [label for label, holds in facts.items() if holds]
+    labels += [f"{'from' if person.role == 'from' else 'to'}:{person.handle}" for person in message.people]
+    sender = [f"{message.sender.name} {message.sender.handle}"] if message.sender else []
+    return Document(
+        id=message.id,
+        title=content.subject,
+        text=content.own_words(),
+        context=" ".join(sender + [attachment.name for attachment in attachments]),
+        date=message.date,
+        containers=message.containers,
+        people=message.people,
+        thread=str(message.conversation) if message.conversation else None,
+        url=deep_link(content.message_id),
+        labels=frozenset(labels),
+        copy_of=message.copy_of,
+        details={"from_me": True} if from_me else {"draft": True} if draft else {},
+        attachments=tuple(attachments),
+        problem=content.problem,
+    )
