@@ -44,6 +44,14 @@ class ScriptObject:
                 return found
         raise ScriptError(NO_SUCH_OBJECT, "Can't get object.")
 
+    def by_name(self, plural: str, wanted: object) -> ScriptObject:
+        """Override it where the app answers to names that none of its elements has."""
+        for element in getattr(self, plural):
+            if element.name == wanted:
+                found: ScriptObject = element
+                return found
+        raise ScriptError(NO_SUCH_OBJECT, "Can't get object.")
+
 
 class ScriptApp(ScriptObject):
     """Made anew for each script, as `osascript` is a process of its own. What lasts is in the stores, or `memory`."""

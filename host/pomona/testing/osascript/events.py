@@ -167,6 +167,8 @@ class Events:
                 value = self._handles[key]
             elif kind == "term" and steps and steps[0][0] == "byId" and isinstance(value, ScriptObject):
                 value = value.by_id(snake(find_term(key, value.elements)), steps.pop(0)[1])
+            elif kind == "term" and steps and steps[0][0] == "byName" and isinstance(value, ScriptObject):
+                value = value.by_name(snake(find_term(key, value.elements)), steps.pop(0)[1])
             elif kind == "term":
                 value = _term_of(value, key)
             else:
