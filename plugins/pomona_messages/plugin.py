@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 
-from pomona.api import Demo, Mac, hookimpl
+from pomona.api import App, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
+from pomona_messages.probes import PROBES
 from pomona_messages.settings import MessagesSettings
 from pomona_messages.source import MessagesSource
 from pomona_messages.store import STORE_PATH, MessagesStore
+from pomona_messages.tools import TOOLS
+from pomona_messages.writes import APP, WRITE_TOOLS
 
 POMONA_API = 1
 
@@ -23,7 +27,34 @@ def pomona_source(settings: MessagesSettings, mac: Mac) -> MessagesSource:
 
 
 @hookimpl
+def pomona_tools() -> Iterable[Tool]:
+    return (*TOOLS, *WRITE_TOOLS)
+
+
+@hookimpl
+def pomona_probes() -> Iterable[Probe]:
+    return PROBES
+
+
+@hookimpl
+def pomona_skills() -> Iterable[Path]:
+    return [Path(__file__).parent / "skills" / "apple-messages"]
+
+
+@hookimpl
 def pomona_demo(demo: Demo) -> Iterable[str]:
     from pomona_messages.demo import build  # only the demo needs the builder
 
     return build(demo)
+
+
+@hookimpl
+def pomona_app() -> App:
+    return APP
+
+
+@hookimpl
+def pomona_stand_in() -> type[ScriptApp]:
+    from pomona_messages.standin import MessagesApp
+
+    return MessagesApp

@@ -19,3 +19,6 @@ class MessagesSettings(Settings):
     send_reconcile_ms: int = Field(
         5000, ge=0, le=60_000, description="How long a send waits for its message to appear in the store."
     )
+    allow_file_send: Annotated[bool, Authority.CEILING] = Field(
+        True, description="Whether a file from the outbox may be sent."
+    )

@@ -49,7 +49,9 @@ class MessagesSource(Source):
             members = crc32(ascii((chat.people, chat.to_self)).encode()) if chat else 0
             timeline.sort()
             marks = tuple(row[3] for row in timeline)
-            roots = {row[4]: row[3] for row in timeline} if any(row[5] for row in timeline) else {}
+            roots: dict[str | None, int] = (
+                {row[4]: row[3] for row in timeline} if any(row[5] for row in timeline) else {}
+            )
             for at, (_, _, _, mark, guid, root) in enumerate(timeline):
                 near = marks[max(at - CONTEXT_BEFORE, 0) : at + CONTEXT_AFTER + 1] if chat else mark
                 # Unlike that of a string, the hash of integers is the same in every process.

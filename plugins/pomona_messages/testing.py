@@ -158,7 +158,7 @@ class MessagesBuilder:
         """A tapback, by its name or as an emoji."""
         sql = "SELECT c.guid FROM chat c JOIN chat_message_join j ON j.chat_id = c.ROWID WHERE j.message_id = ?"
         quoted = self._value("SELECT attributedBody FROM message WHERE guid = ?", _guid(ref))
-        row = {
+        row: dict[str, Any] = {
             "associated_message_guid": f"p:{part}/{_guid(ref)}",
             "associated_message_type": _TAPBACK_CODES.get(kind, _TAPBACK_CODES["emoji"]) + REMOVAL_OFFSET * remove,
             "associated_message_emoji": None if kind in _TAPBACK_CODES else kind,

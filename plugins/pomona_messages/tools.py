@@ -1,0 +1,277 @@
+"""The read tools. The search asks the index; all others read the live store."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal, cast
+
+from pydantic import Field
+
+from pomona.api import Cursor, Date, Hit, Limit, Name, Page, Query, QueryText, Ref, Tool, ToolError, excerpt, page_text
+from pomona_messages import links
+from pomona_messages.counting import GroupBy, tally
+from pomona_messages.finding import Criteria, Finder, newest_in_chats
+from pomona_messages.lookup import (
+    CHAT_REF,
+    MessagesContext,
+    brief_chats,
+    chat_ref,
+    chat_title,
+    find_chat,
+    find_message,
+    handles_of,
+    names_of,
+    visible_messages,
+)
+from pomona_messages.models import Chat, Message, stored_time
+from pomona_messages.showing import MAX_LISTED_MEMBERS, ME, Presenter, Shown, show_chat
+
+MAX_AROUND = 25
+MAX_REPLIES = 20
+MAX_EDIT_CHARS = 1000
+GROUPS_LIMIT = 50
+CHATS_LIMIT = 15
+
+Direction = Literal["sent", "received"]
+
+
+def list_chats(
+    ctx: MessagesContext,
+    person: Name | None = None,
+    unread: bool = False,
+    include_filtered: bool = False,
+    limit: Limit | None = None,
+    cursor: Cursor | None = None,
+) -> Page:
+    """List conversations, most recently active first. include_filtered adds spam and promotions."""
+    selection = ctx.scope.select(include_hidden=include_filtered or bool(person))
+    wanted = handles_of(ctx, person) if person else None
+    counts = tally(ctx, Finder(ctx.source.store, Criteria(selection=ctx.scope.visible, unread=True)), "chat").counts
+    chats = [
+        (chat, last)
+        for chat, last in newest_in_chats(ctx.source.store, selection.exclude_people)
+        if selection.allows([chat.id], chat.people)
+        and (wanted is None or not wanted.isdisjoint(chat.people))
+        and (counts[chat.id] or not unread)
+    ]
+    paging = ctx.paging(limit, cursor, CHATS_LIMIT)
+    shown = chats[paging.offset : paging.offset + paging.limit]
+    newest = {message.pk: message for message in visible_messages(ctx, [last for _, last in shown])}
+    members = [handle for chat, _ in shown for handle in chat.people[:MAX_LISTED_MEMBERS]]
+    names = names_of(ctx, [*members, *(message.handle for message in newest.values())])
+    return paging.slice(
+        chats, lambda each: show_chat(each[0], newest.get(each[1]), counts[each[0].id], names), total=len(chats)
+    )
+
+
+def list_messages(
+    ctx: MessagesContext,
+    chat: Name | None = None,
+    person: Name | None = None,
+    sender: Name | None = None,
+    after: Date | None = None,
+    before: Date | None = None,
+    unread: bool | None = None,
+    include_reactions: bool = False,
+    include_filtered: bool = False,
+    oldest_first: bool = False,
+    limit: Limit | None = None,
+    cursor: Cursor | None = None,
+) -> Page:
+    """List messages, newest first. chat: a ref or name. person: every chat with them. sender: who wrote it, or "me"."""
+    criteria, _ = _criteria(ctx, chat, person, sender, after, before, include_filtered)
+    criteria = replace(criteria, unread=unread, reactions=include_reactions, events=True)
+    paging = ctx.paging(limit, cursor)
+    pks = Finder(ctx.source.store, criteria).pks(paging.sql, oldest_first=oldest_first)
+    messages = links.merged(ctx.source.store, visible_messages(ctx, pks[: paging.limit]))
+    return replace(paging.page(pks), items=Presenter(ctx, messages).listed(with_chat=not chat))
+
+
+def search_messages(
+    ctx: MessagesContext,
+    query: QueryText | None = None,
+    contains: QueryText | None = None,
+    chat: Name | None = None,
+    person: Name | None = None,
+    sender: Name | None = None,
+    after: Date | None = None,
+    before: Date | None = None,
+    include_filtered: bool = False,
+    limit: Limit | None = None,
+    cursor: Cursor | None = None,
+) -> Page:
+    """Search all messages. query ranks by meaning and keywords; contains is exact text (alone: newest first)."""
+    if not query and not contains:
+        raise ToolError("There is nothing to search for.", "Pass `query` or `contains`, or use list_messages.")
+    criteria, found = _criteria(ctx, chat, person, sender, after, before, include_filtered)
+    search = Query(
+        text=query or "",
+        literal=contains or "",
+        surfaces=[ctx.surface],
+        folder=found.id if found else None,
+        dates=criteria.dates,
+        labels=["sent"] if criteria.from_me else [],
+        include_hidden=include_filtered or bool(person or criteria.sender),
+    )
+    if criteria.sender or (person and criteria.person != ctx.person(person).handles):
+        search = replace(search, ids=Finder(ctx.source.store, criteria).guids())  # the index does not know these
+    else:
+        search = replace(search, person=person)
+    page = ctx.search_page(search, limit, cursor)
+    hits = cast("Sequence[Hit]", page.items)
+    live = {each.id: each for each in visible_messages(ctx, ctx.source.store.pks([hit.id for hit in hits]))}
+    presenter = Presenter(ctx, list(live.values()))
+    return replace(
+        page, items=[{**hit.shown, **_overlay(presenter, live[hit.id], hit)} for hit in hits if hit.id in live]
+    )
+
+
+def get_message(
+    ctx: MessagesContext,
+    ref: Ref,
+    around: Annotated[int, Field(ge=0, le=MAX_AROUND)] = 0,
+    cursor: Cursor | None = None,
+) -> dict[str, object]:
+    """Read one message with its reactions, edits, replies and attachments, and `around` messages on each side."""
+    if ref.strip().startswith(CHAT_REF):
+        return _get_chat(ctx, find_chat(ctx, ref))
+    store, message = ctx.source.store, find_message(ctx, ref)
+    if message.problem:
+        ctx.degrade("content", message.problem, "Its `url` opens it in Messages.")
+    presenter = Presenter(ctx, [message])
+    shown = presenter.heading(message, most=None) | {"service": message.service, "status": message.status}
+    if message.text or cursor:
+        shown |= page_text(message.text, cursor)
+    if cursor:
+        return shown
+    edits = [
+        {"date": stored_time(edit.seconds), "text": _cut(edit.text), "part": edit.part or None}
+        for edit in message.edits
+    ]
+    replies = visible_messages(ctx, store.replies(message.id))
+    root = visible_messages(ctx, store.pks([message.reply_to])) if message.reply_to else []
+    sides = store.neighbours([message.pk], around, around) if around else {}
+    earlier, later = sides.get(message.pk, ([], []))
+    return shown | {
+        "edited_at": message.edited,
+        "edits": edits or None,
+        "mentions": [presenter.name(store.normalised(handle)) for handle in message.mentions] or None,
+        "reply_to_text": excerpt(root[0].text) or None if root else None,
+        "replies": _listed(ctx, replies[:MAX_REPLIES]),
+        "total_replies": len(replies) if len(replies) > MAX_REPLIES else None,
+        "earlier": _listed(ctx, visible_messages(ctx, earlier[::-1])),
+        "later": _listed(ctx, visible_messages(ctx, later)),
+    }
+
+
+def count_messages(
+    ctx: MessagesContext,
+    chat: Name | None = None,
+    person: Name | None = None,
+    sender: Name | None = None,
+    direction: Direction | None = None,
+    after: Date | None = None,
+    before: Date | None = None,
+    unread: bool | None = None,
+    include_reactions: bool = False,
+    include_filtered: bool = False,
+    group_by: GroupBy | None = None,
+    limit: Limit | None = None,
+    cursor: Cursor | None = None,
+) -> Page:
+    """Count messages, in total or in groups. Filters as in list_messages."""
+    criteria, _ = _criteria(ctx, chat, person, sender, after, before, include_filtered)
+    if criteria.from_me and direction == "received":
+        raise ToolError('`sender` is "me", but `direction` is "received".', "Leave one of them out.")
+    from_me = direction == "sent" if direction else criteria.from_me
+    criteria = replace(criteria, from_me=from_me, unread=unread, reactions=include_reactions)
+    counted = tally(ctx, Finder(ctx.source.store, criteria), group_by)
+    keys = sorted(counted.counts, key=lambda key: key or "", reverse=group_by in ("day", "month"))
+    if group_by not in ("day", "month"):
+        keys.sort(key=lambda key: -counted.counts[key])
+    totals = {"total": counted.total, "sent": counted.total_sent, "received": counted.total - counted.total_sent}
+    page = ctx.paging(limit, cursor, GROUPS_LIMIT).slice(keys, None, **totals)
+    keys = cast("list[str | None]", page.items)
+    groups = []
+    for key, label in zip(keys, _group_labels(ctx, group_by, keys), strict=True):
+        count, sent = counted.counts[key], counted.sent[key]
+        groups.append(label | {"count": count, "sent": sent, "received": count - sent})
+    return replace(page, items=groups)
+
+
+TOOLS = (
+    Tool(list_chats),
+    Tool(list_messages),
+    Tool(search_messages),
+    Tool(get_message, getter=True),
+    Tool(count_messages),
+)
+
+
+def _criteria(
+    ctx: MessagesContext,
+    chat: str | None,
+    person: str | None,
+    sender: str | None,
+    after: str | None,
+    before: str | None,
+    include_filtered: bool,
+) -> tuple[Criteria, Chat | None]:
+    """The filters that the tools share, and the chat. Naming a chat or a person reaches into filtered chats too."""
+    found = find_chat(ctx, chat) if chat else None
+    from_me = bool(sender) and (sender or "").strip().lower() == ME
+    senders = handles_of(ctx, sender) if sender and not from_me else None
+    selection = ctx.scope.select(include_hidden=include_filtered or bool(found or person or senders))
+    if found:
+        selection = replace(selection, include=frozenset([found.id]))
+        ctx.echo(chat=brief_chats(ctx, [found])[0])
+    criteria = Criteria(
+        selection=selection,
+        person=handles_of(ctx, person) if person else None,
+        sender=senders,
+        from_me=from_me or None,
+        dates=ctx.dates(after, before),
+    )
+    return criteria, found
+
+
+def _overlay(presenter: Presenter, message: Message, hit: Hit) -> Shown:
+    """What the live store adds to a hit. A hit in an attachment keeps the attachment's own fields."""
+    shown = presenter.heading(message)
+    return shown if hit.ref.endswith(message.id) else {key: shown.get(key) for key in ("from", "chat", "chat_ref")}
+
+
+def _get_chat(ctx: MessagesContext, chat: Chat) -> Shown:
+    """A chat's ref gives its members and its last messages."""
+    selection = replace(ctx.scope.visible, include=frozenset([chat.id]))
+    unread = tally(ctx, Finder(ctx.source.store, Criteria(selection=selection, unread=True)), None).total
+    pks = Finder(ctx.source.store, Criteria(selection=selection)).pks(f"LIMIT {MAX_REPLIES + 1}")
+    messages = visible_messages(ctx, pks[:MAX_REPLIES])
+    names = names_of(ctx, [*chat.people, *(message.handle for message in messages[:1])])
+    return show_chat(chat, next(iter(messages), None), unread, names, None) | {
+        "messages": _listed(ctx, messages),
+        "more": "apple_messages_list_messages has the earlier ones." if len(pks) > MAX_REPLIES else None,
+    }
+
+
+def _listed(ctx: MessagesContext, messages: Sequence[Message]) -> list[Shown] | None:
+    return Presenter(ctx, messages).listed(with_chat=False) if messages else None
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= MAX_EDIT_CHARS else text[:MAX_EDIT_CHARS] + "…"
+
+
+def _group_labels(ctx: MessagesContext, group_by: GroupBy | None, keys: Sequence[str | None]) -> list[Shown]:
+    if group_by == "chat":
+        chats = [cast("Chat | None", ctx.scope.containers.get(key or "")) for key in keys]
+        names = names_of(ctx, [handle for chat in chats if chat for handle in chat.people])
+        return [
+            {"chat": chat_title(chat, names), "ref": chat_ref(chat)} if chat else {"no_chat": True} for chat in chats
+        ]
+    if group_by == "handle":
+        names = names_of(ctx, keys)
+        # What the user writes in a group has no handle.
+        return [{"handle": key, "name": names.get(key)} if key else {"no_handle": True} for key in keys]
+    return [{group_by or "": key} if key else {"no_date": True} for key in keys]
