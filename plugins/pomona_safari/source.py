@@ -1,0 +1,199 @@
+"""Safari, as the index and the tools read it.
+
+An item is a bookmark, or a page as one profile saw it, so that a client that may not see a profile learns nothing of
+its visits. All the items of one URL are one hit.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, takewhile
+from pathlib import Path
+from typing import TypeVar
+
+from pomona.api import (
+    Container,
+    DateRange,
+    Document,
+    Entry,
+    Occurrence,
+    Selection,
+    Source,
+    Store,
+    StoreSet,
+    StoreState,
+    Survey,
+    UnavailableError,
+    from_apple_time,
+)
+from pomona_safari.bookmarks import Bookmark, BookmarksFile, Shelf
+from pomona_safari.history import REQUIRED, History, VisitedPage, merged
+from pomona_safari.profiles import BOOKMARKS_FILE, DEFAULT_PROFILE, LIBRARY, Profiles
+from pomona_safari.settings import SafariSettings
+from pomona_safari.urls import is_web, readable
+
+SURFACE = "safari"
+WHAT = "Safari's history"
+INDEXED_URL_CHARS = 300
+"""What follows is tracking parameters, as a rule."""
+PROFILE_ID_CHARS = 8
+
+T = TypeVar("T")
+Pages = Mapping[str, VisitedPage]
+
+
+def page_id(key: str, profile: str) -> str:
+    return key if profile == DEFAULT_PROFILE else f"{key}-{profile[:PROFILE_ID_CHARS]}"
+
+
+class SafariSource(Source):
+    def __init__(self, home: Path, settings: SafariSettings) -> None:
+        self.bookmarks = BookmarksFile(settings.bookmarks or home / LIBRARY / BOOKMARKS_FILE)
+        self._profiles = Profiles(home, settings.store, settings.index_mode)
+        self._stores = StoreSet(lambda path: Store(path, WHAT, required=REQUIRED, mode=settings.index_mode))
+        self._lock = threading.Lock()
+        self._histories: dict[str, History] = {}
+        self._merged: dict[tuple[str, ...], tuple[list[Pages], Pages]] = {}
+
+    def stamp(self) -> Hashable:
+        histories = self._survey(lambda _, store: store.stamp())
+        try:
+            bookmarks = self.bookmarks.stamp()
+        except UnavailableError as error:
+            if not histories.answers:
+                raise next(iter(histories.failures.values()), self._no_history()) from None
+            bookmarks = error.state
+        accounts = tuple(map(self._profiles.account, histories.answers))
+        return tuple(histories.answers.values()), accounts, tuple(histories.failures), bookmarks
+
+    def unreadable_histories(self) -> list[UnavailableError]:
+        return list(self._survey(lambda _, store: store.stamp()).failures.values())
+
+    def gaps(self) -> Iterator[UnavailableError]:
+        yield from self.unreadable_histories()
+        try:
+            self.bookmarks.read()
+        except UnavailableError as error:
+            if error.state is not StoreState.ABSENT:
+                yield error
+
+    def stores(self) -> Iterable[Store]:
+        return self._stores.readable(self._paths()[0])
+
+    def containers(self) -> Iterator[Container]:
+        for profile in self._survey(lambda _, store: store.stamp()).answers:
+            yield Container(id=profile, name="History", account=self._profiles.account(profile))
+        yield from self.shelf().folders
+
+    def entries(self) -> Iterator[Entry]:
+        for bookmark in self.shelf().bookmarks.values():
+            revision = hashlib.blake2b(ascii(bookmark).encode(), digest_size=8).hexdigest()
+            yield Entry(bookmark.id, revision, (bookmark.folder.id,))
+        for profile, pages in self._pages_by_profile().items():
+            for page in pages.values():
+                yield Entry(page_id(page.key, profile), f"{page.times[-1]:.0f} {page.title}", page.profiles)
+
+    def documents(self, ids: Sequence[str]) -> Iterator[Document]:
+        bookmarks, by_profile = self.shelf().bookmarks, self._pages_by_profile()
+        for item_id in ids:
+            if item_id in bookmarks:
+                yield _bookmark_document(bookmarks[item_id])
+            key = item_id.partition("-")[0]
+            for profile, pages in by_profile.items():
+                if key in pages and page_id(key, profile) == item_id:
+                    yield _page_document(item_id, pages[key])
+
+    def occurrences(self, dates: DateRange) -> dict[str, Occurrence] | None:
+        if dates.end is None:  # a page was visited since a date if its last visit was
+            return None
+        low, high = dates.apple()
+        found = {
+            key: Occurrence(each.added)
+            for key, each in self.shelf().bookmarks.items()
+            if each.added and each.added in dates
+        }
+        for profile, pages in self._pages_by_profile().items():
+            for page in takewhile(lambda page: page.times[-1] >= low, pages.values()):
+                if (times := page.visits_between(low, high)) and (date := from_apple_time(times[-1])):
+                    found[page_id(page.key, profile)] = Occurrence(date)
+        return found
+
+    def pages(self, selection: Selection) -> Pages:
+        """The pages of the selected profiles by key, last visited first. Raises if Safari has no readable history."""
+        opened = self._survey(lambda _, store: (store, store.stamp()))
+        if not opened.answers:
+            raise next(iter(opened.failures.values()), self._no_history())
+        chosen = {key: self._read(key, store) for key, (store, _) in opened.answers.items() if selection.allows([key])}
+        parts = list(chosen.values())
+        if len(parts) == 1:
+            return parts[0]
+        kept = self._merged.get(tuple(chosen))
+        if kept is None or any(old is not new for old, new in zip(kept[0], parts, strict=True)):
+            kept = self._merged[tuple(chosen)] = (parts, merged(chain(*(pages.values() for pages in parts))))
+        return kept[1]
+
+    def shelf(self) -> Shelf:
+        """The bookmarks; none if they cannot be read, which `gaps` reports."""
+        with suppress(UnavailableError):
+            return self.bookmarks.read()
+        return Shelf()
+
+    def _pages_by_profile(self) -> dict[str, Pages]:
+        """A history that opens but fails to read raises, or the index would take its pages for deleted."""
+        opened = self._survey(lambda _, store: (store, store.stamp())).answers
+        return {profile: self._read(profile, store) for profile, (store, _) in opened.items()}
+
+    def _read(self, profile: str, store: Store) -> Pages:
+        with self._lock:
+            history = self._histories.get(profile)
+            if history is None or history.store is not store:
+                history = self._histories[profile] = History(profile, store)
+        return history.pages()
+
+    def _paths(self) -> tuple[dict[str, Path], dict[str, UnavailableError]]:
+        """Each profile's file, and why there may be more."""
+        default = {DEFAULT_PROFILE: self._profiles.default_history()}
+        try:
+            return default | self._profiles.other_histories(), {}
+        except UnavailableError as error:
+            return default, {} if error.state is StoreState.ABSENT else {"profiles": error}
+
+    def _survey(self, ask: Callable[[str, Store], T]) -> Survey[T]:
+        paths, unlisted = self._paths()
+        survey = self._stores.survey(paths, ask)
+        survey.failures.update(unlisted)
+        return survey
+
+    def _no_history(self) -> UnavailableError:
+        reason = f"Could not find {WHAT} at {self._profiles.default_history()}."
+        return UnavailableError(StoreState.ABSENT, reason, "Open Safari once, or correct APPLE_SAFARI_STORE.")
+
+
+def _page_document(item_id: str, page: VisitedPage) -> Document:
+    address = readable(page.url)[:INDEXED_URL_CHARS]
+    return Document(
+        id=item_id,
+        title=page.title or address,
+        text=address,
+        date=from_apple_time(page.times[-1]),
+        containers=page.profiles,
+        url=page.url if is_web(page.url) else None,
+        copy_of=page.key,
+    )
+
+
+def _bookmark_document(bookmark: Bookmark) -> Document:
+    address = readable(bookmark.url)[:INDEXED_URL_CHARS]
+    return Document(
+        id=bookmark.id,
+        title=bookmark.title or address,
+        text=f"{bookmark.preview}\n{address}".strip(),
+        date=bookmark.added,
+        containers=(bookmark.folder.id,),
+        url=bookmark.url if is_web(bookmark.url) else None,
+        copy_of=bookmark.key,
+        details={"unread": bookmark.viewed is None} if bookmark.on_reading_list else {},
+    )

@@ -1,0 +1,174 @@
+"""Builds Safari's history and bookmarks with Apple's column and key names, for tests, benchmarks and the demo."""
+
+from __future__ import annotations
+
+import plistlib
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+from uuid import NAMESPACE_URL, uuid4, uuid5
+
+from pomona.api import make_ref, to_apple_time
+from pomona_safari.bookmarks import FOLDER, ID_PREFIX, LEAF, READING_LIST, SHOWN_NAMES
+from pomona_safari.profiles import (
+    BOOKMARKS_FILE,
+    CONTAINER,
+    DEFAULT_PROFILE,
+    HISTORY_FILE,
+    LIBRARY,
+    PROFILE_SUBTYPE,
+    TABS_FILE,
+)
+from pomona_safari.source import SURFACE, page_id
+from pomona_safari.urls import page_key, redact_url
+
+# The two tables that matter, as of macOS 26.
+SCHEMA = """
+    CREATE TABLE history_items (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL UNIQUE, domain_expansion TEXT,
+        visit_count INTEGER NOT NULL, daily_visit_counts BLOB NOT NULL, visit_count_score INTEGER NOT NULL,
+        should_recompute_derived_visit_counts INTEGER NOT NULL, status_code INTEGER NOT NULL DEFAULT 0);
+    CREATE TABLE history_visits (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, history_item INTEGER NOT NULL, visit_time REAL NOT NULL, title TEXT,
+        load_successful BOOLEAN NOT NULL DEFAULT 1, http_non_get BOOLEAN NOT NULL DEFAULT 0,
+        synthesized BOOLEAN NOT NULL DEFAULT 0, redirect_source INTEGER UNIQUE, redirect_destination INTEGER UNIQUE,
+        origin INTEGER NOT NULL DEFAULT 0, generation INTEGER NOT NULL DEFAULT 0);
+    CREATE INDEX history_visits__last_visit ON history_visits (history_item, visit_time DESC, synthesized ASC);
+    CREATE INDEX history_visits__origin ON history_visits (origin, generation);
+"""
+
+
+class HistoryBuilder:
+    """Creates a profile's history under `home`, or opens the one there. Without `profile` it is the default one's.
+
+    Each call commits; `with` makes many calls one commit. `schema` is DDL to use in place of the builder's own.
+    """
+
+    def __init__(self, home: Path, profile: str | None = None, *, schema: str = SCHEMA) -> None:
+        self._connection: sqlite3.Connection | None = None
+        self.profile_id = str(uuid5(NAMESPACE_URL, f"safari/{profile}")).upper() if profile else DEFAULT_PROFILE
+        self.path = home / (CONTAINER / "Profiles" / self.profile_id if profile else LIBRARY) / HISTORY_FILE
+        if not self.path.exists():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path)) as connection:
+                connection.executescript(f"PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; {schema}")
+            if profile:
+                _name_profile(home, self.profile_id, profile)
+
+    def __enter__(self) -> Self:
+        self._connection = sqlite3.connect(self.path, isolation_level=None)
+        self._connection.executescript("PRAGMA synchronous = OFF; BEGIN IMMEDIATE")
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.execute("ROLLBACK" if error_type else "COMMIT")
+            connection.close()
+
+    def visit(self, url: str, title: str | None = "", *times: datetime, redirected_from: str | None = None) -> str:
+        """Add a visit at each of `times`, or one now, and return the page's ref."""
+        with self._transaction():
+            for time in times or [datetime.now(UTC)]:
+                hop = self._visit(redirected_from, "", time) if redirected_from else None
+                visit = self._visit(url, title, time, hop)
+                if hop:
+                    self.sql("UPDATE history_visits SET redirect_destination = ? WHERE id = ?", visit, hop)
+        return make_ref(SURFACE, page_id(page_key(redact_url(url)), self.profile_id))
+
+    def forget(self, url: str) -> None:
+        """Remove a page from the history."""
+        with self._transaction():
+            for (item,) in self.sql("DELETE FROM history_items WHERE url = ? RETURNING id", url):
+                self.sql("DELETE FROM history_visits WHERE history_item = ?", item)
+
+    def sql(self, statement: str, *parameters: object) -> list[Any]:
+        """Run any statement, to make a store that is odd in some way."""
+        with self._transaction() as connection:
+            return connection.execute(statement, parameters).fetchall()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with nullcontext() if self._connection else self:
+            assert self._connection
+            yield self._connection
+
+    def _visit(self, url: str, title: str | None, time: datetime, source: int | None = None) -> int:
+        [(item,)] = self.sql(
+            """INSERT INTO history_items (url, visit_count, daily_visit_counts, visit_count_score,
+                should_recompute_derived_visit_counts) VALUES (?, 1, x'', 100, 0)
+            ON CONFLICT (url) DO UPDATE SET visit_count = visit_count + 1 RETURNING id""",
+            url,
+        )
+        [(visit,)] = self.sql(
+            """INSERT INTO history_visits (history_item, visit_time, title, redirect_source) VALUES (?, ?, ?, ?)
+            RETURNING id""",
+            *(item, to_apple_time(time), title, source),
+        )
+        return int(visit)
+
+
+class BookmarksBuilder:
+    """Creates `Bookmarks.plist` under `home`, or adds to the one there. Each call writes the file."""
+
+    def __init__(self, home: Path) -> None:
+        self.path = home / LIBRARY / BOOKMARKS_FILE
+        self.root: dict[str, Any] = plistlib.loads(self.path.read_bytes()) if self.path.exists() else _folder("")
+        if not self.root["Children"]:
+            proxy = {"WebBookmarkType": "WebBookmarkTypeProxy", "Title": "History"}
+            self.root["Children"] = [proxy, *map(_folder, SHOWN_NAMES)]
+            self.save()
+
+    def bookmark(self, url: str, title: str, folder: str = "Favorites") -> str:
+        """Add a bookmark to a folder such as `Favorites/Work`, and return its ref."""
+        return self._add(folder, url, title)
+
+    def read_later(
+        self, url: str, title: str, preview: str = "", *, added: datetime | None = None, viewed: datetime | None = None
+    ) -> str:
+        """Add to the Reading List, and return the ref."""
+        dates = {"DateAdded": added or datetime.now(UTC), "DateLastViewed": viewed}
+        stored = {key: date.astimezone(UTC).replace(tzinfo=None) for key, date in dates.items() if date}
+        return self._add(READING_LIST, url, title, ReadingList={"PreviewText": preview, **stored})
+
+    def save(self) -> None:
+        """Write `root`, by rename as Safari does."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        draft = self.path.with_suffix(".draft")
+        draft.write_bytes(plistlib.dumps(self.root, fmt=plistlib.FMT_BINARY))
+        draft.replace(self.path)
+
+    def _add(self, path: str, url: str, title: str, **more: object) -> str:
+        node = self.root
+        for name in path.split("/"):
+            found = [
+                each for each in node["Children"] if name in (each.get("Title"), SHOWN_NAMES.get(each.get("Title")))
+            ]
+            if not found:
+                node["Children"].append(_folder(name))
+            node = found[0] if found else node["Children"][-1]
+        key = str(uuid4()).upper()
+        leaf = {"WebBookmarkType": LEAF, "WebBookmarkUUID": key, "URLString": url, "URIDictionary": {"title": title}}
+        node["Children"].append(leaf | more)
+        self.save()
+        return make_ref(SURFACE, ID_PREFIX + key)
+
+
+def _folder(title: str) -> dict[str, Any]:
+    return {"WebBookmarkType": FOLDER, "WebBookmarkUUID": str(uuid4()).upper(), "Title": title, "Children": []}
+
+
+def _name_profile(home: Path, profile_id: str, name: str) -> None:
+    with closing(sqlite3.connect(home / CONTAINER / TABS_FILE)) as connection:
+        connection.execute(
+            """CREATE TABLE IF NOT EXISTS bookmarks (id INTEGER PRIMARY KEY, parent INTEGER, type INTEGER,
+            subtype INTEGER, title TEXT, url TEXT, external_uuid TEXT)"""
+        )
+        connection.execute(
+            "INSERT INTO bookmarks (parent, type, subtype, title, external_uuid) VALUES (0, 1, ?, ?, ?)",
+            [PROFILE_SUBTYPE, name, profile_id],
+        )
+        connection.commit()
