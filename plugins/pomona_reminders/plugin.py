@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from pomona.api import Demo, Mac, Probe, Tool, hookimpl
+from pomona.api import App, AppleEvents, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
+from pomona_reminders.events import APP
+from pomona_reminders.fallback import EventsSource
 from pomona_reminders.probes import PROBES
 from pomona_reminders.settings import RemindersSettings
 from pomona_reminders.source import StoreSource
 from pomona_reminders.store import OLD_STORES_PATH, STORES_PATH, RemindersStores
 from pomona_reminders.tools import TOOLS
+from pomona_reminders.writes import WRITE_TOOLS
 
 POMONA_API = 1
 
@@ -28,7 +31,17 @@ def pomona_source(settings: RemindersSettings, mac: Mac) -> StoreSource:
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return TOOLS
+    return (*TOOLS, *WRITE_TOOLS)
+
+
+@hookimpl
+def pomona_app() -> App:
+    return APP
+
+
+@hookimpl
+def pomona_fallback(events: AppleEvents) -> EventsSource:
+    return EventsSource(events)
 
 
 @hookimpl
@@ -46,3 +59,10 @@ def pomona_demo(demo: Demo) -> Iterable[str]:
     from pomona_reminders.demo import build  # only the demo needs the builder
 
     return build(demo)
+
+
+@hookimpl
+def pomona_stand_in() -> type[ScriptApp]:
+    from pomona_reminders.standin import RemindersApp
+
+    return RemindersApp

@@ -1,0 +1,16 @@
+// Sets fields, and gives those in `read` as they were and as they are. `append` goes at the end of the notes.
+function main(app, input) {
+  const findList = listFinder(app);
+  return each(input.items, (item) => {
+    const reminder = findReminder(findList(item.list), item);
+    const before = readFields(reminder, item.read);
+    const values = { ...item.set };
+    const notes = "body" in values ? values.body : before.body;
+    if (item.append) values.body = notes ? `${notes}\n\n${item.append}` : item.append;
+    // Completing again would move the completion date.
+    if (values.completed === before.completed) delete values.completed;
+    setFields(reminder, values);
+    const after = readFields(reminder, item.read, optional);
+    return { before, after, asked: Object.keys(values), missed: missedFields(after, values) };
+  });
+}

@@ -1,0 +1,3 @@
+function main(app) {
+  return uuidOf(app.defaultList.id());
+}
