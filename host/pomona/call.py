@@ -176,8 +176,10 @@ class Call:
                 self.degrade(Degraded(name, error.message, error.hint or ""))
                 # An app that was never opened has no accounts or folders that could have been meant.
                 complete &= isinstance(error, UnavailableError) and error.state is StoreState.ABSENT
-        for failure in () if names else self.host.failures:
+        for failure in () if names else self.policy.failures:
             self.degrade(Degraded(failure.name, f"The plugin could not be loaded: {failure.reason}", failure.hint))
+        if not names and not self.searchable:
+            self.degrade(Degraded("surfaces", "This client has no app to search.", "See apple_diagnostics."))
         return views, complete and bool(views)
 
     def max_results(self, surfaces: Sequence[str]) -> int:

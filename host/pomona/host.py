@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -103,6 +104,14 @@ class Host:
         denied = any(plugin.surface and plugin.surface.denied for plugin in self.plugins.values())
         return bool((denied or self.startup_error) and self.has_served and not self.indexer.running)
 
+    def configured_surfaces(self) -> list[str]:
+        """Those that the config file lets any client search."""
+        return [name for name in resolve_policy(self, {}).surfaces if self.plugins[name].surface]
+
+    def index_names(self, app: str) -> list[str]:
+        """What an app's items are filed under."""
+        return [surface.name for surface in (self.plugins[app].surface, self.plugins[app].fallback) if surface]
+
     def purge_excluded(self) -> None:
         """Once for each state of the config file, take what it excludes out of an existing index."""
         config = self.config()
@@ -114,15 +123,22 @@ class Host:
             return
         with self.indexer.storage.use() as parts:
             indexed = parts.catalogue.totals().keys()
-        if gone := indexed - {*policy.surfaces, *(failure.name for failure in self.failures)}:
+        kept = {failure.name for failure in self.failures}
+        for app in policy.surfaces:
+            plugin, bounds = self.plugins[app], policy.by_surface[app]
+            if not isinstance(bounds, SurfacePolicy):
+                kept.update(self.index_names(app))
+                continue
+            if plugin.fallback and bounds.ceiling == Limits():  # it cannot be checked without Apple Events
+                kept.add(plugin.fallback.name)
+            if plugin.surface and plugin.host_settings.index_mode != "off":
+                kept.add(app)
+                if app in indexed and bounds.ceiling != Limits():
+                    # Nothing of an unreadable store is served, and its next pass purges.
+                    with suppress(UnavailableError):
+                        self.indexer.request([plugin.surface.view(bounds.ceiling, NOTHING_NEW)])
+        if gone := indexed - kept:
             self.indexer.drop(gone)
-        for name in indexed & policy.surfaces:
-            surface, bounds = self.plugins[name].surface, policy.by_surface[name]
-            if surface and isinstance(bounds, SurfacePolicy) and bounds.ceiling != Limits():
-                try:
-                    self.indexer.request([surface.view(bounds.ceiling, NOTHING_NEW)])
-                except UnavailableError:
-                    continue  # nothing of an unreadable store is served, and its next pass purges
 
     def close(self) -> None:
         self.indexer.cancel(SHUTDOWN_SECONDS)

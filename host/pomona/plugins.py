@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any
@@ -98,29 +99,20 @@ def load_plugins(
 def _load(point: EntryPoint, config: ConfigFile, environ: Mapping[str, str], mac: Mac, events: AppleEvents) -> Plugin:
     if not _SURFACE_NAME.fullmatch(point.name):
         raise ValueError("an entry point's name must be up to 20 lower-case letters, digits and underscores")
-    module = point.load()
-    version = getattr(module, "POMONA_API", None)
-    if version not in range(OLDEST_API_VERSION, API_VERSION + 1):
-        raise ValueError(f"it sets POMONA_API to {version!r}, and this Pomona has API version {API_VERSION}")
-    # A manager for each plugin: a failure then has one possible author, and nothing to unregister.
-    manager = pluggy.PluginManager(GROUP)
-    manager.add_hookspecs(hooks)
-    manager.register(module, point.name)
-    manager.check_pending()
-    hook = manager.hook
-
+    hook = _hooks_of(point.name, point.load())
     settings_class = hook.pomona_settings() or Settings
     settings = Layers(settings_class, point.name, config, environ).for_host(settings_class)
     source = hook.pomona_source(settings=settings, mac=mac)
     if source is not None and not isinstance(source, Source):
         raise TypeError("pomona_source must return a pomona.api.Source")
     fallback = hook.pomona_fallback(settings=settings, mac=mac, events=events)
+    reopen = partial(_reopen_source, point.name, point.value, settings, mac)
     return Plugin(
         name=point.name,
         origin=_origin(point),
         settings_class=settings_class,
         host_settings=settings,
-        surface=None if source is None else Surface(point.name, source),
+        surface=None if source is None else Surface(point.name, source, reopen=reopen),
         fallback=None if fallback is None else Surface(point.name, fallback, fallback=True),
         app=hook.pomona_app(),
         directory=hook.pomona_directory(source=source),
@@ -130,6 +122,24 @@ def _load(point: EntryPoint, config: ConfigFile, environ: Mapping[str, str], mac
         prompts=list(hook.pomona_prompts() or ()),
         hook=hook,
     )
+
+
+def _hooks_of(name: str, module: object) -> Any:
+    version = getattr(module, "POMONA_API", None)
+    if version not in range(OLDEST_API_VERSION, API_VERSION + 1):
+        raise ValueError(f"it sets POMONA_API to {version!r}, and this Pomona has API version {API_VERSION}")
+    # A manager for each plugin: a failure then has one possible author, and nothing to unregister.
+    manager = pluggy.PluginManager(GROUP)
+    manager.add_hookspecs(hooks)
+    manager.register(module, name)
+    manager.check_pending()
+    return manager.hook
+
+
+def _reopen_source(name: str, target: str, settings: Settings, mac: Mac) -> Source:
+    hook = _hooks_of(name, EntryPoint(name, target, GROUP).load())
+    source: Source = hook.pomona_source(settings=settings, mac=mac)
+    return source
 
 
 def _origin(point: EntryPoint) -> str:

@@ -15,6 +15,7 @@ from pomona.config import ConfigFile, CoreSettings, Layers, SettingsError
 
 if TYPE_CHECKING:
     from pomona.host import Host
+    from pomona.plugins import PluginFailure
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Policy:
     approve_sends: bool = True
     surfaces: list[str] = field(default_factory=list)
     """The plugins that this client has, in a stable order."""
+    failures: list[PluginFailure] = field(default_factory=list)
+    """Those that it would have had, had they loaded."""
     notes: list[str] = field(default_factory=list)
     """Settings that had no effect, and why."""
     error: SettingsError | None = None
@@ -68,12 +71,16 @@ def _resolve(host: Host, config: ConfigFile, environ: Mapping[str, str]) -> Poli
         if close := get_close_matches(section, installed, n=1, cutoff=0.75):
             raise SettingsError(f"Unknown section [{section}] in {config.path}.", f"Did you mean [{close[0]}]?")
         notes.append(f"[{section}] in the config file is ignored: no such plugin is installed.")
+    for name in {name.lower() for name in configured.surfaces}.difference(installed):
+        if close := get_close_matches(name, installed, n=1, cutoff=0.75):
+            raise SettingsError(f"Unknown surface {name!r} in {config.path}.", f"Did you mean {close[0]}?")
     bounds = [{name.lower() for name in each.surfaces} for each in (configured, requested) if each.surfaces]
     if unknown := sorted({name.lower() for name in requested.surfaces}.difference(installed)):
         raise SettingsError(
             f"Unknown surface {unknown[0]!r} in this client's settings.", f"Valid: {', '.join(installed)}."
         )
     policy.surfaces = [name for name in host.plugins if all(name in bound for bound in bounds)]
+    policy.failures = [each for each in host.failures if all(each.name in bound for bound in bounds)]
     if len(bounds) == 2 and (refused := sorted(bounds[1] - bounds[0])):
         notes.append(f"The config file's `surfaces` leaves out {', '.join(refused)}.")
 

@@ -3,13 +3,29 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import structlog
 
-from pomona.api import Container, DateRange, Document, Entry, Occurrence, Scope, Source, StoreState, UnavailableError
+from pomona.api import (
+    Attachment,
+    Container,
+    DateRange,
+    Document,
+    Entry,
+    NotFoundError,
+    Occurrence,
+    Scope,
+    Source,
+    StoreState,
+    ToolError,
+    UnavailableError,
+    quoted,
+    split_ref,
+)
 from pomona.api.scope import Limits
 from pomona.faults import describe, translated
 
@@ -32,16 +48,44 @@ class View:
     def name(self) -> str:
         return self.surface.name
 
+    def document(self, ref: str, item_id: str) -> Document:
+        """An item as the store has it now, if the client may see it."""
+        document = self.surface.documents([item_id]).get(item_id)
+        if document is None or not self.scope.allows(document.containers, (each.handle for each in document.people)):
+            raise NotFoundError(ref)
+        return document
+
+    def attachment(self, ref: str) -> tuple[Attachment, Callable[[], Path | bytes]]:
+        """What an attachment's ref names, and the way to its content."""
+        item_id, _, attachment_id = split_ref(ref)[1].rpartition("#")
+        if not item_id:
+            raise ToolError(f"{quoted(ref)} is not an attachment's ref.", "List the item's attachments to get one.")
+        attachment = next((each for each in self.document(ref, item_id).attachments if each.id == attachment_id), None)
+        if attachment is None:
+            raise NotFoundError(ref)
+
+        def content() -> Path | bytes:
+            found = self.surface.attachment(item_id, attachment_id)
+            if found is None:
+                raise ToolError(f"{quoted(attachment.name)} is not downloaded.", "Open it in its app once, then retry.")
+            return found
+
+        return attachment, content
+
 
 class Surface:
     """Whatever the source raises leaves here as `UnavailableError`, so that other surfaces go on."""
 
-    def __init__(self, name: str, source: Source, *, fallback: bool = False) -> None:
+    def __init__(
+        self, name: str, source: Source, *, fallback: bool = False, reopen: Callable[[], Source] | None = None
+    ) -> None:
         self.app = name
         """The plugin's name, as refs and hits have it."""
         self.name = f"{name} (through Apple Events)" if fallback else name
         """What the index files it under. A fallback has other ids, and must not displace the store's items."""
         self.source = source
+        self.reopen = reopen
+        """Makes the same source in another process."""
         self.denied = False
         """Whether the last look at the store was refused."""
         self.gaps: list[UnavailableError] = []
@@ -77,6 +121,10 @@ class Surface:
     def documents(self, ids: Sequence[str]) -> dict[str, Document]:
         with self._guard():
             return {document.id: document for document in self.source.documents(ids)}
+
+    def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
+        with self._guard():
+            return self.source.attachment(item_id, attachment_id)
 
     def occurrences(self, dates: DateRange) -> dict[str, Occurrence] | None:
         with self._guard():

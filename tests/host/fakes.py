@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from pomona.api import Account, Container, Document, Entry, Source
+from pomona.api import Account, Attachment, Container, Document, Entry, Source
 
 DEADLINE_SECONDS = 60
 WORK, HOME = Account("w", "Work", ("me@work.example",)), Account("h", "Home")
@@ -39,6 +39,8 @@ class Shelf(Source):
         self.items = {}
         self.read = []
         """The id of every document that the host asked for."""
+        self.files = {}
+        self.files_read = []
         self.failure = None
         self.poisoned = set()
         self.version = 0
@@ -51,6 +53,17 @@ class Shelf(Source):
         self._revisions[key], self.items[key] = str(self.version), document
         self.version += 1
         return f"{self.name}:{key}"
+
+    def attach(self, key, text="", *, files, **fields):
+        self.files |= {(key, name): content for name, content in files.items()}
+        listed = [
+            Attachment(name, name, size=len(data or b""), downloaded=data is not None) for name, data in files.items()
+        ]
+        return self.put(key, text, attachments=tuple(listed), **fields)
+
+    def attachment(self, item_id, attachment_id):
+        self.files_read.append(attachment_id)
+        return self.files[item_id, attachment_id]
 
     def fill(self, count, text="filler", **fields):
         return [self.put(f"{text}{number}", f"{text} number {number}", **fields) for number in range(count)]
@@ -101,7 +114,7 @@ def fake_model(embedded):
 
     class Model:
         def __init__(self, name, cache):
-            self.size = int(name)
+            self.name, self.size = name, int(name)
 
         def embed(self, text):
             embedded.append(text)

@@ -178,7 +178,7 @@ def test_what_the_config_file_excludes_is_purged_and_returns_when_allowed(mac, s
     mac.configure(config)
     if "index_mode" in config:  # one of the host's own settings
         mac.restart()
-    client.error("apple_get", refs="shelf:secret")  # binds the connected client; any call starts the purge
+    assert not client.session.call("apple_get", {"refs": "shelf:secret"}).payload.get("items")  # starts the purge
     assert b"zanzibar" not in index_files(mac)
     mac.configure("")
     if "index_mode" in config:

@@ -74,6 +74,7 @@ class Occurrence(NamedTuple):
 class Source(ABC):
     """One host-wide object, used from several threads. It knows nothing of clients: the host applies their scope.
 
+    A long indexing pass makes a second one in a child process, and asks it for `documents`.
     Constructing it must not touch the store. When the store cannot be read, raise `UnavailableError`: an empty
     answer means that there is nothing.
     """

@@ -18,6 +18,7 @@ from pomona.api.text import fold
 
 BUSY_TIMEOUT_SECONDS = 2.0
 MAX_IDLE_CONNECTIONS = 4
+_CUT_SHORT = "the file ends in the middle of a page"
 
 IndexMode = Literal["auto", "ro", "immutable", "off"]
 Parameters = Sequence[object] | Mapping[str, object]
@@ -64,6 +65,7 @@ class Store:
         self._identity: Hashable = None
         self._watcher: sqlite3.Connection | None = None
         self._idle: list[sqlite3.Connection] = []
+        self._queries_under_way = 0
         self._schema_version = -1
         self._columns: dict[str, frozenset[str]] = {}
         self._cache: dict[Hashable, tuple[Hashable, object]] = {}
@@ -140,11 +142,13 @@ class Store:
             if self._watcher is None:
                 # SQLite's error cannot tell denied from absent. Only ever probe with our connections closed:
                 # closing any descriptor of a file drops the locks that this process holds on it.
-                self.path.open("rb").close()
+                if not self._queries_under_way:
+                    self.path.open("rb").close()
                 self._identity = identity
                 self._watcher = self._connect()
-            else:
-                os.scandir(self.path.parent).close()  # notices a revoked grant, which open descriptors outlive
+                if identity and identity[1] % self._watcher.execute("PRAGMA page_size").fetchone()[0]:
+                    raise sqlite3.DatabaseError(_CUT_SHORT)  # SQLite would take the missing end for zeros
+            os.scandir(self.path.parent).close()  # notices a revoked grant, which open descriptors outlive
         version = self._watcher.execute("PRAGMA schema_version").fetchone()[0]
         if version != self._schema_version:
             self._columns = {}
@@ -182,10 +186,12 @@ class Store:
         with self._lock:
             watcher = self._open()
             connection = self._idle.pop() if self._idle else self._connect()
+            self._queries_under_way += 1
         try:
             yield connection
         finally:
             with self._lock:
+                self._queries_under_way -= 1
                 if watcher is self._watcher and len(self._idle) < MAX_IDLE_CONNECTIONS:
                     self._idle.append(connection)
                 else:
@@ -204,7 +210,9 @@ class Store:
             if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_AUTH, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY):
                 reason = f"SQLite was denied access to {self.what} or its -wal and -shm files: {error}."
                 raise UnavailableError(StoreState.DENIED, reason, self._grant.hint, pane=self._grant.pane) from error
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR) or "no such" in str(error):
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR) or any(
+                words in str(error) for words in ("no such", _CUT_SHORT)
+            ):
                 raise self.unknown_schema(str(error)) from error
             raise
 

@@ -2,59 +2,26 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pomona.api import Document, Participant, StoreState, UnavailableError, json_list
+from pomona.api import StoreState, UnavailableError, json_list
 from pomona.index.filters import Facets, Filter
+from pomona.index.items import Item, Passage
 
 FORMAT_VERSION = 1
 MAX_TRIGRAMS = 24
 BUSY_TIMEOUT_SECONDS = 10
+MAPPED_BYTES = 2**31
 
 _ITEM = ", ".join(
     f"items.{name}" for name in ("id", "surface", "key", "title", "date", "copy_of", "problem", "fields", "revision")
 )
 IN_LIST = "IN (SELECT value FROM json_each(?))"
-
-
-@dataclass
-class Item:
-    id: int
-    surface: str
-    key: str
-    title: str
-    date: float | None
-    copy_of: str | None
-    problem: str | None
-    encoded_fields: str
-    revision: str
-
-    @cached_property
-    def fields(self) -> dict[str, Any]:
-        return dict(json.loads(self.encoded_fields, object_hook=_decode_time))
-
-    @property
-    def containers(self) -> tuple[str, ...]:
-        return tuple(self.fields.get("containers", ()))
-
-    @property
-    def people(self) -> tuple[Participant, ...]:
-        return tuple(Participant(*person) for person in self.fields.get("people", ()))
-
-
-class Passage(NamedTuple):
-    chunk: int
-    text: str
-    item: Item
 
 
 class Term(NamedTuple):
@@ -65,25 +32,8 @@ class Term(NamedTuple):
 class Totals(NamedTuple):
     chunks: int = 0
     embedded: int = 0
-
-
-def encode_fields(document: Document) -> str:
-    names = ("containers", "people", "thread", "url", "labels", "details")
-    return json.dumps(
-        {name: value for name in names if (value := getattr(document, name))}, separators=(",", ":"), default=_encode
-    )
-
-
-def _encode(value: object) -> object:
-    if isinstance(value, datetime):
-        return {"$time": value.isoformat()}
-    if isinstance(value, set | frozenset):
-        return sorted(value)
-    return dict(value) if isinstance(value, Mapping) else str(value)
-
-
-def _decode_time(value: dict[str, Any]) -> object:
-    return datetime.fromisoformat(value["$time"]) if "$time" in value else value
+    model: str | None = None
+    loose: int = 0
 
 
 class Catalogue:
@@ -124,6 +74,23 @@ class Catalogue:
     def totals(self) -> dict[str, Totals]:
         return {row[0]: Totals(*row[1:]) for row in self.query("SELECT * FROM totals WHERE chunks")}
 
+    def could_have(self, surface: str, points: int) -> bool:
+        """Whether a shard's count is one that a crash between the two stores' writes could explain."""
+        [(chunks, unplaced, dropped)] = self.query(
+            """SELECT (SELECT TOTAL(chunks) FROM totals WHERE surface = ?1),
+                      (SELECT COUNT(*) FROM chunks WHERE NOT placed AND NOT embedded AND surface = ?1),
+                      (SELECT COUNT(*) FROM dropped WHERE surface = ?1)""",
+            [surface],
+        )
+        return bool(points > 0 and chunks - unplaced <= points <= chunks + dropped)
+
+    def keys(self, surface: str) -> list[str]:
+        return [row[0] for row in self.query("SELECT key FROM items WHERE surface = ?", [surface])]
+
+    def owing_files(self, surfaces: Iterable[str], limit: int) -> list[Item]:
+        sql = f"SELECT {_ITEM} FROM items WHERE files_owed AND +surface {IN_LIST} ORDER BY date DESC LIMIT ?"
+        return [Item(*row) for row in self.query(sql, [json_list(surfaces), limit])]
+
     def revisions(self, where: Filter) -> dict[str, str]:
         condition, parameters = where.sql()
         return dict(self.query(f"SELECT key, revision FROM items WHERE {condition}", parameters))
@@ -148,16 +115,20 @@ class Catalogue:
 
     def passages(self, chunks: Iterable[int]) -> list[Passage]:
         rows = self.query(
-            f"""SELECT chunks.id, substr(text, start + 1, end - start), {_ITEM} FROM chunks
+            f"""SELECT chunks.id, start, substr(text, start + 1, end - start), {_ITEM} FROM chunks
                 JOIN items ON items.id = chunks.item JOIN texts ON texts.item = chunks.item
                 WHERE chunks.id {IN_LIST}""",
             [json_list(chunks)],
         )
-        return [Passage(row[0], row[1], Item(*row[2:])) for row in rows]
+        return [Passage(row[0], row[1], row[2], Item(*row[3:])) for row in rows]
 
     def text(self, item: int) -> str:
         rows = self.query("SELECT text FROM texts WHERE item = ?", [item])
         return str(rows[0][0]) if rows else ""
+
+    def bodies(self, items: Iterable[int]) -> dict[int, str]:
+        sql = f"SELECT text, {_ITEM} FROM items JOIN texts ON item = id WHERE id {IN_LIST}"
+        return {row[1]: Item(*row[1:]).body(row[0]) for row in self.query(sql, [json_list(items)])}
 
     def scan(self, where: Filter, holding: Collection[str] = (), *, oldest_first: bool = False) -> Iterator[Item]:
         """The items that pass, in date order: all that contain the folded strings `holding`, and some that do not."""
@@ -191,6 +162,7 @@ class Catalogue:
             connection = self._idle.pop()
         except IndexError:
             connection = self.connect()
+            connection.execute(f"PRAGMA mmap_size = {MAPPED_BYTES}")  # readers then share one cache: the system's
         try:
             with closing(connection.execute(sql, parameters)) as cursor:
                 yield cursor

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import math
+import struct
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from pomona.api import Document, one_line
 from pomona.index.redaction import redact
@@ -26,13 +29,14 @@ CONTEXT_WEIGHT = 0.5
 _BREAKS = ("\n\n", "\n", ". ", "。", "? ", "! ", "？", "！", "; ", "，", " ")
 
 
-@dataclass(frozen=True)
-class Chunk:
+class Chunk(NamedTuple):
     start: int
     end: int
     digest: int
     """Of all that its vectors are made from. While it stays the same, the embedding is kept."""
-    weights: dict[str, float]
+    terms: list[str]
+    weights: bytes
+    """A float16 for each term."""
 
 
 def cleaned(document: Document) -> Document:
@@ -42,27 +46,24 @@ def cleaned(document: Document) -> Document:
         problem = f"Only the first {MAX_INDEXED_CHARS:,} characters are searchable."
     return replace(
         document,
-        title=one_line(_storable(document.title[: MAX_TITLE_CHARS * 2]))[:MAX_TITLE_CHARS],
-        text=_storable(document.text[:MAX_INDEXED_CHARS]).strip(),
-        context=_storable(document.context[: MAX_CONTEXT_CHARS * 2])[:MAX_CONTEXT_CHARS],
+        title=one_line(storable(document.title[: MAX_TITLE_CHARS * 2]))[:MAX_TITLE_CHARS],
+        text=storable(document.text[:MAX_INDEXED_CHARS]).strip(),
+        context=storable(document.context[: MAX_CONTEXT_CHARS * 2])[:MAX_CONTEXT_CHARS],
         problem=problem,
     )
 
 
-def chunks(document: Document) -> list[Chunk]:
+def chunks(document: Document, text: str, sections: Iterable[tuple[int, int]]) -> Iterator[Chunk]:
+    """No chunk spans two of the text's `sections`."""
     people = document.people[:MAX_SEARCHABLE_PEOPLE]
     heading = " ".join([document.title, *(person.name or person.handle.partition("@")[0] for person in people)])
-    shared = Counter(terms(heading))
-    context = Counter(terms(document.context))
-    made = []
-    for start, end in spans(document.text):
-        passage = document.text[start:end]
-        counts = shared.copy()
-        counts.update(terms(passage))
-        source = f"{heading}\0{document.context}\0{passage}".encode(errors="replace")
-        digest = int.from_bytes(hashlib.blake2b(source, digest_size=8).digest(), signed=True)
-        made.append(Chunk(start, end, digest, _bm25_weights(counts, context)))
-    return made
+    context = Counter(terms(document.context)) if document.context else Counter()
+    for offset, section_end in sections:
+        for start, end in spans(text[offset:section_end]):
+            passage = text[offset + start : offset + end]
+            source = f"{heading}\0{document.context}\0{passage}".encode(errors="replace")
+            digest = int.from_bytes(hashlib.blake2b(source, digest_size=8).digest(), signed=True)
+            yield Chunk(offset + start, offset + end, digest, *_bm25(Counter(terms(f"{heading} {passage}")), context))
 
 
 def embedding_text(title: str, passage: str, context: str) -> str:
@@ -86,14 +87,16 @@ def spans(text: str) -> list[tuple[int, int]]:
     return [*found, (start, len(text))]
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     return redact(text.replace("\0", " ").encode(errors="replace").decode())
 
 
-def _bm25_weights(counts: Counter[str], context: Counter[str]) -> dict[str, float]:
+def _bm25(counts: Counter[str], context: Counter[str]) -> tuple[list[str], bytes]:
     length = counts.total() + CONTEXT_WEIGHT * context.total()
     damping = BM25_K1 * (1 - BM25_B + BM25_B * length / TYPICAL_CHUNK_TERMS)
     frequencies: dict[str, float] = dict(counts)
     for term, count in context.items():
-        frequencies[term] = counts[term] + CONTEXT_WEIGHT * count
-    return {term: count * (BM25_K1 + 1) / (count + damping) for term, count in frequencies.items()}
+        frequencies[term] = frequencies.get(term, 0) + CONTEXT_WEIGHT * count
+    scale = BM25_K1 + 1
+    weights = [count * scale / (count + damping) for count in frequencies.values()]
+    return list(frequencies), struct.pack(f"<{len(weights)}e", *weights)

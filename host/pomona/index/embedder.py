@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import structlog
 
 from pomona.api import Degraded
+from pomona.memory import release_memory
 
 if TYPE_CHECKING:
     from pomona.index.vectors import Dense
@@ -38,6 +39,7 @@ class Model:
             os.environ[switch] = "1"
         from fastembed import TextEmbedding
 
+        self.name = name
         folder = Path(name).expanduser()
         local = name.startswith(("/", "~", ".")) or folder.is_dir()
         if local:
@@ -119,8 +121,9 @@ class Embedder:
 
     def unload_if_idle(self) -> None:
         with self._lock:
-            if time.monotonic() - self._last_used > IDLE_SECONDS:
+            if self._model and time.monotonic() - self._last_used > IDLE_SECONDS:
                 self._model = None
+                release_memory()
 
     def _load(self) -> None:
         try:

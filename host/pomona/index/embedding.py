@@ -52,17 +52,18 @@ class Embedding:
                 return True
             if self._generation != self._storage.generation:  # a new catalogue numbers its chunks anew
                 self._generation, self._running = self._storage.generation, {}
-            if parts.catalogue.meta("model") != self._embedder.name:
-                parts.writer.forget_vectors(dense_only=True)
-                parts.vectors.reset_dense(model.size)
-                parts.writer.set_meta("model_size", model.size)
-                parts.writer.set_meta("model", self._embedder.name)
+            for surface, totals in parts.catalogue.totals().items():
+                if totals.model != self._embedder.name:
+                    shard = parts.shards.ensure(surface)
+                    parts.writer.forget_vectors(surface, dense_only=True)
+                    shard.reset_dense(model.size)
+                    parts.writer.set_model(surface, self._embedder.name, model.size)
             finishing = self._running
             texts = parts.writer.to_embed(BATCH_CHUNKS, besides=finishing)
             self._running = {chunk: self._pool.submit(model.embed, text) for chunk, text in texts.items()}
-            if vectors := {chunk: finishing[chunk].result() for chunk in parts.writer.still_placed(finishing)}:
-                parts.vectors.set_dense(vectors)
-                parts.writer.mark_embedded(vectors)
+            for surface, chunks in parts.writer.still_placed(finishing).items():
+                parts.shards.ensure(surface).set_dense({chunk: finishing[chunk].result() for chunk in chunks})
+                parts.writer.mark_embedded(surface, chunks)
             return bool(finishing or texts)
 
     def close(self) -> None:
@@ -72,8 +73,7 @@ class Embedding:
 def embedded_share(parts: Parts, model: str, surfaces: list[str] | None = None) -> tuple[int, int]:
     """How many chunks have a vector from `model`, and how many there are."""
     totals = [each for name, each in parts.catalogue.totals().items() if surfaces is None or name in surfaces]
-    embedded = sum(each.embedded for each in totals) if parts.catalogue.meta("model") == model else 0
-    return embedded, sum(each.chunks for each in totals)
+    return sum(each.embedded for each in totals if each.model == model), sum(each.chunks for each in totals)
 
 
 def embedding_is_owed(parts: Parts, embedder: Embedder) -> bool:

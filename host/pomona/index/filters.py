@@ -13,7 +13,7 @@ from typing import Literal
 
 from pomona.api import DateRange, Document, Selection, fold, json_list
 
-Kind = Literal["surface", "container", "handle", "name", "thread", "label"]
+Kind = Literal["container", "handle", "name", "thread", "label"]
 
 
 class Facets:
@@ -23,23 +23,23 @@ class Facets:
             source = f"{surface}\0{kind}\0{value}".encode(errors="replace")
             return int.from_bytes(hashlib.blake2b(source, digest_size=7, key=salt).digest())
 
+        self.salt = salt
         self._number = number
-
-    def surface(self, surface: str) -> int:
-        return self._number(surface, "surface", "")
 
     def of(self, surface: str, kind: Kind, values: Iterable[str]) -> frozenset[int]:
         return frozenset(self._number(surface, kind, value) for value in values)
 
     def of_document(self, surface: str, document: Document) -> list[int]:
-        names = [fold(person.name) for person in document.people if person.name]
-        return sorted(
-            self.of(surface, "container", document.containers)
-            | self.of(surface, "handle", (person.handle for person in document.people))
-            | self.of(surface, "name", (part for name in names for part in (name, *name.replace(",", " ").split())))
-            | self.of(surface, "thread", [document.thread] if document.thread else [])
-            | self.of(surface, "label", document.labels)
-        )
+        number = self._number
+        facets = {number(surface, "container", container) for container in document.containers}
+        facets.update(number(surface, "label", label) for label in document.labels)
+        if document.thread:
+            facets.add(number(surface, "thread", document.thread))
+        for person in document.people:
+            facets.add(number(surface, "handle", person.handle))
+            if name := person.name and fold(person.name):
+                facets.update(number(surface, "name", part) for part in (name, *name.replace(",", " ").split()))
+        return sorted(facets)
 
     def selecting(self, surface: str, selection: Selection) -> Filter:
         required = [] if selection.include is None else [self.of(surface, "container", selection.include)]

@@ -1,10 +1,10 @@
-"""The one index job: keywords first, for every surface in turn, and then meaning."""
+"""The one index job: keywords first, for every surface in turn, and then meaning and attachments."""
 
 from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -15,12 +15,18 @@ from pomona.api.scope import Limits
 from pomona.faults import describe
 from pomona.index.embedder import Embedder
 from pomona.index.embedding import Embedding, embedding_is_owed
-from pomona.index.filters import Filter
+from pomona.index.files import FileReading
+from pomona.index.reader import BATCH_ITEMS
 from pomona.index.storage import Storage
-from pomona.index.sync import BATCH_ITEMS, Sync
+from pomona.index.sync import Sync
+from pomona.memory import release_memory
 from pomona.surface import View
 
 RETRY_SECONDS = 5
+FILE_WAIT_SECONDS = 0.02
+# A point costs about 2 KB of memory until its shard is compacted, which takes seconds.
+MAX_LOOSE_POINTS_AT_REST = 10_000
+MAX_LOOSE_POINTS_WHILE_EMBEDDING = 60_000
 
 log = structlog.get_logger()
 
@@ -57,8 +63,8 @@ class Indexer:
 
     def is_current(self, view: View) -> bool:
         """Whether the index holds all that the view shows, by keyword at least."""
-        finished = self._finished.get(view.name)
-        return finished is not None and finished.empty_since is None and self._covers(finished, view)
+        last = self._finished.get(view.name)
+        return last is not None and last.empty_since is None and not last.superseded and self._covers(last, view)
 
     def progress(self, surface: str) -> tuple[int, int]:
         """The items that the surface's pass has dealt with, and has to."""
@@ -78,10 +84,12 @@ class Indexer:
         reason = f"The index of {surface} is being brought up to date{share}, so results may be missing."
         return Degraded("index", reason, "Search again in a moment, or call apple_index to wait for it.")
 
-    def request(self, views: Iterable[View], *, insist: bool = False) -> list[View]:
+    def request(self, views: Collection[View], *, insist: bool = False) -> list[View]:
         """Make sure that the job will bring these views up to date. Returns those for which that is new work."""
+        self.storage.notice_deletion()
         with self.storage.use() as parts:
-            unfinished = embedding_is_owed(parts, self.embedder)
+            owes_files = parts.catalogue.owing_files((view.name for view in views), 1)
+            unfinished = bool(owes_files) or embedding_is_owed(parts, self.embedder)
         with self._condition:
             job = self.job
             if job and job.failure and not insist and time.monotonic() - (job.ended or 0) < RETRY_SECONDS:
@@ -154,10 +162,10 @@ class Indexer:
             threading.Thread(target=self._run, args=[self.job], name="pomona-index", daemon=True).start()
 
     def _run(self, job: Job) -> None:
-        embedding = Embedding(self.storage, self.embedder)
+        embedding, files = Embedding(self.storage, self.embedder), FileReading(self.storage)
         try:
             while True:
-                busy = not job.cancelling and (self._keyword_step() or embedding.step())
+                busy = not job.cancelling and (self._keyword_step() or self._later_step(job, embedding, files))
                 with self._condition:
                     if job.cancelling or not (busy or self._queued or self._to_drop):
                         self._end(job, "cancelled" if job.cancelling else "done")
@@ -173,9 +181,25 @@ class Indexer:
                 self._end(job, "failed")
         finally:
             embedding.close()
+            files.close()
+
+    def _later_step(self, job: Job, embedding: Embedding, files: FileReading) -> bool:
+        embedded = embedding.step()
+        with self._condition:
+            surfaces = {name: sync.surface for name, sync in self._finished.items() if not sync.superseded}
+        busy = files.step(surfaces, 0 if embedded else FILE_WAIT_SECONDS) or embedded
+        allowed = MAX_LOOSE_POINTS_WHILE_EMBEDDING if busy else MAX_LOOSE_POINTS_AT_REST
+        with self.storage.use() as parts:
+            due = next((name for name, each in parts.catalogue.totals().items() if each.loose > allowed), None)
+            if due:
+                parts.shards.compact(due, lambda: job.cancelling)
+                release_memory()
+        return busy or due is not None
 
     def _end(self, job: Job, state: Literal["done", "cancelled", "failed"]) -> None:
         job.state, job.ended = state, time.monotonic()
+        for sync in self._active.values():
+            sync.steps.close()
         self._queued.clear()
         self._active.clear()
         log.info("index job ended", job=job.id, state=state, seconds=round(job.ended - job.started, 2))
@@ -186,6 +210,8 @@ class Indexer:
             dropping = self._to_drop.pop() if self._to_drop else None
             for name in [name for name in self._queued if name not in self._active and name not in self._to_drop]:
                 self._active[name] = self._queued.pop(name)
+                if name in self._finished:
+                    self._active[name].take_over_from(self._finished[name])
             syncs = list(self._active.values())
         if dropping:
             self._drop(dropping)
@@ -203,7 +229,8 @@ class Indexer:
             self.failures[name] = error.degraded(name)
             self._retire(sync, succeeded=False)
             return
-        self._push()
+        with self.storage.use() as parts:
+            parts.push()
         if not more:
             self.failures.pop(name, None)
             self._retire(sync, succeeded=True)
@@ -225,13 +252,9 @@ class Indexer:
 
     def _drop(self, surface: str) -> None:
         with self.storage.use() as parts:
-            keys = list(parts.catalogue.revisions(Filter(surface)))
+            keys = parts.catalogue.keys(surface)
             for start in range(0, len(keys), BATCH_ITEMS):
                 parts.writer.remove(surface, keys[start : start + BATCH_ITEMS])
+            if keys:
+                parts.shards.clear(surface)
             parts.writer.erase_traces()
-        self._push()
-
-    def _push(self) -> None:
-        with self.storage.use() as parts:
-            while parts.push():
-                pass

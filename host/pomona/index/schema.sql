@@ -12,12 +12,14 @@ CREATE TABLE items (
     title TEXT NOT NULL,
     copy_of TEXT,
     problem TEXT,
-    fields TEXT NOT NULL,       -- JSON: containers, people, thread, url, details
+    fields TEXT NOT NULL,       -- JSON: containers, people, thread, url, labels, details, files
+    files_owed INTEGER NOT NULL,
     UNIQUE (surface, key)
 );
 CREATE INDEX items_by_date ON items (surface, date);
+CREATE INDEX items_owing_files ON items (date, surface) WHERE files_owed;
 
--- Apart from items, so that filters and comparisons of revisions never page through text.
+-- An item's body, and then its attachments. Apart from items, so that filters never page through text.
 CREATE TABLE texts (item INTEGER PRIMARY KEY, context TEXT NOT NULL, text TEXT NOT NULL);
 
 CREATE TABLE facets (item INTEGER NOT NULL, facet INTEGER NOT NULL, PRIMARY KEY (item, facet)) WITHOUT ROWID;
@@ -47,18 +49,24 @@ CREATE INDEX chunks_to_place ON chunks (id) WHERE NOT placed;
 CREATE INDEX chunks_to_embed ON chunks (date) WHERE NOT embedded;
 
 -- Points that Qdrant has yet to delete.
-CREATE TABLE dropped (id INTEGER PRIMARY KEY);
+CREATE TABLE dropped (id INTEGER PRIMARY KEY, surface TEXT NOT NULL);
 
 -- Every search reports how complete the index is, so the counts are kept ready.
-CREATE TABLE totals (surface TEXT PRIMARY KEY, chunks INTEGER NOT NULL, embedded INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE totals (
+    surface TEXT PRIMARY KEY,
+    chunks INTEGER NOT NULL,
+    embedded INTEGER NOT NULL DEFAULT 0,
+    model TEXT,                 -- whose dense vectors the surface's shard holds
+    loose INTEGER NOT NULL DEFAULT 0        -- points written since the shard was last compacted
+) WITHOUT ROWID;
 
 CREATE TRIGGER chunk_added AFTER INSERT ON chunks BEGIN
-    INSERT INTO totals VALUES (new.surface, 1, 0) ON CONFLICT DO UPDATE SET chunks = chunks + 1;
+    INSERT INTO totals (surface, chunks) VALUES (new.surface, 1) ON CONFLICT DO UPDATE SET chunks = chunks + 1;
 END;
 CREATE TRIGGER chunk_embedded AFTER UPDATE OF embedded ON chunks BEGIN
     UPDATE totals SET embedded = embedded + new.embedded - old.embedded WHERE surface = new.surface;
 END;
 CREATE TRIGGER chunk_dropped AFTER DELETE ON chunks BEGIN
     UPDATE totals SET chunks = chunks - 1, embedded = embedded - old.embedded WHERE surface = old.surface;
-    INSERT INTO dropped VALUES (old.id);
+    INSERT INTO dropped VALUES (old.id, old.surface);
 END;

@@ -10,19 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import structlog
 
 from pomona.api import StoreState, UnavailableError
 from pomona.index.catalogue import Catalogue
-from pomona.index.vectors import VectorStore, VectorStoreError, open_vector_store
-
-if TYPE_CHECKING:
-    from pomona.index.writer import Writer
-
-POINTS_PER_WRITE = 250  # Edge holds the GIL while it writes
-EMBEDDED_STORES = ("edge", "local")
+from pomona.index.shards import EMBEDDED_STORES, Shards
+from pomona.index.vectors import VectorStoreError
+from pomona.index.writer import Writer
 
 log = structlog.get_logger()
 
@@ -31,17 +26,12 @@ log = structlog.get_logger()
 class Parts:
     catalogue: Catalogue
     writer: Writer
-    vectors: VectorStore
+    shards: Shards
 
-    def push(self) -> bool:
-        """Hand Qdrant one batch of what the catalogue owes it. False when there was nothing."""
-        if dropped := self.writer.to_drop(POINTS_PER_WRITE):
-            self.vectors.delete(dropped)
-            self.writer.mark_dropped(dropped)
-        if points := self.writer.to_place(POINTS_PER_WRITE):
-            self.vectors.place(points)
-            self.writer.mark_placed(point.id for point in points)
-        return bool(dropped or points)
+    def push(self) -> None:
+        """Hand Qdrant all that the catalogue owes it."""
+        while self.shards.push():
+            pass
 
 
 class Storage:
@@ -77,7 +67,7 @@ class Storage:
                 self.close()
                 hint = "Start the server, or correct POMONA_VECTOR_STORE and run `pomona stop`."
                 raise _unavailable(f"The Qdrant server could not be used: {error}", hint) from error
-            self.close(then_delete=None if _is_disk_full(error) else self.folder / "vectors")
+            self.close(then_delete=None if _is_disk_full(error) else error.folder)
             raise _damaged("The index's vectors", error) from error
         except (sqlite3.DatabaseError, OSError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
@@ -93,7 +83,7 @@ class Storage:
         try:
             if self.kind not in EMBEDDED_STORES:
                 with self.use() as parts:
-                    parts.vectors.clear()
+                    parts.shards.destroy([row[0] for row in parts.catalogue.query("SELECT surface FROM totals")])
         finally:
             self.close(then_delete=self.folder)
 
@@ -106,8 +96,7 @@ class Storage:
                 parts, self._parts = self._parts, None
                 self.generation += 1
                 if parts:
-                    with suppress(VectorStoreError):
-                        parts.vectors.close()
+                    parts.shards.close()
                     parts.writer.close()
                     parts.catalogue.close()
                 if then_delete and then_delete.exists():
@@ -115,6 +104,11 @@ class Storage:
             finally:
                 self._closing = False
                 self._condition.notify_all()
+
+    def notice_deletion(self) -> None:
+        """Open files outlive their folder, and all that is written to them would be lost at the next start."""
+        if self._parts and not self.exists:
+            self.close(then_delete=self.folder)
 
     def bytes_on_disk(self) -> int:
         total = 0
@@ -137,35 +131,24 @@ class Storage:
                 self._condition.notify_all()
 
     def _open(self) -> Parts:
-        from pomona.index.writer import Writer  # brings numpy, which listing tools must not wait for
-
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         catalogue = Catalogue(self.folder / "catalogue.sqlite")
         writer = Writer(catalogue)
+        shards = Shards(self.kind, self.folder / "vectors", self._api_key, catalogue, writer)
         try:
-            same_kind = catalogue.meta("vector_store") == self.description
-            if not same_kind:
-                shutil.rmtree(self.folder / "vectors", ignore_errors=True)
-            vectors = open_vector_store(self.kind, self.folder / "vectors", self._api_key)
-            if not (same_kind and _in_step(catalogue, vectors.count())):
-                writer.forget_vectors(dense_only=False)
-                if vectors.count() or self.kind not in EMBEDDED_STORES:
-                    vectors.clear()
+            if catalogue.meta("vector_store") != self.description:
+                shards.discard_files()
+                for surface in catalogue.totals():
+                    shards.clear(surface)
                 writer.set_meta("vector_store", self.description)
+            for surface in catalogue.totals():
+                shards.ensure(surface)
         except BaseException:
+            shards.close()
             writer.close()
             catalogue.close()
             raise
-        return Parts(catalogue, writer, vectors)
-
-
-def _in_step(catalogue: Catalogue, points: int) -> bool:
-    """Whether Qdrant's count is one that a crash between the two stores' writes could explain."""
-    [(chunks, unplaced, dropped)] = catalogue.query(
-        """SELECT (SELECT TOTAL(chunks) FROM totals), (SELECT COUNT(*) FROM chunks WHERE NOT placed AND NOT embedded),
-                  (SELECT COUNT(*) FROM dropped)"""
-    )
-    return bool(points > 0 and chunks - unplaced <= points <= chunks + dropped)
+        return Parts(catalogue, writer, shards)
 
 
 def _is_disk_full(error: Exception) -> bool:

@@ -50,6 +50,8 @@ def words(folded: str) -> list[str]:
 
 def terms(text: str) -> Iterator[str]:
     """Every term of a document's text, with repeats."""
+    if text.isascii():
+        return chain.from_iterable(map(_spaced_terms, _ASCII_WORD.findall(text.lower())))
     return chain.from_iterable(
         _unspaced_terms(word) if not word.isascii() and is_unspaced(word) else _spaced_terms(word)
         for word in words(fold(text))

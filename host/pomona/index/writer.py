@@ -2,77 +2,70 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import struct
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from itertools import chain
 
-import numpy as np
-
-from pomona.api import Document, Entry, fold, json_list
-from pomona.index.catalogue import IN_LIST, Catalogue, encode_fields
-from pomona.index.chunking import Chunk, chunks, cleaned, embedding_text
+from pomona.api import json_list
+from pomona.index.catalogue import IN_LIST, Catalogue
+from pomona.index.chunking import Chunk, embedding_text
+from pomona.index.items import Item
+from pomona.index.prepared import Prepared, folded
 from pomona.index.vectors import Point, Sparse
 
 CACHE_KIB = 32_000
-_TERM_ID = np.dtype("<u4")
-_WEIGHT = np.dtype("<f2")
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """A document, ready to store. All that a bad document can break happens while this is made."""
-
-    revision: str
-    document: Document
-    date: float | None
-    fields: str
-    chunks: list[Chunk]
-
-    @classmethod
-    def of(cls, document: Document, revision: str) -> Prepared:
-        document = cleaned(document)
-        date = document.date.timestamp() if document.date else None
-        return cls(revision, document, date, encode_fields(document), chunks(document))
-
-    @classmethod
-    def withheld(cls, entry: Entry, revision: str) -> Prepared:
-        """Only the fact that this revision was seen, so that it is not read again."""
-        return cls(revision, Document(id=entry.id, containers=entry.containers), None, "", [])
+CHECKPOINT_PAGES = 16_000  # a long pass rewrites the same index pages again and again
+BYTES_PER_TERM = 6
 
 
 class Writer:
     """Used by one thread at a time."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self._facets = catalogue.facets
         self._db = catalogue.connect()
         self._db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
+        self._db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
 
     def close(self) -> None:
         self._db.close()
 
     def put(self, surface: str, batch: Sequence[Prepared]) -> None:
         with self._db:
-            added: list[tuple[int, float | None, Chunk]] = []
-            indexed = []
-            facets = []
-            for prepared in batch:
-                item = self._put_item(surface, prepared)
-                added += [(item, prepared.date, chunk) for chunk in self._keep_unchanged(item, prepared)]
-                facets += [(item, facet) for facet in self._facets.of_document(surface, prepared.document)]
-                if prepared.chunks:
-                    indexed.append((item, prepared.document))
-            self._db.executemany("INSERT INTO facets VALUES (?, ?)", facets)
+            sql = f"SELECT key, id FROM items WHERE surface = ? AND key {IN_LIST}"
+            old = dict(self._db.execute(sql, [surface, json_list(each.key for each in batch)]))
+            if old:
+                self._clear(list(old.values()))
+            [(last_id,)] = self._db.execute("SELECT TOTAL(seq) FROM sqlite_sequence WHERE name = 'items'")
+            items = {old.get(each.key) or int(last_id) + number: each for number, each in enumerate(batch, 1)}
             self._db.executemany(
-                "INSERT INTO texts VALUES (?, ?, ?)",
-                [(item, document.context, document.text) for item, document in indexed],
+                "INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    (item, surface, p.key, p.revision, p.date, p.title, p.copy_of, p.problem, p.fields, p.files_owed)
+                    for item, p in items.items()
+                ),
             )
+            facets = ((item, facet) for item, each in items.items() for facet in each.facets)
+            self._db.executemany("INSERT INTO facets VALUES (?, ?)", facets)
+            indexed = [(item, items[item]) for item in sorted(items) if items[item].chunks]
+            texts = ((item, each.context, each.text) for item, each in indexed)
+            self._db.executemany("INSERT INTO texts VALUES (?, ?, ?)", texts)
+            added = [
+                (item, each.date, chunk)
+                for item, each in items.items()
+                for chunk in (self._keep_unchanged(item, each) if each.key in old else each.chunks)
+            ]
             self._add_chunks(surface, added)
             # Last and in id order: otherwise FTS5 writes a new segment for each row.
-            self._db.executemany(
-                "INSERT INTO trigrams (rowid, folded) VALUES (?, ?)",
-                sorted((item, _folded(document.title, document.text)) for item, document in indexed),
-            )
+            rows = ((item, each.folded) for item, each in indexed)
+            self._db.executemany("INSERT INTO trigrams (rowid, folded) VALUES (?, ?)", rows)
+
+    def put_files(self, item: Item, prepared: Prepared | None) -> None:
+        """Store an item with its attachments' text, or give up on that; unless a pass has since replaced it."""
+        with self._db:
+            sql = "UPDATE items SET files_owed = 0 WHERE id = ? AND revision = ?"
+            if self._db.execute(sql, [item.id, item.revision]).rowcount and prepared:
+                self.put(item.surface, [prepared])
 
     def remove(self, surface: str, keys: Sequence[str]) -> None:
         with self._db:
@@ -90,33 +83,31 @@ class Writer:
             f"PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {int(timeout)};"
         )
 
-    def to_drop(self, limit: int) -> list[int]:
-        return [row[0] for row in self._db.execute("SELECT id FROM dropped LIMIT ?", [limit])]
+    def to_drop(self, limit: int) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for chunk, surface in self._db.execute("SELECT id, surface FROM dropped LIMIT ?", [limit]):
+            found[surface].append(chunk)
+        return found
 
     def mark_dropped(self, ids: Iterable[int]) -> None:
         with self._db:
             self._db.execute(f"DELETE FROM dropped WHERE id {IN_LIST}", [json_list(ids)])
 
-    def to_place(self, limit: int) -> list[Point]:
+    def to_place(self, limit: int) -> dict[str, list[Point]]:
         rows = self._db.execute(
             """SELECT id, surface, date, embedded, sparse,
                       (SELECT group_concat(facet) FROM facets WHERE facets.item = chunks.item)
                FROM chunks WHERE NOT placed LIMIT ?""",
             [limit],
         )
-        return [
-            Point(
-                id=chunk,
-                facets=[self._facets.surface(surface), *map(int, facets.split(",") if facets else ())],
-                date=date,
-                sparse=None if embedded else _unpack(sparse),
-            )
-            for chunk, surface, date, embedded, sparse, facets in rows
-        ]
+        found = defaultdict(list)
+        for chunk, surface, date, embedded, sparse, facets in rows:
+            numbers = list(map(int, facets.split(","))) if facets else []
+            found[surface].append(Point(chunk, numbers, date, None if embedded else _unpack(sparse)))
+        return found
 
-    def mark_placed(self, ids: Iterable[int]) -> None:
-        with self._db:
-            self._db.execute(f"UPDATE chunks SET placed = 1 WHERE id {IN_LIST}", [json_list(ids)])
+    def mark_placed(self, surface: str, ids: Sequence[int]) -> None:
+        self._mark("placed", surface, ids)
 
     def to_embed(self, limit: int, besides: Iterable[int]) -> dict[int, str]:
         """The newest chunks that lack a dense vector, with the text to embed."""
@@ -128,35 +119,44 @@ class Writer:
         )
         return {row[0]: embedding_text(*row[1:]) for row in rows}
 
-    def still_placed(self, ids: Iterable[int]) -> list[int]:
-        rows = self._db.execute(f"SELECT id FROM chunks WHERE id {IN_LIST} AND placed", [json_list(ids)])
-        return [row[0] for row in rows]
+    def still_placed(self, ids: Iterable[int]) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        sql = f"SELECT id, surface FROM chunks WHERE id {IN_LIST} AND placed"
+        for chunk, surface in self._db.execute(sql, [json_list(ids)]):
+            found[surface].append(chunk)
+        return found
 
-    def mark_embedded(self, ids: Iterable[int]) -> None:
-        with self._db:
-            self._db.execute(f"UPDATE chunks SET embedded = 1 WHERE id {IN_LIST}", [json_list(ids)])
+    def mark_embedded(self, surface: str, ids: Sequence[int]) -> None:
+        self._mark("embedded", surface, ids)
 
-    def forget_vectors(self, *, dense_only: bool) -> None:
-        """Record that Qdrant no longer has the dense vectors, or any."""
+    def mark_compact(self, surface: str) -> None:
         with self._db:
-            self._db.execute("UPDATE chunks SET embedded = 0 WHERE embedded")
-            self._db.execute("DELETE FROM meta WHERE key = 'model'")
+            self._db.execute("UPDATE totals SET loose = 0 WHERE surface = ?", [surface])
+
+    def forget_vectors(self, surface: str, *, dense_only: bool = False) -> None:
+        """Record that Qdrant no longer has a surface's dense vectors, or any."""
+        with self._db:
+            [(embedded,)] = self._db.execute("SELECT TOTAL(embedded) FROM totals WHERE surface = ?", [surface])
+            if embedded:
+                self._db.execute("UPDATE chunks SET embedded = 0 WHERE embedded AND surface = ?", [surface])
+            self._db.execute("UPDATE totals SET model = NULL WHERE surface = ?", [surface])
             if not dense_only:
-                self._db.execute("UPDATE chunks SET placed = 0 WHERE placed")
-                self._db.execute("DELETE FROM dropped")
+                self._db.execute("UPDATE chunks SET placed = 0 WHERE placed AND surface = ?", [surface])
+                self._db.execute("DELETE FROM dropped WHERE surface = ?", [surface])
+
+    def set_model(self, surface: str, model: str, size: int) -> None:
+        with self._db:
+            self._db.execute("UPDATE totals SET model = ? WHERE surface = ?", [model, surface])
+            self.set_meta("model_size", size)
 
     def set_meta(self, key: str, value: object) -> None:
         with self._db:
             self._db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, value])
 
-    def _put_item(self, surface: str, prepared: Prepared) -> int:
-        document = prepared.document
-        values = [prepared.revision, prepared.date, document.title, document.copy_of, document.problem, prepared.fields]
-        old = self._db.execute("SELECT id FROM items WHERE surface = ? AND key = ?", [surface, document.id]).fetchone()
-        if old:
-            self._clear([old[0]])
-        sql = "INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        return self._db.execute(sql, [old[0] if old else None, surface, document.id, *values]).lastrowid or 0
+    def _mark(self, column: str, surface: str, ids: Sequence[int]) -> None:
+        with self._db:
+            self._db.execute(f"UPDATE chunks SET {column} = 1 WHERE id {IN_LIST}", [json_list(ids)])
+            self._db.execute("UPDATE totals SET loose = loose + ? WHERE surface = ?", [len(ids), surface])
 
     def _clear(self, items: Sequence[int]) -> None:
         """Remove the items' text and facets."""
@@ -164,7 +164,7 @@ class Writer:
         rows = self._db.execute(f"SELECT id, title, text FROM items JOIN texts ON item = id WHERE id {IN_LIST}", ids)
         self._db.executemany(
             "INSERT INTO trigrams (trigrams, rowid, folded) VALUES ('delete', ?, ?)",
-            [(item, _folded(title, text)) for item, title, text in rows],
+            [(item, folded(title, text)) for item, title, text in rows],
         )
         self._db.execute(f"DELETE FROM texts WHERE item {IN_LIST}", ids)
         self._db.execute(f"DELETE FROM facets WHERE item {IN_LIST}", ids)
@@ -188,7 +188,7 @@ class Writer:
         return new
 
     def _add_chunks(self, surface: str, added: Sequence[tuple[int, float | None, Chunk]]) -> None:
-        counts = Counter(term for _, _, chunk in added for term in chunk.weights)
+        counts = Counter(chain.from_iterable(chunk.terms for _, _, chunk in added))
         ids = dict(self._db.execute(f"SELECT term, id FROM terms WHERE term {IN_LIST}", [json_list(counts)]))
         self._db.executemany(
             "UPDATE terms SET chunks = chunks + ? WHERE id = ?", [(counts[term], known) for term, known in ids.items()]
@@ -199,7 +199,7 @@ class Writer:
         self._db.executemany(
             "INSERT INTO chunks (item, surface, date, start, end, digest, sparse) VALUES (?, ?, ?, ?, ?, ?, ?)",
             [
-                (item, surface, date, chunk.start, chunk.end, chunk.digest, _pack(chunk.weights, ids))
+                (item, surface, date, chunk.start, chunk.end, chunk.digest, _pack(chunk, ids))
                 for item, date, chunk in added
             ],
         )
@@ -213,16 +213,11 @@ class Writer:
         self._db.execute(f"DELETE FROM terms WHERE id {IN_LIST} AND chunks <= 0", [json_list(counts)])
 
 
-def _folded(title: str, text: str) -> str:
-    return fold(f"{title} {text}")
-
-
-def _pack(weights: dict[str, float], ids: dict[str, int]) -> bytes:
-    indices = np.array([ids[term] for term in weights], _TERM_ID)
-    return indices.tobytes() + np.array(list(weights.values()), _WEIGHT).tobytes()
+def _pack(chunk: Chunk, ids: dict[str, int]) -> bytes:
+    return struct.pack(f"<{len(chunk.terms)}I", *map(ids.__getitem__, chunk.terms)) + chunk.weights
 
 
 def _unpack(blob: bytes) -> Sparse:
-    count = len(blob) // (_TERM_ID.itemsize + _WEIGHT.itemsize)
-    weights = np.frombuffer(blob, _WEIGHT, count, count * _TERM_ID.itemsize)
-    return Sparse(np.frombuffer(blob, _TERM_ID, count).tolist(), weights.tolist())
+    count = len(blob) // BYTES_PER_TERM
+    numbers = struct.unpack(f"<{count}I{count}e", blob)
+    return Sparse(list(numbers[:count]), list(numbers[count:]))

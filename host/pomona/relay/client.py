@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pomona import __version__
-from pomona.relay.link import connect
+from pomona.relay.link import MAX_MESSAGE_BYTES, connect
 from pomona.relay.location import HostError
 
 PROTOCOL_VERSION = "2025-11-25"
@@ -52,7 +52,7 @@ class HostClient:
         self._send({"id": next(self._ids), "method": method, "params": params})
         for message in map(json.loads, self._link):
             if "error" in message:
-                raise HostError(message["error"]["message"])
+                raise HostError(f"The host could not take the request: {message['error']['message']}.")
             if "result" in message:
                 return message["result"]
             if on_progress and message.get("method") == "notifications/progress":
@@ -60,4 +60,7 @@ class HostClient:
         raise HostError("The host stopped before it answered. Run the command again.")
 
     def _send(self, message: Mapping[str, Any]) -> None:
-        self._link.send(json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False).encode(errors="replace") + b"\n")
+        line = json.dumps({"jsonrpc": "2.0", **message}, ensure_ascii=False).encode(errors="replace")
+        if len(line) >= MAX_MESSAGE_BYTES:
+            raise HostError(f"The request is larger than {MAX_MESSAGE_BYTES // 2**20} MB. Send less at a time.")
+        self._link.send(line + b"\n")

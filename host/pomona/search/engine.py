@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from heapq import merge
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from pomona.api import Degraded, Hit, Query, ToolError, excerpt, fold, from_unix_time, make_ref
+from pomona.api import Degraded, Hit, Query, ToolError, attachment_ref, excerpt, fold, from_unix_time, make_ref
 from pomona.api.search import MAX_QUERY_CHARS
-from pomona.index.catalogue import Item
 from pomona.index.chunking import CHUNK_BYTES, cleaned
 from pomona.index.embedder import Model
 from pomona.index.embedding import embedded_share
 from pomona.index.filters import Filter
+from pomona.index.items import Item
 from pomona.index.storage import Parts
 from pomona.search.keywords import weigh
 from pomona.search.literal import containing, with_phrases
@@ -23,6 +23,7 @@ from pomona.search.ranking import identity
 from pomona.search.retrieval import MAX_POOL, Retrieval
 from pomona.search.snippets import occurrences, snippet
 from pomona.search.targets import Target, targets
+from pomona.surface import SourceFaultError
 
 if TYPE_CHECKING:
     from pomona.call import Call
@@ -49,7 +50,13 @@ class Search:
         views = [target.view for target in self.targets.values()]
         if views:
             self._indexer.wait_for_keywords(self._indexer.request(views), CATCH_UP_SECONDS)
-        self._behind = {view.name for view in views if not self._indexer.is_current(view)}
+        self._generation = self._indexer.storage.generation
+        self._lagging = {view.name for view in views if not self._indexer.is_current(view)}
+
+    @property
+    def _behind(self) -> Collection[str]:
+        """The surfaces that the index may have wrong: all, if it was purged since this search began."""
+        return self._lagging if self._generation == self._indexer.storage.generation else self.targets.keys()
 
     def hits(self, limit: int, offset: int) -> list[Hit]:
         if not self.targets:
@@ -116,6 +123,9 @@ class Search:
                 for _, term, word in occurrences(fold(f"{item.title} {each.passage.text}"), keywords.guesses):
                     understood.setdefault(keywords.guesses[term], word)
             notes: dict[str, object] = {"score": round(each.score, 3)}
+            if file := item.file_at(each.passage.start):
+                item_ref = make_ref(self.targets[item.surface].view.surface.app, item.key)
+                notes["attachment"] = {"ref": attachment_ref(item_ref, file.id), "name": file.name}
             if not each.bm25 and not each.literal:
                 notes["match"] = "meaning only"
             if query.explain:
@@ -132,14 +142,19 @@ class Search:
             return False
         if item.surface not in self._behind:
             return True
-        live = target.view.surface.documents([item.key]).get(item.key)
-        if live is None or not target.selection.allows(live.containers):
+        try:
+            live = target.view.surface.documents([item.key]).get(item.key)
+        except SourceFaultError:
+            return False
+        if live is None or not target.selection.allows(live.containers, (each.handle for each in live.people)):
+            return False
+        if not {file.id for file in item.files} <= {each.id for each in live.attachments}:
             return False
         live = cleaned(live)
-        return (live.title, live.text) == (item.title, parts.catalogue.text(item.id))
+        return (live.title, live.text) == (item.title, item.body(parts.catalogue.text(item.id)))
 
     def _dated_hit(self, parts: Parts, item: Item) -> Hit:
-        text = parts.catalogue.text(item.id)
+        text = item.body(parts.catalogue.text(item.id))
         passage = excerpt(text, self._literal, CHUNK_BYTES)
         return self._hit(item, passage, snippet(passage, {}, (), self._literal), 0.0, {})
 
@@ -193,6 +208,9 @@ class Search:
             reason = f"Search by meaning covers {share}% of the text so far; the rest is found by keyword only."
             hint = "It is being embedded in the background. apple_index waits for it."
             gaps.append(embedder.failure or Degraded("semantic-search", reason, hint))
+        if by_meaning and parts.catalogue.owing_files(self.targets, 1):
+            reason = "Some attachments have not been read yet, so their text is not searched."
+            gaps.append(Degraded("attachments", reason, "They are read in the background. apple_index waits for it."))
         for gap in gaps:
             self._call.degrade(gap)
         state = "incomplete" if gaps else "complete" if embedder.enabled else "complete, keywords only"

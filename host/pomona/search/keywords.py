@@ -75,7 +75,7 @@ def _guess(word: str, catalogue: Catalogue) -> dict[str, Term]:
         return {}
     found = catalogue.terms_starting(word, MAX_GUESSES)
     if len(word) >= MIN_TYPO_CHARS:
-        found |= catalogue.terms(map(stem, _one_edit_away(word)))
+        found |= catalogue.terms(stem(edit) for edit in _one_edit_away(word) if _same_start(word, edit))
     if not found and len(word) >= MIN_TWO_TYPOS_CHARS:
         similar = catalogue.terms_starting(word[:2], MAX_TERMS_COMPARED)
         forms = {word, stem(word)}
@@ -85,6 +85,11 @@ def _guess(word: str, catalogue: Catalogue) -> dict[str, Term]:
             if len(term) >= MIN_TWO_TYPOS_CHARS - 1 and any(OSA.distance(form, term) <= 2 for form in forms)
         }
     return found
+
+
+def _same_start(word: str, edit: str) -> bool:
+    """Another first letter makes another short word, as "oiling" is to "filing", far more often than a typo."""
+    return len(word) >= MIN_TWO_TYPOS_CHARS or edit[0] == word[0] or edit[1::-1] == word[:2]
 
 
 def _one_edit_away(word: str) -> Collection[str]:

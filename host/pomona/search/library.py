@@ -23,9 +23,12 @@ from pomona.api import (
     make_ref,
     split_ref,
 )
-from pomona.index.catalogue import IN_LIST, Item
+from pomona.index.catalogue import IN_LIST
 from pomona.index.embedding import embedded_share
-from pomona.index.storage import POINTS_PER_WRITE, Parts
+from pomona.index.items import Item
+from pomona.index.shards import POINTS_PER_WRITE
+from pomona.index.storage import Parts
+from pomona.index.vectors import VectorStore
 from pomona.policy import SurfacePolicy
 from pomona.search.engine import MODEL_LOAD_SECONDS, Search
 from pomona.search.ranking import identity
@@ -84,24 +87,23 @@ class CallLibrary(Library):
 
     def texts(self, items: Sequence[IndexedItem]) -> list[str]:
         with self._storage.use() as parts:
-            sql = f"SELECT item, text FROM texts WHERE item {IN_LIST}"
-            texts = dict(parts.catalogue.query(sql, [json_list(self._handles(parts, items))]))
+            texts = parts.catalogue.bodies(self._handles(parts, items))
         return [texts.get(item.handle, "") for item in items]
 
     def vectors(self, items: Sequence[IndexedItem]) -> Vectors:
         rows = {item.handle: row for row, item in enumerate(items)}
         with self._storage.use() as parts:
-            sql = f"SELECT id, item FROM chunks WHERE item {IN_LIST} AND embedded"
+            sql = f"SELECT id, surface, item FROM chunks WHERE item {IN_LIST} AND embedded"
             chunks = parts.catalogue.query(sql, [json_list(self._handles(parts, items))])
-            return self._summed(parts, {chunk: rows[item] for chunk, item in chunks}, len(items))
+            return self._summed(parts, [(chunk, surface, rows[item]) for chunk, surface, item in chunks], len(items))
 
     def passages(self, item: IndexedItem) -> tuple[list[str], Vectors]:
         with self._storage.use() as parts:
             text = parts.catalogue.text(item.handle)
-            sql = f"SELECT id, embedded, start, end FROM chunks WHERE item {IN_LIST} ORDER BY start"
+            sql = f"SELECT id, surface, embedded, start, end FROM chunks WHERE item {IN_LIST} ORDER BY start"
             chunks = parts.catalogue.query(sql, [json_list(self._handles(parts, [item]))])
-            rows = {chunk: row for row, (chunk, embedded, _, _) in enumerate(chunks) if embedded}
-            return [text[start:end] for _, _, start, end in chunks], self._summed(parts, rows, len(chunks))
+            rows = [(chunk, surface, row) for row, (chunk, surface, embedded, _, _) in enumerate(chunks) if embedded]
+            return [text[start:end] for *_, start, end in chunks], self._summed(parts, rows, len(chunks))
 
     def nearest(self, vector: Vectors, query: Query, limit: int) -> list[tuple[IndexedItem, float, str]]:
         search = Search(self._call, query)
@@ -111,10 +113,14 @@ class CallLibrary(Library):
                 return []
             cosines: dict[int, float] = {}
             for where in search.filters(parts):
-                points = point_filter(parts.catalogue, where)
-                cosines |= parts.vectors.search(vector, points, limit * PASSAGES_PER_NEIGHBOUR)
+                if shard := self._embedded_shard(parts, where.surface):
+                    cosines |= shard.search(
+                        vector, point_filter(parts.catalogue, where), limit * PASSAGES_PER_NEIGHBOUR
+                    )
             found: dict[tuple[str, str], tuple[IndexedItem, float, str]] = {}
-            for chunk, text, item in sorted(parts.catalogue.passages(cosines), key=lambda each: -cosines[each.chunk]):
+            for chunk, _, text, item in sorted(
+                parts.catalogue.passages(cosines), key=lambda each: -cosines[each.chunk]
+            ):
                 if len(found) < limit and identity(item) not in found and search.still_true(parts, item):
                     found[identity(item)] = (self._shown(search, item), cosines[chunk], text)
             return list(found.values())
@@ -147,14 +153,20 @@ class CallLibrary(Library):
         generation = self._storage.generation
         return [item.handle for item in items if item.revision == (generation, revisions.get(item.handle))]
 
-    def _summed(self, parts: Parts, rows: dict[int, int], count: int) -> Vectors:
-        """`count` unit rows, each from the chunks that `rows` assigns to it."""
-        chunks = list(rows) if parts.catalogue.meta("model") == self._embedder.name else []
+    def _embedded_shard(self, parts: Parts, surface: str) -> VectorStore | None:
+        return parts.shards.get(surface) if embedded_share(parts, self._embedder.name, [surface])[0] else None
+
+    def _summed(self, parts: Parts, chunks: Sequence[tuple[int, str, int]], count: int) -> Vectors:
+        """`count` unit rows, each from the chunks assigned to it as (chunk, surface, row)."""
         sums = np.zeros((count, parts.catalogue.meta("model_size") or 1), np.float32)
-        for start in range(0, len(chunks), POINTS_PER_WRITE):
-            if dense := parts.vectors.get_dense(chunks[start : start + POINTS_PER_WRITE]):
-                for chunk, vector in zip(dense, np.array(list(dense.values()), np.float32), strict=True):
-                    sums[rows[chunk]] += vector
+        for surface in {surface for _, surface, _ in chunks}:
+            shard = self._embedded_shard(parts, surface)
+            rows = {chunk: row for chunk, its_surface, row in chunks if its_surface == surface}
+            ids = list(rows)
+            for start in range(0, len(ids), POINTS_PER_WRITE):
+                if dense := shard and shard.get_dense(ids[start : start + POINTS_PER_WRITE]):
+                    for chunk, vector in zip(dense, np.array(list(dense.values()), np.float32), strict=True):
+                        sums[rows[chunk]] += vector
         sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
         return sums
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pomona.api import fold
-from pomona.index.catalogue import Catalogue, Item
+from pomona.index.catalogue import Catalogue
 from pomona.index.filters import Filter
+from pomona.index.items import Item
 from pomona.search.parsing import Phrase
 
 
@@ -22,11 +23,19 @@ def holds(text: str, literal: str) -> bool:
 def containing(
     catalogue: Catalogue, where: Filter, literal: str, within: str = "all", *, oldest_first: bool = False
 ) -> Iterator[Item]:
-    """The items whose title or text (`within` says which) holds the folded `literal`, in date order."""
+    """The items that hold the folded `literal`, in date order: in the `title`, the `text`, either (`all`), or those
+    or their attachments (`files`)."""
     for item in catalogue.scan(where, [literal], oldest_first=oldest_first):
-        title = "" if within == "text" else item.title
-        if not literal or holds(title if within == "title" else f"{title} {catalogue.text(item.id)}", literal):
+        if not literal or holds(_searched(catalogue, item, within), literal):
             yield item
+
+
+def _searched(catalogue: Catalogue, item: Item, within: str) -> str:
+    if within == "title":
+        return item.title
+    text = catalogue.text(item.id)
+    text = text if within == "files" else item.body(text)
+    return text if within == "text" else f"{item.title} {text}"
 
 
 def with_phrases(catalogue: Catalogue, where: Filter, phrases: Sequence[Phrase]) -> Iterator[Item]:

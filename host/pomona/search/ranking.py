@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pomona.index.catalogue import Item, Passage
+from pomona.index.items import Item, Passage
 from pomona.search.parsing import Timing
 
 MEANING_WEIGHT = 0.4

@@ -46,7 +46,9 @@ class Retrieval:
             self._meaning = model.embed_query(parsed.meaning)
             self._understood = model.knows(parsed.meaning)
         self._literal = fold(parsed.meaning).strip('"?') or parsed.meaning
-        self._only_surface = len(parts.catalogue.totals().keys() | {where.surface for where in filters}) == 1
+        totals = parts.catalogue.totals()
+        self._embedded = {name for name, each in totals.items() if model and each.embedded and each.model == model.name}
+        self._major, self._all_terms = keywords.vector(with_minor=False), keywords.vector(with_minor=True)
 
     def ranked(self, now: datetime, *, recency: bool) -> Iterator[Scored]:
         """Items, best first. A larger pool is ranked only when the reader goes on, and only adds to the order so far:
@@ -72,17 +74,20 @@ class Retrieval:
         exhausted = True
         groups: list[set[int]] = []
         literal: set[int] = set()
+        bm25: dict[int, float] = {}
+        cosines: dict[int, float] = {}
         for where in self._filters:
+            found = self._literal_candidates(where, pool)
+            exhausted &= len(found) < pool
+            literal |= found
             for narrowed in filter(None, (where, self._fresh_part(where, now))):
                 lanes = self._candidates(narrowed, pool)
                 exhausted &= all(len(lane) < pool for lane in lanes)
                 groups.append(set().union(*lanes))
-            found = self._literal_candidates(where, pool)
-            exhausted &= len(found) < pool
-            literal |= found
+                found = found | groups[-1]
+            bm25 |= self._search(where.surface, self._all_terms, PointFilter(ids=found), len(found))
+            cosines |= self._search(where.surface, self._meaning, PointFilter(ids=found), len(found))
         candidates = literal.union(*groups)
-        bm25 = self._search(self._keywords.vector(with_minor=True), PointFilter(ids=candidates), len(candidates))
-        cosines = self._search(self._meaning, PointFilter(ids=candidates), len(candidates))
         fusion = Fusion(
             best_bm25=max([*bm25.values(), ranking.CONVINCING_MATCH * self._keywords.full_match]),
             best_cosine=max([*cosines.values(), ranking.MIN_COSINE]),
@@ -104,17 +109,17 @@ class Retrieval:
         return scored, exhausted and len(shortlist) == len(candidates)
 
     def _candidates(self, where: Filter, pool: int) -> list[dict[int, float]]:
-        points = point_filter(self._parts.catalogue, where, only_surface=self._only_surface)
-        by_keyword = self._search(self._keywords.vector(with_minor=False), points, pool)
-        by_meaning = self._search(self._meaning if self._understood else None, points, pool)
+        points = point_filter(self._parts.catalogue, where)
+        by_keyword = self._search(where.surface, self._major, points, pool)
+        by_meaning = self._search(where.surface, self._meaning if self._understood else None, points, pool)
         return [by_keyword, {chunk: cosine for chunk, cosine in by_meaning.items() if cosine >= ranking.MIN_COSINE}]
 
     def _literal_candidates(self, where: Filter, pool: int) -> set[int]:
         """For what keywords cannot express: only common words, symbols, or a part of a word."""
-        if self._keywords.vector(with_minor=False).indices and not self._keywords.unknown:
+        if self._major.indices and not self._keywords.unknown:
             return set()
         catalogue = self._parts.catalogue
-        items = catalogue.scan(where) if self._parsed.phrases else containing(catalogue, where, self._literal)
+        items = catalogue.scan(where) if self._parsed.phrases else containing(catalogue, where, self._literal, "files")
         return catalogue.chunk_ids(item.id for item in islice(items, pool))
 
     def _boost(self, each: Scored, *, found_literally: bool) -> None:
@@ -137,18 +142,17 @@ class Retrieval:
         start = now - timedelta(days=FRESH_DAYS)
         return replace(where, dates=DateRange(max(start, where.dates.start or start), where.dates.end))
 
-    def _search(self, query: Sparse | Dense | None, where: PointFilter, limit: int) -> dict[int, float]:
-        if query is None or not limit or (isinstance(query, Sparse) and not query.indices):
+    def _search(self, surface: str, query: Sparse | Dense | None, where: PointFilter, limit: int) -> dict[int, float]:
+        shard = self._parts.shards.get(surface)
+        if shard is None or query is None or not limit:
             return {}
-        return self._parts.vectors.search(query, where, limit)
+        possible = bool(query.indices) if isinstance(query, Sparse) else surface in self._embedded
+        return shard.search(query, where, limit) if possible else {}
 
 
-def point_filter(catalogue: Catalogue, where: Filter, *, only_surface: bool = False) -> PointFilter:
+def point_filter(catalogue: Catalogue, where: Filter) -> PointFilter:
     ids = None if where.items is None else catalogue.chunk_ids(where.items)
-    # A condition costs more for each point than the comparison of vectors does, so none is sent needlessly.
-    implied = only_surface or where.required or ids is not None
-    required = where.required if implied else [[catalogue.facets.surface(where.surface)]]
-    return PointFilter(required, where.forbidden, where.dates, ids)
+    return PointFilter(where.required, where.forbidden, where.dates, ids)
 
 
 @lru_cache(maxsize=4096)

@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pomona.api import DateRange, Occurrence, Person, Query, Selection, UnknownNameError, fold
-from pomona.index.catalogue import Catalogue, Item
+from pomona.index.catalogue import Catalogue
 from pomona.index.filters import Filter
+from pomona.index.items import Item
 from pomona.surface import View
 
 

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import signal
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -26,6 +27,7 @@ from pomona.session import Session
 
 HOUSEKEEPING_SECONDS = 30
 GC_ALLOCATIONS = 50_000  # reading a store makes many short-lived objects and few cycles
+GIL_TURN_SECONDS = 0.0002  # a search gives up the GIL for every row, and must get it back from the index job
 
 log = structlog.get_logger()
 
@@ -33,6 +35,8 @@ log = structlog.get_logger()
 def run(data_dir: Path, lock: int | None) -> NoReturn:
     """Without a lock this is the service, which takes over from any host that is not newer."""
     os.umask(0o077)
+    os.environ.pop("TZ", None)  # it is that of whichever client came first
+    time.tzset()
     is_service = lock is None
     while lock is None:
         if (running := greet(make_private(data_dir), "service", {})) is not None:
@@ -46,6 +50,7 @@ def run(data_dir: Path, lock: int | None) -> NoReturn:
     host = Host(data_dir, os.environ, is_service=is_service)
     set_log_level(host.settings.log_level)
     log.info("host started", version=__version__, plugins=list(host.plugins))
+    sys.setswitchinterval(GIL_TURN_SECONDS)
     gc.freeze()
     gc.set_threshold(GC_ALLOCATIONS)
     gc.enable()

@@ -11,8 +11,8 @@ from pydantic import Field
 
 from pomona.api import Surfaces
 from pomona.call import Call, CallContext
+from pomona.index.changes import compare
 from pomona.index.embedding import embedded_share
-from pomona.index.sync import compare
 from pomona.surface import View
 
 # Claude Desktop gives up on a call after about a minute.
@@ -38,10 +38,10 @@ def index(
     views, _ = call.views(surfaces or ()) if action != "purge" or surfaces else ([], True)
     if action != "start":
         chosen = {name.strip().lower() for name in surfaces or call.searchable}
-        if chosen >= {name for name, plugin in call.host.plugins.items() if plugin.surface}:
+        if chosen >= set(call.host.configured_surfaces()):
             indexer.purge()
         else:
-            indexer.drop(chosen)
+            indexer.drop([name for app in chosen for name in call.host.index_names(app)])
         if action == "purge":
             return {"state": "purged" if indexer.wait(deadline - time.monotonic()) else "running"}
     if not views:
@@ -98,7 +98,7 @@ def _changes(call: Call, view: View) -> dict[str, int]:
             in_containers = replace(view.scope.visible, exclude_people=frozenset())  # as entries are judged
             indexed = parts.catalogue.revisions(parts.catalogue.facets.selecting(view.name, in_containers))
     entries = [entry for entry in view.surface.entries() if view.scope.allows(entry.containers)]
-    changes = compare(entries, indexed, view.surface.scope(view.ceiling)[1], [view.scope])
+    changes = compare(entries, indexed, view.surface.scope(view.ceiling)[1].visible, [view.scope.visible])
     return {"added": len(changes.added), "changed": len(changes.changed), "removed": len(changes.removed)}
 
 
@@ -108,7 +108,7 @@ def _census(call: Call, view: View) -> dict[str, int]:
         return {"items": 0, "incomplete_items": 0, "chunks": 0, "embedded": 0}
     with indexer.storage.use() as parts:
         counts = parts.catalogue.census(parts.catalogue.facets.selecting(view.name, view.scope.visible))
-        return counts if parts.catalogue.meta("model") == indexer.embedder.name else counts | {"embedded": 0}
+        return counts if embedded_share(parts, indexer.embedder.name, [view.name])[0] else counts | {"embedded": 0}
 
 
 def _progress(call: Call, views: Sequence[View]) -> tuple[float, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import closing
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -12,18 +13,22 @@ from pomona.api import (
     Date,
     Limit,
     Name,
-    NotFoundError,
     Page,
     Query,
     QueryText,
+    Ref,
     Refs,
     Surfaces,
     ToolError,
+    UnavailableError,
     UnknownNameError,
+    attachment_ref,
     page_text,
     split_ref,
 )
 from pomona.api.text import cut_page
+from pomona.attachments.extractor import Extractor, readable_format
+from pomona.attachments.formats import MAX_TEXT_CHARS
 from pomona.call import Call, CallContext
 from pomona.faults import translated
 
@@ -76,11 +81,28 @@ def get(ctx: CallContext, refs: Refs, cursor: Cursor | None = None) -> Page:
             items.append(_shortened(_read(ctx.state, ref, cursor), share if len(refs) > 1 else None))
         except Exception as error:
             known = translated(error)
-            if known is None or len(refs) == 1:
+            if isinstance(known, UnavailableError):
+                ctx.state.degrade(known.degraded(ref.partition(":")[0]))
+            elif known is None or len(refs) == 1:
                 raise
             errors.append({"ref": ref, "error": known.message, "hint": known.hint})
     unread = refs[allowed:]
     return Page(items, truncated=bool(unread), extra={"errors": errors or None, "unread_refs": unread or None})
+
+
+def read_attachment(ctx: CallContext, ref: Ref, cursor: Cursor | None = None) -> dict[str, object]:
+    """The text of any app's attachment, by the attachment's ref: PDF, docx, text, HTML, ics or vcf."""
+    attachment, content = ctx.state.view(split_ref(ref)[0]).attachment(ref.strip())
+    format_name = readable_format(attachment)
+    with closing(Extractor()) as extractor:
+        text = extractor.text(attachment, content())
+    if len(text) > MAX_TEXT_CHARS:
+        ctx.degrade("attachment", f"Only the first {MAX_TEXT_CHARS:,} characters are read.", "Open it in its app.")
+    elif not text:
+        ctx.degrade(
+            "attachment", "The file has no text that can be extracted. It may be a scan.", "Open it in its app."
+        )
+    return {"ref": ref, "name": attachment.name, "format": format_name, **page_text(text[:MAX_TEXT_CHARS], cursor)}
 
 
 def skill(ctx: CallContext, name: Name | None = None) -> dict[str, object]:
@@ -101,9 +123,7 @@ def _read(call: Call, ref: str, cursor: str | None) -> dict[str, Any]:
     getter = next((tool for tool in call.host.plugins[name].tools if tool.tool.getter), None)
     if getter:
         return {"surface": name, **call.run(getter.name, {"ref": ref, "cursor": cursor})}
-    document = view.surface.documents([item_id]).get(item_id)
-    if document is None or not view.scope.allows(document.containers, (each.handle for each in document.people)):
-        raise NotFoundError(ref)
+    document = view.document(ref, item_id)
     place = view.scope.place(document.containers)
     return {
         "ref": ref,
@@ -115,6 +135,8 @@ def _read(call: Call, ref: str, cursor: str | None) -> dict[str, Any]:
         "url": document.url,
         "problem": document.problem,
         **document.details,
+        "attachments": [{"ref": attachment_ref(ref, each.id), "name": each.name} for each in document.attachments]
+        or None,
         **page_text(document.text, cursor),
     }
 

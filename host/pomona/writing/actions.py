@@ -9,12 +9,10 @@ from typing import TYPE_CHECKING, Any
 from pomona.api import (
     Actions,
     JournalEntry,
-    NotFoundError,
     OutcomeUnknownError,
     OutgoingFile,
     Script,
     ToolError,
-    quoted,
     split_ref,
 )
 from pomona.writing import files
@@ -84,21 +82,8 @@ class CallActions(Actions):
         return files.stage(host.data_dir / "staging", path.name, path, "the outbox")
 
     def _attachment(self, ref: str) -> tuple[str, Path | bytes]:
-        surface, rest = split_ref(ref)
-        item_id, _, attachment_id = rest.rpartition("#")
-        if not item_id:
-            raise ToolError(f"{quoted(ref)} is not an attachment's ref.", "List the item's attachments to get one.")
-        view = self._call.view(surface)
-        document = view.surface.documents([item_id]).get(item_id)
-        if document is None or not view.scope.allows(document.containers, (each.handle for each in document.people)):
-            raise NotFoundError(ref)
-        attachment = next((each for each in document.attachments if each.id == attachment_id), None)
-        if attachment is None:
-            raise NotFoundError(ref)
-        content = view.surface.source.attachment(item_id, attachment_id)
-        if content is None:
-            raise ToolError(f"{quoted(attachment.name)} is not downloaded.", "Open it in its app once, then try again.")
-        return attachment.name, content
+        attachment, content = self._call.view(split_ref(ref)[0]).attachment(ref)
+        return attachment.name, content()
 
     def _note_unknown(self) -> None:
         if self._gate:

@@ -8,7 +8,8 @@ from sqlite3 import connect
 import pytest
 
 from pomona.api import StoreState, UnavailableError
-from pomona.index.sync import BATCH_ITEMS, MIN_ITEMS_WORTH_KEEPING
+from pomona.index.reader import BATCH_ITEMS
+from pomona.index.sync import MIN_ITEMS_WORTH_KEEPING
 from pomona.search.engine import Search
 from tests.host.fakes import DEADLINE_SECONDS, FOLDERS, ago, gaps, refs
 
@@ -226,11 +227,11 @@ def snapshot(mac, search):
                 "SELECT key, revision, items.date, start, end, digest, placed, embedded"
                 " FROM items JOIN chunks ON item = items.id ORDER BY 1, 4",
                 "SELECT term, chunks FROM terms ORDER BY 1",
-                "SELECT * FROM totals",
+                "SELECT surface, chunks, embedded FROM totals",
             )
         ]
     with mac.host.indexer.storage.use() as parts:
-        return [sorted(refs(answer)) for answer in answers], tables, parts.vectors.count()
+        return [sorted(refs(answer)) for answer in answers], tables, parts.shards.ensure("shelf").count()
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -27,7 +27,7 @@ DAMAGE = {
     "catalogue deleted": lambda index: (index / "catalogue.sqlite").unlink(),
     "vectors deleted": lambda index: shutil.rmtree(index / "vectors"),
     "vectors scrambled": lambda index: scramble(*(index / "vectors").rglob("*")),
-    "segments deleted": lambda index: shutil.rmtree(index / "vectors/segments"),
+    "segments deleted": lambda index: shutil.rmtree(index / "vectors/shelf/segments"),
 }
 
 

@@ -89,3 +89,25 @@ def test_clearing_leaves_an_empty_store_that_works(store):
     store.clear()
     store.place([Point(5, [], None, WORD)])
     assert (store.count(), store.search(WORD, EVERYTHING, 9)) == (1, {5: 1.0})
+
+
+def test_compaction_changes_no_answer_and_later_writes_still_work(store, reopen, tmp_path):
+    store.reset_dense(32)
+    store.place([Point(number, [40], None, Sparse([8], [1.0])) for number in range(10, 300)])
+    store.set_dense({1: axis(1), 2: axis(2)})
+    store.compact(lambda: True)
+    store.compact(lambda: False)
+    store.set_dense({3: axis(3)})
+    store.place([Point(2, [30], 200.0, None), Point(5, [], None, Sparse([7], [9.0]))])
+    store = reopen()
+    assert list(store.search(WORD, EVERYTHING, 9)) == [5, 1, 2, 3]
+    assert list(store.search(axis(2), PointFilter(required=[[30]]), 9)) == [2]
+    assert list(store.search(axis(3), PointFilter(forbidden=[10]), 1)) == [3]
+    assert [path.name for path in tmp_path.iterdir()] == ["vectors"]
+
+
+def test_forbidden_points_do_not_use_up_the_list(store):
+    store.reset_dense(32)
+    store.place([Point(number, [40], None, WORD) for number in range(10, 60)])
+    store.set_dense({1: (axis(1) + axis(2)) / 2**0.5, **dict.fromkeys(range(10, 60), axis(1))})
+    assert list(store.search(axis(1), PointFilter(forbidden=[40]), 1)) == [1]

@@ -25,7 +25,11 @@ def library(mac, shelf, client):
 
 
 def test_meaning_finds_what_shares_no_word_with_the_query(library, search):
-    for query, key in [("why is bread dense", "bread"), ("vehicle maintenance", "car"), ("filing taxes", "tax")]:
+    for query, key in [
+        ("why is bread dense", "bread"),
+        ("vehicle maintenance", "car"),
+        ("filing taxes", "tax"),
+    ]:
         found = search(query)
         assert (refs(found)[0], found["index"]) == (f"shelf:{key}", "complete")
         assert found["items"][0]["match"] == "meaning only"
@@ -34,4 +38,4 @@ def test_meaning_finds_what_shares_no_word_with_the_query(library, search):
 def test_meaning_adds_no_hit_for_an_unrelated_query_or_a_script_that_the_model_does_not_know(library, search):
     assert refs(search("quantum chromodynamics")) == []
     assert refs(search("北京")) == ["shelf:beijing"]
-    assert refs(search("\ud83d sourdough \0"))[0] == "shelf:bread"
+    assert refs(search("sourdough \0"))[0] == "shelf:bread"

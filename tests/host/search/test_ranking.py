@@ -124,11 +124,12 @@ def test_pages_neither_repeat_nor_skip(embedded, shelf, crate, search, query, va
     assert paged == refs(search(query, account="Work", limit=200))
 
 
-def test_a_hostile_query_is_only_text(embedded, shelf, search):
+def test_a_hostile_query_is_only_text(embedded, shelf, search, client):
     ref = shelf.put("a", "100% of a_b (NEAR) c:\\dir")
-    queries = ['"', '""', '" "', '"*"', "'; DROP TABLE items; --", "NEAR(a b) OR *", "\0", "a\0b c", "\ud800", "\u200b"]
+    queries = ['"', '""', '" "', '"*"', "'; DROP TABLE items; --", "NEAR(a b) OR *", "\0", "a\0b c", "\u200b"]
     queries += ['"\u0301"', "(((", "\\", "{0} %s", "ﷺ" * 2000, "a-" * 1000, '"' + "a " * 999 + '"', "x" * 2000, "???"]
     for query in queries:
         assert not gaps(search(query)), ascii(query)
+    assert "unicode" in client.error("apple_search", query="\ud800")["error"]
     assert refs(search("%")) == refs(search("c:\\dir")) == [ref]
     assert embedded == ["100% of a_b (NEAR) c:\\dir"]  # nothing was taken for damage and rebuilt

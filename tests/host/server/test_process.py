@@ -24,7 +24,7 @@ async def test_four_clients_at_once_on_a_long_path_share_one_host_and_one_index_
                 pass
             found.extend(refs(await call(client, "apple_search", query="rye")))
 
-    with RealMac(tmp_path, "a very long name, é " * 8) as mac:
+    with RealMac(tmp_path, " a very long name, é" * 8) as mac:
         async with anyio.create_task_group() as clients:
             for mode in ("auto", "legacy") * 2:
                 clients.start_soon(work, mac, mode)

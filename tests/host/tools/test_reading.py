@@ -52,7 +52,7 @@ def test_an_unreadable_store_never_looks_empty(shelf, client, state):
     [
         ({"account": "Play"}, "Valid: Home, Work."),
         ({"folder": "Attic"}, "Plans/Old"),
-        ({"surfaces": ["mars"]}, "Valid: shelf, crate."),
+        ({"surfaces": ["mars"]}, "Valid: crate, shelf."),
         ({"after": "soonish"}, "ISO"),
         ({"query": "x" * 2001}, "Correct the call"),
         ({"query": " "}, "Correct the call"),

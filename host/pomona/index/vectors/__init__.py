@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -56,6 +56,10 @@ class PointFilter:
 class VectorStoreError(Exception):
     """The back end failed. Its files may be damaged, or its server out of reach."""
 
+    def __init__(self, message: str, folder: Path) -> None:
+        super().__init__(message)
+        self.folder = folder
+
 
 class VectorStore(ABC):
     """Safe to share between threads. Every method can raise `VectorStoreError`."""
@@ -87,6 +91,14 @@ class VectorStore(ABC):
     @abstractmethod
     def clear(self) -> None:
         """Start again from nothing."""
+
+    @abstractmethod
+    def compact(self, given_up: Callable[[], bool]) -> None:
+        """Move what was written out of memory. It may take long; searches go on meanwhile, and writes must not."""
+
+    @abstractmethod
+    def destroy(self) -> None:
+        """Remove what is kept outside the folder."""
 
     @abstractmethod
     def close(self) -> None: ...

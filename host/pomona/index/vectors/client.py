@@ -6,7 +6,7 @@ import hashlib
 import os
 import platform
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,6 +24,7 @@ TIMEOUT_SECONDS = 10
 class ClientStore(VectorStore):
     def __init__(self, folder: Path, url: str | None, api_key: str | None) -> None:
         self._lock = threading.Lock()  # local mode is not thread-safe
+        self._folder = folder
         self._remote = url is not None
         # Several Macs and data folders may share one server.
         owner = hashlib.sha256(platform.node().encode() + os.fsencode(folder)).hexdigest()[:16]
@@ -42,7 +43,7 @@ class ClientStore(VectorStore):
             try:
                 yield
             except Exception as error:
-                raise VectorStoreError(str(error) or type(error).__name__) from error
+                raise VectorStoreError(str(error) or type(error).__name__, self._folder) from error
 
     def _create(self) -> None:
         self._client.create_collection(self._name, {}, {SPARSE: models.SparseVectorParams()})
@@ -99,6 +100,13 @@ class ClientStore(VectorStore):
         with self._using():
             self._client.delete_collection(self._name)
             self._create()
+
+    def compact(self, given_up: Callable[[], bool]) -> None:
+        """A server does this by itself, and local mode cannot."""
+
+    def destroy(self) -> None:
+        with self._using():
+            self._client.delete_collection(self._name)
 
     def close(self) -> None:
         with self._using():

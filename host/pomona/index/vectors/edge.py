@@ -3,101 +3,173 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import qdrant_edge as edge
+import structlog
 from qdrant_edge import UpdateOperation
 
+from pomona.child import Child, ChildFailedError
 from pomona.index.vectors import DATE, DENSE, FACETS, SPARSE, Point, PointFilter, Sparse, VectorStore, VectorStoreError
 
 if TYPE_CHECKING:
     from pomona.index.vectors import Dense
 
+OVERSAMPLING = 4
+POLL_SECONDS = 0.1
 
-@contextmanager
-def _translating() -> Iterator[None]:
-    try:
-        yield
-    except (KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a Rust panic is no `Exception`
-        raise VectorStoreError(str(error)) from error
+log = structlog.get_logger()
 
 
 class EdgeStore(VectorStore):
-    """Edge holds the GIL, so callers write small batches, and nothing here builds a graph or optimises."""
+    """Edge holds the GIL, so callers write small batches, and compaction runs in another process."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        with _translating():
+        self._replaced = folder.with_name(f"{folder.name}.replaced")
+        self._lock = threading.RLock()
+        with self._using():
+            if self._replaced.exists() and not folder.exists():  # killed between the two renames of `compact`
+                self._replaced.rename(folder)
+            for leftover in folder.parent.glob(f"{folder.name}.*"):
+                shutil.rmtree(leftover, ignore_errors=True)
             self._shard = edge.EdgeShard.load(str(folder)) if folder.is_dir() else self._create()
 
+    @contextmanager
+    def _using(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except (KeyboardInterrupt, SystemExit):
+                raise
+            except BaseException as error:  # a Rust panic is no `Exception`
+                raise VectorStoreError(str(error), self._folder) from error
+
     def _create(self) -> edge.EdgeShard:
-        self._folder.mkdir(parents=True)
+        """Under another name until it is whole, so that a crash leaves no shard that lacks its indexes."""
+        self._folder.parent.mkdir(parents=True, exist_ok=True)
+        draft = self._draft()
         config = edge.EdgeConfig(
-            sparse_vectors={SPARSE: edge.EdgeSparseVectorParams()},
-            optimizers=edge.EdgeOptimizersConfig(indexing_threshold=0),
+            sparse_vectors={
+                SPARSE: edge.EdgeSparseVectorParams(
+                    memory=edge.Memory.Cold, datatype=edge.VectorStorageDatatype.Float16
+                )
+            },
+            # No graph: a full scan of a million points takes 15 ms, and misses nothing. Only `compact` optimises.
+            hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=4, full_scan_threshold=10**9, payload_m=0),
+            optimizers=edge.EdgeOptimizersConfig(
+                indexing_threshold=1, default_segment_number=1, deleted_threshold=0.05
+            ),
+            max_search_threads=1,
         )
-        shard = edge.EdgeShard.create(str(self._folder), config)
+        shard = edge.EdgeShard.create(str(draft), config)
         shard.update(UpdateOperation.create_field_index(FACETS, edge.IntegerIndexParams(lookup=True, range=False)))
         shard.update(UpdateOperation.create_field_index(DATE, edge.PayloadSchemaType.Float))
-        return shard
+        shard.close()
+        return edge.EdgeShard.load(str(draft.rename(self._folder)))
 
-    @_translating()
+    def _draft(self) -> Path:
+        return Path(tempfile.mkdtemp(prefix=f"{self._folder.name}.", dir=self._folder.parent))
+
     def count(self) -> int:
-        return self._shard.count(edge.CountRequest())
+        with self._using():
+            return self._shard.count(edge.CountRequest())
 
-    @_translating()
     def place(self, points: Sequence[Point]) -> None:
-        new = []
-        for point in points:
-            if point.sparse is None:
-                self._shard.update(UpdateOperation.overwrite_payload([point.id], point.payload))
-            else:
-                new.append(edge.Point(point.id, {SPARSE: edge.SparseVector(*point.sparse)}, point.payload))
-        self._shard.update(UpdateOperation.upsert_points(new))
+        with self._using():
+            new = []
+            for point in points:
+                if point.sparse is None:
+                    self._shard.update(UpdateOperation.overwrite_payload([point.id], point.payload))
+                else:
+                    new.append(edge.Point(point.id, {SPARSE: edge.SparseVector(*point.sparse)}, point.payload))
+            self._shard.update(UpdateOperation.upsert_points(new))
 
-    @_translating()
     def delete(self, ids: Sequence[int]) -> None:
-        self._shard.update(UpdateOperation.delete_points(list(ids)))
+        with self._using():
+            self._shard.update(UpdateOperation.delete_points(list(ids)))
 
-    @_translating()
     def reset_dense(self, size: int) -> None:
-        self._shard.update(UpdateOperation.delete_vector_name(DENSE))
         datatype = edge.VectorStorageDatatype.Turbo8  # a quarter of float32's size, and nearly its recall
-        self._shard.update(UpdateOperation.create_dense_vector(DENSE, size, edge.Distance.Dot, datatype=datatype))
+        with self._using():
+            self._shard.update(UpdateOperation.delete_vector_name(DENSE))
+            self._shard.update(UpdateOperation.create_dense_vector(DENSE, size, edge.Distance.Dot, datatype=datatype))
 
-    @_translating()
     def set_dense(self, vectors: Mapping[int, Dense]) -> None:
         points = [edge.PointVectors(point, {DENSE: vector.tolist()}) for point, vector in vectors.items()]
-        self._shard.update(UpdateOperation.update_vectors(points))
+        with self._using():
+            self._shard.update(UpdateOperation.update_vectors(points))
 
-    @_translating()
     def get_dense(self, ids: Sequence[int]) -> dict[int, list[float]]:
-        records: list[Any] = self._shard.retrieve(list(ids), with_payload=False, with_vector=[DENSE])
+        with self._using():
+            records: list[Any] = self._shard.retrieve(list(ids), with_payload=False, with_vector=[DENSE])
         return {record.id: record.vector[DENSE] for record in records if DENSE in (record.vector or ())}
 
-    @_translating()
     def search(self, query: Sparse | Dense, where: PointFilter, limit: int) -> dict[int, float]:
         if isinstance(query, Sparse):
-            nearest = edge.Query.Nearest(edge.SparseVector(*query), SPARSE)
-        else:
-            nearest = edge.Query.Nearest(query.tolist(), DENSE)
-        points: list[Any] = self._shard.search(edge.SearchRequest(nearest, limit, filter=_filter(where)))
+            return self._search(edge.Query.Nearest(edge.SparseVector(*query), SPARSE), where, limit)
+        nearest = edge.Query.Nearest(query.tolist(), DENSE)
+        if where.forbidden and not (where.required or where.dates or where.ids is not None):
+            # Testing every point against Junk and Trash costs several times the scan. The answer is the same.
+            best = self._search(nearest, PointFilter(), limit * OVERSAMPLING)
+            found = self._search(nearest, replace(where, ids=best), limit)
+            if len(found) == limit or len(best) < limit * OVERSAMPLING:
+                return found
+        return self._search(nearest, where, limit)
+
+    def _search(self, query: Any, where: PointFilter, limit: int) -> dict[int, float]:
+        with self._using():
+            points: list[Any] = self._shard.search(edge.SearchRequest(query, limit, filter=_filter(where)))
         return {point.id: point.score for point in points}
 
-    @_translating()
+    def compact(self, given_up: Callable[[], bool]) -> None:
+        """Optimise a copy, and put it in the shard's place. If that fails, say for lack of space, nothing is lost."""
+        with self._using():
+            self._shard.flush()
+        draft = self._draft()
+        try:
+            with Child() as child:
+                child.start(_optimise_copy, self._folder, draft / "shard")
+                while not child.finished(POLL_SECONDS):
+                    if given_up():
+                        return
+                child.result()
+            with self._using():
+                self._shard.close()
+                self._folder.rename(self._replaced)
+                self._shard = edge.EdgeShard.load(str((draft / "shard").rename(self._folder)))
+        except ChildFailedError as error:
+            log.warning("compaction failed", error=str(error))
+        finally:
+            for leftover in (draft, self._replaced) if self._folder.exists() else ():
+                shutil.rmtree(leftover, ignore_errors=True)
+
     def clear(self) -> None:
-        self.close()
-        shutil.rmtree(self._folder, ignore_errors=True)
-        self._shard = self._create()
+        with self._using():
+            self.close()
+            shutil.rmtree(self._folder, ignore_errors=True)
+            self._shard = self._create()
+
+    def destroy(self) -> None:
+        """All of it is in its folder."""
 
     def close(self) -> None:
-        with suppress(VectorStoreError), _translating():  # its WAL already holds every write
+        with suppress(VectorStoreError), self._using():  # its WAL already holds every write
             self._shard.close()
+
+
+def _optimise_copy(folder: Path, copy: Path) -> None:
+    subprocess.run(["/bin/cp", "-R", folder, copy], check=True)  # unlike shutil, it keeps sparse files sparse
+    shard = edge.EdgeShard.load(str(copy))
+    shard.optimize()
+    shard.close()
 
 
 def _filter(where: PointFilter) -> edge.Filter | None:

@@ -1,0 +1,89 @@
+"""Adding the text of attachments to items that are already searchable, newest first."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+import structlog
+
+from pomona.api import Attachment, ToolError, UnavailableError
+from pomona.attachments.extractor import Extractor, readable_format
+from pomona.faults import describe
+from pomona.index.filters import Facets
+from pomona.index.items import Item
+from pomona.index.prepared import Prepared, file_text, indexable_files, prepare, signature
+from pomona.index.storage import Storage
+from pomona.surface import SourceFaultError, Surface
+
+ITEMS_AT_A_TIME = 8
+
+log = structlog.get_logger()
+
+
+class FileReading:
+    """One job's work on attachments. It runs beside the job's thread, which a slow file must not hold up."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._extractor = Extractor()
+        self._pool = ThreadPoolExecutor(1, "pomona-files")
+        self._running: dict[Future[Prepared | None], Item] = {}
+        self._generation = storage.generation
+        self._unavailable: set[str] = set()
+
+    def step(self, surfaces: Mapping[str, Surface], patience: float) -> bool:
+        """Store what has been read, and start on more. False when nothing more can be done."""
+        if self._generation != self._storage.generation:  # a new catalogue numbers its items anew
+            self._generation, self._running = self._storage.generation, {}
+        finished, _ = wait(self._running, patience)
+        with self._storage.use() as parts:
+            for future in finished:
+                item = self._running.pop(future)
+                try:
+                    parts.writer.put_files(item, future.result())
+                except UnavailableError:
+                    self._unavailable.add(item.surface)
+            if finished:
+                parts.push()
+            if not self._running:
+                for item in parts.catalogue.owing_files(surfaces.keys() - self._unavailable, ITEMS_AT_A_TIME):
+                    known = item.file_texts(parts.catalogue.text(item.id))
+                    work = self._pool.submit(self._read, surfaces[item.surface], parts.catalogue.facets, item, known)
+                    self._running[work] = item
+        return bool(self._running)
+
+    def close(self) -> None:
+        for future in self._running:
+            future.cancel()
+        self._pool.submit(self._extractor.close)
+        self._pool.shutdown(wait=False)
+
+    def _read(self, surface: Surface, facets: Facets, item: Item, known: dict[str, str]) -> Prepared | None:
+        """None if the item has gone, moved or broken its plugin: the next pass deals with that."""
+        try:
+            document = surface.documents([item.key]).get(item.key)
+            if document is None or (tuple(document.containers), tuple(document.people)) != (
+                item.containers,
+                item.people,
+            ):
+                return None
+            for attachment in indexable_files(document):
+                if signature(attachment) not in known:
+                    known[signature(attachment)] = file_text(attachment, self._extracted(surface, item, attachment))
+            return prepare(surface.name, facets, document, item.revision, known)
+        except Exception as error:
+            if isinstance(error, UnavailableError) and not isinstance(error, SourceFaultError):
+                raise
+            log.error("attachments refused", surface=surface.name, **describe(error))
+            return None
+
+    def _extracted(self, surface: Surface, item: Item, attachment: Attachment) -> str:
+        """A file that cannot be read is found by its name alone. `apple_read_attachment` says what is wrong."""
+        try:
+            readable_format(attachment)
+            content = surface.attachment(item.key, attachment.id)
+            return "" if content is None else self._extractor.text(attachment, content)
+        except ToolError:
+            surface.scope()  # raises if it is the whole store that is out of reach
+            return ""

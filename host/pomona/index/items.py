@@ -1,0 +1,95 @@
+"""What the catalogue gives back: items and their passages."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pomona.api import Document, Participant
+
+FILE_SEPARATOR = "\n\n"
+
+
+class IndexedFile(NamedTuple):
+    """An attachment whose text follows the item's own."""
+
+    id: str
+    name: str
+    signature: str
+    start: int
+
+
+@dataclass
+class Item:
+    id: int
+    surface: str
+    key: str
+    title: str
+    date: float | None
+    copy_of: str | None
+    problem: str | None
+    encoded_fields: str
+    revision: str
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        return dict(_DECODER.decode(self.encoded_fields))
+
+    @property
+    def containers(self) -> tuple[str, ...]:
+        return tuple(self.fields.get("containers", ()))
+
+    @property
+    def people(self) -> tuple[Participant, ...]:
+        return tuple(Participant(*person) for person in self.fields.get("people", ()))
+
+    @property
+    def files(self) -> list[IndexedFile]:
+        has_files = '"files":' in self.encoded_fields  # most items are spared the decoding
+        return [IndexedFile(*each) for each in self.fields.get("files", ())] if has_files else []
+
+    def body(self, text: str) -> str:
+        """The item's stored text without that of its attachments."""
+        return text[: files[0].start - len(FILE_SEPARATOR)] if (files := self.files) else text
+
+    def file_at(self, offset: int) -> IndexedFile | None:
+        return next((file for file in reversed(self.files) if file.start <= offset), None)
+
+    def file_texts(self, text: str) -> dict[str, str]:
+        """The attachments' parts of the stored text, by signature."""
+        files = self.files
+        ends = [*(file.start - len(FILE_SEPARATOR) for file in files[1:]), len(text)]
+        return {file.signature: text[file.start : end] for file, end in zip(files, ends, strict=False)}
+
+
+class Passage(NamedTuple):
+    chunk: int
+    start: int
+    text: str
+    item: Item
+
+
+def encode_fields(document: Document, files: Sequence[IndexedFile]) -> str:
+    names = ("containers", "people", "thread", "url", "labels", "details")
+    fields = {name: value for name in names if (value := getattr(document, name))}
+    return _ENCODER.encode(fields | {"files": files} if files else fields)
+
+
+def _encode(value: object) -> object:
+    if isinstance(value, datetime):
+        return {"$time": value.isoformat()}
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    return dict(value) if isinstance(value, Mapping) else str(value)
+
+
+def _decode_time(value: dict[str, Any]) -> object:
+    return datetime.fromisoformat(value["$time"]) if "$time" in value else value
+
+
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=_encode)
+_DECODER = json.JSONDecoder(object_hook=_decode_time)

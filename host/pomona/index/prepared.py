@@ -1,0 +1,84 @@
+"""A document as the catalogue stores it. All that a bad document can break happens here, before any write."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from pomona.api import Attachment, Document, Entry, fold
+from pomona.attachments.formats import format_of
+from pomona.index.chunking import Chunk, chunks, cleaned, storable
+from pomona.index.filters import Facets
+from pomona.index.items import FILE_SEPARATOR, IndexedFile, encode_fields
+
+MAX_FILES = 20
+MAX_FILE_CHARS = 200_000
+
+
+class Prepared(NamedTuple):
+    key: str
+    revision: str
+    facets: list[int]
+    date: float | None = None
+    title: str = ""
+    copy_of: str | None = None
+    problem: str | None = None
+    fields: str = ""
+    files_owed: bool = False
+    """It has attachments whose text is still to be read."""
+    text: str = ""
+    """The body, and then each attachment's name and text."""
+    context: str = ""
+    folded: str = ""
+    chunks: tuple[Chunk, ...] = ()
+
+
+def prepare(surface: str, facets: Facets, document: Document, revision: str, file_texts: Mapping[str, str]) -> Prepared:
+    """`file_texts` has the attachments that were read, by `signature`."""
+    document = cleaned(document)
+    text, files, sections = document.text, [], [(0, len(document.text))]
+    wanted = indexable_files(document)
+    for attachment in wanted:
+        if (content := file_texts.get(signature(attachment))) is not None:
+            text += FILE_SEPARATOR
+            files.append(IndexedFile(attachment.id, attachment.name, signature(attachment), len(text)))
+            text += content
+            sections.append((files[-1].start, len(text)))
+    return Prepared(
+        key=document.id,
+        revision=revision,
+        facets=facets.of_document(surface, document),
+        date=document.date.timestamp() if document.date else None,
+        title=document.title,
+        copy_of=document.copy_of and ascii(document.copy_of),
+        problem=document.problem and storable(document.problem),
+        fields=encode_fields(document, files),
+        files_owed=len(files) < len(wanted),
+        text=text,
+        context=document.context,
+        folded=folded(document.title, text),
+        chunks=tuple(chunks(document, text, sections)),
+    )
+
+
+def withheld(surface: str, facets: Facets, entry: Entry, revision: str) -> Prepared:
+    """Only the fact that this revision was seen, so that it is not read again."""
+    return Prepared(entry.id, revision, sorted(facets.of(surface, "container", entry.containers)))
+
+
+def folded(title: str, text: str) -> str:
+    return fold(f"{title} {text}")
+
+
+def indexable_files(document: Document) -> list[Attachment]:
+    return [each for each in document.attachments if each.downloaded and format_of(each)][:MAX_FILES]
+
+
+def signature(attachment: Attachment) -> str:
+    """While this stays the same, an edit or a move of the item keeps the attachment's text."""
+    return hashlib.blake2b(ascii(attachment).encode(), digest_size=6).hexdigest()
+
+
+def file_text(attachment: Attachment, extracted: str) -> str:
+    return storable(f"{attachment.name}\n{extracted[:MAX_FILE_CHARS]}").strip()

@@ -1,0 +1,118 @@
+"""Reading a pass's documents. A long pass reads in a child process, while the host writes the batch before."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import structlog
+
+from pomona.api import Document, Entry, Selection, Source
+from pomona.child import Child, ChildFailedError
+from pomona.faults import describe
+from pomona.index.changes import TRY_AGAIN, revision, revision_suffix
+from pomona.index.filters import Facets
+from pomona.index.prepared import Prepared, prepare, withheld
+from pomona.surface import SourceFaultError, Surface
+
+BATCH_ITEMS = 250
+LONG_BATCH_ITEMS = 1000
+MIN_ITEMS_FOR_A_CHILD = 4000  # it takes about as long to start as these take to read
+
+FileTexts = Mapping[str, Mapping[str, str]]
+"""For an item's id, the texts of its attachments that the catalogue already has."""
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Reader:
+    surface: Surface
+    ceiling: Selection
+    facets: Facets
+
+    def batches(
+        self, entries: Sequence[Entry], file_texts: Callable[[Sequence[Entry]], FileTexts]
+    ) -> Iterator[list[Prepared]]:
+        done = 0
+        if self.surface.reopen and len(entries) >= MIN_ITEMS_FOR_A_CHILD:
+            try:
+                for batch in self._from_child(entries, file_texts):
+                    done += len(batch)
+                    yield batch
+            except ChildFailedError as error:  # reading on here gives the real error, if it was the store's
+                log.warning("reader failed", surface=self.surface.name, error=str(error))
+        for start in range(done, len(entries), BATCH_ITEMS):
+            part = entries[start : start + BATCH_ITEMS]
+            yield self.read(part, file_texts(part))
+
+    def read(self, entries: Sequence[Entry], file_texts: FileTexts) -> list[Prepared]:
+        name, suffix = self.surface.name, revision_suffix(self.ceiling)
+        documents = self._documents(entries)
+        batch = []
+        for entry in entries:
+            if entry.id not in documents:  # it went while we read
+                batch.append(withheld(name, self.facets, entry, TRY_AGAIN))
+                continue
+            try:
+                if (document := documents[entry.id]) is None:
+                    prepared = self._unreadable(entry)
+                elif self.ceiling.allows(document.containers, (person.handle for person in document.people)):
+                    prepared = prepare(
+                        name, self.facets, document, revision(entry, suffix), file_texts.get(entry.id, {})
+                    )
+                else:
+                    prepared = withheld(name, self.facets, entry, revision(entry, suffix))
+            except Exception as error:
+                log.error("document refused", surface=name, **describe(error))
+                prepared = self._unreadable(entry)
+            batch.append(prepared)
+        return batch
+
+    def _from_child(
+        self, entries: Sequence[Entry], file_texts: Callable[[Sequence[Entry]], FileTexts]
+    ) -> Iterator[list[Prepared]]:
+        with Child() as child:
+            child.start(_open_in_child, self.surface.name, self.surface.reopen, self.ceiling, self.facets.salt)
+            done = 0
+            while done < len(entries) and not child.finished(0):
+                part = entries[done : done + BATCH_ITEMS]
+                done += len(part)
+                yield self.read(part, file_texts(part))
+            child.result()
+            last = None
+            for start in range(done, len(entries), LONG_BATCH_ITEMS):
+                part = entries[start : start + LONG_BATCH_ITEMS]
+                child.start(_read_in_child, part, file_texts(part))
+                if last:
+                    yield last
+                last = child.result()
+            if last:
+                yield last
+
+    def _documents(self, entries: Sequence[Entry]) -> Mapping[str, Document | None]:
+        """None for an item that breaks its plugin, which costs only itself."""
+        try:
+            return self.surface.documents([entry.id for entry in entries])
+        except SourceFaultError:
+            if len(entries) == 1:
+                return {entries[0].id: None}
+            middle = len(entries) // 2
+            return {**self._documents(entries[:middle]), **self._documents(entries[middle:])}
+
+    def _unreadable(self, entry: Entry) -> Prepared:
+        document = Document(id=entry.id, containers=entry.containers, problem="The plugin could not read this item.")
+        return prepare(self.surface.name, self.facets, document, TRY_AGAIN, {})
+
+
+_in_child: Reader
+
+
+def _open_in_child(name: str, reopen: Callable[[], Source], ceiling: Selection, salt: bytes) -> None:
+    global _in_child
+    _in_child = Reader(Surface(name, reopen()), ceiling, Facets(salt))
+
+
+def _read_in_child(entries: Sequence[Entry], file_texts: FileTexts) -> list[Prepared]:
+    _in_child.surface.scope()  # a source may count on being asked for its stamp and containers first
+    return _in_child.read(entries, file_texts)
