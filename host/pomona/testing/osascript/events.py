@@ -137,8 +137,8 @@ class Events:
             target = self._resolve(path)
             if not isinstance(target, ScriptObject):
                 raise ScriptError(WRONG_TYPE, "Can't convert types.")
-            term = find_term(name, (*target.writable, *target.read_only))
-            if term not in target.writable:
+            term = find_term(name, (*type(target).writable, *target.read_only))
+            if term not in type(target).writable:
                 raise ScriptError(READ_ONLY, "Access not allowed.")
             setattr(target, snake(term), self._decode(value))
 
@@ -208,7 +208,8 @@ def _term_of(value: Any, name: str) -> Any:
         return [_term_of(each, name) for each in value]
     if not isinstance(value, ScriptObject):
         raise ScriptError(NO_SUCH_OBJECT, "Can't get object.")
-    return getattr(value, snake(find_term(name, (*value.read_only, *value.writable, *value.elements))))
+    terms = type(value)  # the class's, since an object can have a property called `writable`
+    return getattr(value, snake(find_term(name, (*terms.read_only, *terms.writable, *terms.elements))))
 
 
 def _select(elements: Any, kind: str, key: Any, last: int | None = None) -> Any:
