@@ -128,8 +128,14 @@ def _candidates(
             if handle_kind(attendee.handle) == "other":  # a bare name, which several cards may have
                 continue
             for hit in ctx.search(replace(recent, person=attendee.handle), MAX_RELATED_EACH):
-                yield hit, f"with {name_of(ctx, attendee)}"
+                if hit.shown.get("from_me") or attendee.handle in _speakers(hit):
+                    yield hit, f"with {name_of(ctx, attendee)}"
         ctx.echo(person=None)
+
+
+def _speakers(hit: Hit) -> list[str]:
+    """Its author; or everyone, for something shared that has none."""
+    return [each.handle for each in hit.people if each.role == "from"] or [each.handle for each in hit.people]
 
 
 def _freshness(ctx: DiscoverContext, hit: Hit) -> float:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from pomona.api import DateRange, Hit, IndexedItem, Limit, Name, Person, Query, ToolError, excerpt, split_ref
 from pomona_discover.naming import Naming
 from pomona_discover.settings import DiscoverContext
-from pomona_discover.showing import author, heading, row
+from pomona_discover.showing import author, heading, is_web_page, row
 from pomona_discover.timeline import in_date_order
 
 DEFAULT_PER_APP = 4
@@ -88,10 +88,6 @@ def _mentions(ctx: DiscoverContext, surface: str, person: str, naming: Naming) -
         for item, text in zip(items, library.texts(items), strict=True)
         # A web page that has their first name is about somebody else.
         if item.ref in shared
-        or (Naming(naming.full, None) if _is_web_page(item) else naming).found_in(f"{item.title}\n{text}")
+        or (Naming(naming.full, None) if is_web_page(item) else naming).found_in(f"{item.title}\n{text}")
     ]
     return sorted(found, key=lambda each: "open" not in each[0].labels)
-
-
-def _is_web_page(item: IndexedItem) -> bool:
-    return (item.url or "").startswith(("http:", "https:"))

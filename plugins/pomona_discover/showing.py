@@ -32,5 +32,9 @@ def author(item: IndexedItem) -> Participant | None:
     return next((person for person in item.people if person.role == "from"), None)
 
 
+def is_web_page(item: IndexedItem) -> bool:
+    return (item.url or "").startswith(("http:", "https:"))
+
+
 def name_of(ctx: DiscoverContext, person: Participant) -> str:
     return ctx.names([person.handle]).get(person.handle) or person.name or person.handle

@@ -140,5 +140,7 @@ def test_quotes_are_whole():
     wrapped = "Thanks for the long and useful call. Could you please send me the\nrevised agreement?"
     assert cues.requests(wrapped) == ["Could you please send me the revised agreement?"]
     assert cues.requests("Could you do these:\n1. Sign\n2. Pay\nBye") == ["Could you do these: 1. Sign 2. Pay"]
+    assert cues.requests("Two things by Friday:\n\n- Sign it\n- Pay") == ["Two things by Friday: - Sign it - Pay"]
+    assert cues.requests("Dinner on Friday?") == ["Dinner on Friday?"]
     assert cues.requests("收到。术语表能发给我吗？") == ["术语表能发给我吗？"]
     assert cues.promises("好的。我明天把合同发给你。") == ["我明天把合同发给你。"]

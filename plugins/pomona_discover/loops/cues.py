@@ -13,6 +13,8 @@ from pomona.api import one_line
 # What is asked further down is in a pasted document, or in a quotation that the app could not tell.
 MAX_READ_CHARS = 3000
 MAX_SENTENCE_CHARS = 400
+# In a short message any question mark means a question: "Dinner on Friday?". In a long one many are rhetorical.
+SHORT_MESSAGE_CHARS = 300
 MAX_LISTED = 8
 # Nobody expects so many answers: it is a quiz, a joke or a list of frequently asked questions.
 MAX_QUESTIONS = 8
@@ -40,12 +42,18 @@ _REQUEST = _any(
     |\b(?:i|we)(?:'d| would)? (?:need|like|want) (?:you to|your|from you)\b
     |\b(?:i|we) (?:still )?need\b.{{0,60}}\bfrom you\b
     |\b(?:appreciate|grateful) (?:it )?if you\b|\bwaiting (?:for|on) your?\b|\baction items?\b.*:$
+    |^(?:send|e-?mail|call|text|bring|confirm|sign|submit|return|pay|book|reply)\b(?! (?:is|was|has|will|to)\b)
+    .*\b(?:by|before) (?:\w+day|tomorrow|tonight|noon|eod|the end|\d)
     |请(?!问|假|客|查收|见|放心|注意|勿)|麻烦你|麻烦您|能否|能不能|可不可以|帮我|记得|别忘了"""
 )
 _QUESTION = _any(
     rf"""{_START}(?:do|does|did|is|are|was|were|has|have|can|could|should|shall|would|will|may|what|when|where|which|
     who|how|why|any|want)\b.*\?|\b(?:you|your|ok|okay|thoughts|right|yet|still)\b.*\?|[？¿؟]|[^\x00-\u024f\W]\?|吗。?$"""
 )
+# "Three things, by Friday:" and then "1. Send ...".
+_ASSIGNING = _any(r"\b(?:your?|please|need|to[- ]?dos?|next steps|(?:by|before) (?:\w+day|tomorrow))\b.*:$")
+_TASK = _any(rf"\s*(?:[-*•]|\(?\d+[.)])\s*(?:please )?{_DO}\b")
+_ANY_QUESTION = re.compile(r"\w \S*\w ?\?")
 # Courtesy, small talk, offers, advertising and small print have the form of a request, and need no answer.
 _NO_ANSWER_NEEDED = _any(
     r"""\b(?:if|should) (?:you|there|anyone|anything|i can|we can|this is not|that is not)\b
@@ -82,11 +90,18 @@ def requests(text: str) -> list[str]:
     """The questions and requests. One that opens a list comes with it."""
     if len(re.findall(r"\?+(?:\s|$)", text)) > MAX_QUESTIONS:
         return []
+    short = len(text) <= SHORT_MESSAGE_CHARS
     return [
         f"{sentence} {listed}".strip()
         for sentence, plain, listed in _sentences(text)
-        if (_REQUEST.search(plain) or _QUESTION.search(plain)) and not _NO_ANSWER_NEEDED.search(plain)
+        if (_ASSIGNING.search(plain) and _TASK.match(listed))
+        or (_asks(plain, short) and not _NO_ANSWER_NEEDED.search(plain))
     ]
+
+
+def _asks(sentence: str, in_short_message: bool) -> bool:
+    patterns = (_REQUEST, _QUESTION, _ANY_QUESTION) if in_short_message else (_REQUEST, _QUESTION)
+    return any(pattern.search(sentence) for pattern in patterns)
 
 
 def promises(text: str) -> list[str]:

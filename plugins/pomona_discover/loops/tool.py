@@ -13,7 +13,7 @@ from pomona.api import Cursor, Date, DateRange, Limit, Name, Page, Query, QueryT
 from pomona_discover.loops import conversations, tasks
 from pomona_discover.loops.models import OWED_TO_ME, Kind, Loop
 from pomona_discover.naming import Naming
-from pomona_discover.relevance import LENIENT, about
+from pomona_discover.relevance import ANY_PART, about
 from pomona_discover.settings import DiscoverContext
 
 DEFAULT_LOOPS = 25
@@ -66,7 +66,9 @@ def _about(ctx: DiscoverContext, topic: str, refs: Sequence[str]) -> set[str]:
     if not refs:
         return set()
     surfaces, ids = zip(*map(split_ref, refs), strict=True)
-    findings = about(ctx, Query(text=topic, surfaces=sorted(set(surfaces)), ids=set(ids)), LENIENT)
+    findings = about(ctx, Query(text=topic, surfaces=sorted(set(surfaces)), ids=set(ids)), ANY_PART)
+    if not findings.complete:
+        ctx.degrade("open-loops", "Too many are about this topic to consider them all.", "Narrow it by dates.")
     return {match.hit.ref for match in findings.matches}
 
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from pomona.api import IndexedItem, Query, UnavailableError
-from pomona_discover.relevance import FIRST_DEPTH, LENIENT, MOST_WORDS, Match, about
+from pomona_discover.relevance import ANY_PART, FIRST_DEPTH, LENIENT, MOST_WORDS, Match, about
 from pomona_discover.settings import DiscoverContext
+from pomona_discover.showing import is_web_page
 from pomona_discover.wording import terms, topic_of
 
 if TYPE_CHECKING:
@@ -22,7 +24,8 @@ NEIGHBOUR_COSINE, NEIGHBOUR_QUESTION_COSINE = 0.5, 0.28
 CONFIDENT_COSINE = 0.45
 RELEVANCE_WEIGHT = 0.7
 DUPLICATE_OVERLAP = 0.9
-ROBOT_FACTOR = 0.7
+ASIDE_FACTOR = 0.6
+SLIGHT_BYTES = 25
 
 
 @dataclass(frozen=True)
@@ -42,15 +45,16 @@ class Evidence:
 
 
 def gather(ctx: DiscoverContext, query: Query, limit: int) -> Evidence:
-    findings = about(ctx, query, LENIENT, FIRST_DEPTH)
-    matches = [match for match in findings.matches if match.hit.passage.strip() or match.hit.title]
+    several = re.search(r" (?:and|or|vs\.?|versus) ", query.text)
+    findings = about(ctx, query, ANY_PART if several else LENIENT, FIRST_DEPTH)
+    matches = [match for match in findings.matches if match.coverage or not _is_slight(match)]
     if not matches:
         return Evidence([], more=False, weak=False)
     best = max(map(_strength, matches))
     excerpts = [
         Excerpt(match.item, match.hit.passage, _strength(match) / best)
         for match in matches
-        if match.coverage == 1 or _strength(match) >= SHARE_OF_BEST * best
+        if match.coverage >= MOST_WORDS or _strength(match) >= SHARE_OF_BEST * best
     ]
     if any(match.cosine is not None for match in matches):
         with suppress(UnavailableError):  # the model went away meanwhile; what was found still stands
@@ -61,9 +65,15 @@ def gather(ctx: DiscoverContext, query: Query, limit: int) -> Evidence:
 
 
 def _strength(match: Match) -> float:
-    """Not the search's score, which favours the rare word. A newsletter is seldom what the user thinks."""
+    """Meaning counts for more than in a search. A newsletter or a page's title is seldom what the user thinks."""
     strength = match.hit.score if match.cosine is None else (match.hit.score + 2 * max(match.cosine, 0)) / 2
-    return max(strength, 1e-6) * (ROBOT_FACTOR if "automated" in match.item.labels else 1)
+    aside = "automated" in match.item.labels or is_web_page(match.item) or _is_slight(match)
+    return max(strength, 1e-6) * (ASIDE_FACTOR if aside else 1)
+
+
+def _is_slight(match: Match) -> bool:
+    """A few words are near in meaning to too many things."""
+    return len(match.hit.passage.encode()) < SLIGHT_BYTES
 
 
 def _in_other_words(ctx: DiscoverContext, query: Query, found: list[Excerpt]) -> list[Excerpt]:
@@ -80,7 +90,10 @@ def _in_other_words(ctx: DiscoverContext, query: Query, found: list[Excerpt]) ->
     near = [
         (item, passage)
         for item, cosine, passage in library.nearest(expanded / np.linalg.norm(expanded), query, NEIGHBOURS)
-        if cosine >= NEIGHBOUR_COSINE and item.ref not in known and library.understands([passage])[0]
+        if cosine >= NEIGHBOUR_COSINE
+        and item.ref not in known
+        and len(passage) >= SLIGHT_BYTES
+        and library.understands([passage])[0]
     ]
     if not near:
         return []
