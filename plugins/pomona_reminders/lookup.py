@@ -19,15 +19,8 @@ NEVER = float("inf")
 RemindersContext = Context[RemindersSource, RemindersSettings]
 
 
-def snapshot(ctx: RemindersContext) -> Snapshot:
-    found = ctx.source.snapshot()
-    for gap in found.gaps:
-        ctx.degrade(gap.capability, gap.reason, gap.hint)
-    return found
-
-
 def find_reminder(ctx: RemindersContext, ref: str) -> Reminder:
-    reminder = snapshot(ctx).reminders.get(ctx.item_id(ref).upper())
+    reminder = ctx.source.snapshot().reminders.get(ctx.item_id(ref).upper())
     if reminder is None:
         raise NotFoundError(ref)
     ctx.require_visible(ref, [reminder.list.id], reminder.handles)

@@ -9,7 +9,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from pomona.api import Attachment, Container, DateRange, Degraded, Participant, fold
+from pomona.api import Attachment, Container, DateRange, Participant, UnavailableError, fold
 
 SURFACE = "reminders"
 
@@ -133,7 +133,10 @@ class Snapshot:
     """All lists and reminders at one moment. Even years of them are few enough to keep in memory."""
 
     def __init__(
-        self, lists: Iterable[ReminderList] = (), reminders: Iterable[Reminder] = (), gaps: Iterable[Degraded] = ()
+        self,
+        lists: Iterable[ReminderList] = (),
+        reminders: Iterable[Reminder] = (),
+        gaps: Iterable[UnavailableError] = (),
     ) -> None:
         self.lists = {each.id: each for each in lists}
         # Should two stores hold the same reminder, the later edit wins.

@@ -17,7 +17,7 @@ def store(ctx: RemindersContext) -> Finding:
         "open": len(selected(found.open, ctx.scope.visible)),
     }
     if found.gaps:
-        return Finding(" ".join(gap.reason for gap in found.gaps), ok=False, hint=found.gaps[0].hint, facts=facts)
+        return Finding(" ".join(gap.message for gap in found.gaps), ok=False, hint=found.gaps[0].hint, facts=facts)
     return Finding(f"Read {stores[0].path.parent if stores else 'Reminders through Apple Events'}.", facts=facts)
 
 

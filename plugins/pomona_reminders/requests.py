@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from pomona.api import Body, Date, Name, ToolError, excerpt, fold, one_line, parse_when, quoted
 from pomona_reminders.events import DEFAULT_LIST, FIELDS, Fields, date_for_script
-from pomona_reminders.lookup import TITLE_CHARS, RemindersContext, find_reminder, snapshot
+from pomona_reminders.lookup import TITLE_CHARS, RemindersContext, find_reminder
 from pomona_reminders.models import PRIORITY_NUMBERS, Reminder, ReminderList
 from pomona_reminders.tools import TypedPriority
 
@@ -80,13 +80,13 @@ def changeable(ctx: RemindersContext, ref: str) -> Reminder:
 
 
 def require_alone(ctx: RemindersContext, reminder: Reminder) -> None:
-    if reminder.parent or reminder.id in snapshot(ctx).subtasks:
+    if reminder.parent or reminder.id in ctx.source.snapshot().subtasks:
         what = "is a subtask" if reminder.parent else "has subtasks"
         raise ToolError(f"The reminder {what}, and a scripted move could detach them.", "Drag it in Reminders instead.")
 
 
 def writable_list(ctx: RemindersContext, name: str, account: str | None = None) -> ReminderList:
-    lists, selection = snapshot(ctx).lists, ctx.scope.select(account)
+    lists, selection = ctx.source.snapshot().lists, ctx.scope.select(account)
     among = [each for key, each in ctx.scope.containers.items() if selection.allows([key])]
     named = [lists[each.id] for each in ctx.scope.find(name, among)]
     named = [each for each in named if each.kind == "list"] or named
@@ -107,7 +107,9 @@ def default_list(ctx: RemindersContext, account: str | None) -> ReminderList:
     if ctx.settings.default_list:
         return writable_list(ctx, ctx.settings.default_list, account)
     selection = ctx.scope.select(account)
-    choices = {key: each for key, each in snapshot(ctx).lists.items() if each.writable and selection.allows([key])}
+    choices = {
+        key: each for key, each in ctx.source.snapshot().lists.items() if each.writable and selection.allows([key])
+    }
     if len(choices) == 1:
         return next(iter(choices.values()))
     if choices and (found := choices.get(ctx.actions.run(DEFAULT_LIST))):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, time
 from pathlib import Path
 
-from pomona.api import Attachment, DateRange, Document, Entry, Occurrence, Source, Store, fold
+from pomona.api import Attachment, DateRange, Document, Entry, Occurrence, Source, Store, UnavailableError, fold
 from pomona_reminders.models import Due, Reminder, ReminderList, Snapshot
 from pomona_reminders.store import RemindersStores
 
@@ -26,6 +26,9 @@ class RemindersSource(Source):
 
     def containers(self) -> Iterable[ReminderList]:
         return self.snapshot().lists.values()
+
+    def gaps(self) -> list[UnavailableError]:
+        return self.snapshot().gaps
 
     def entries(self) -> list[Entry]:
         return [

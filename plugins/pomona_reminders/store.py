@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from pomona.api import IndexMode, Store, StoreState, UnavailableError, reading
-from pomona_reminders.models import SURFACE, Snapshot
+from pomona_reminders.models import Snapshot
 from pomona_reminders.tables import read_store
 
 STORES_PATH = Path("Library/Group Containers/group.com.apple.reminders/Container_v1/Stores")
@@ -65,7 +65,7 @@ class RemindersStores:
         if not lists:
             raise failures[0] if failures else self._never_used()
         reminders = (each for part in parts for each in part.reminders.values())
-        return Snapshot(lists, reminders, (error.degraded(SURFACE) for error in failures))
+        return Snapshot(lists, reminders, failures)
 
     def _paths(self) -> list[Path]:
         for place in self._places:

@@ -35,7 +35,6 @@ from pomona_reminders.lookup import (
     in_families,
     parentage,
     selected,
-    snapshot,
     soonest_first,
     summary,
 )
@@ -67,7 +66,7 @@ def list_reminders(
     cursor: Cursor | None = None,
 ) -> Page:
     """List open reminders, soonest due first, subtasks after their parent. after/before go by due date."""
-    found = snapshot(ctx)
+    found = ctx.source.snapshot()
     pool = found.reminders.values() if _with_completed(ctx, include_completed) else found.open
     chosen = selected(pool, _selection(ctx, account, list))
     chosen = _filtered(ctx, chosen, after, before, has_due_date, flagged, priority, tag)
@@ -96,7 +95,7 @@ def search_reminders(
     words = [phrase or word for phrase, word in WORD_OR_PHRASE.findall(fold(query))]
     if not words:
         raise ToolError("The query has no word in it.", "apple_reminders_list_reminders lists without one.")
-    found = snapshot(ctx)
+    found = ctx.source.snapshot()
     chosen = selected(found.reminders.values(), _selection(ctx, account, list))
     chosen = _filtered(ctx, chosen, after, before, has_due_date, flagged, priority)
     exact = _containing(ctx, chosen, words, titles_only=scope == "title")
@@ -120,7 +119,7 @@ def search_reminders(
 
 def get_reminder(ctx: RemindersContext, ref: Ref, cursor: Cursor | None = None) -> dict[str, object]:
     """Read one reminder: notes (`text`), subtasks, links, alarms and attachments."""
-    reminder, found = find_reminder(ctx, ref), snapshot(ctx)
+    reminder, found = find_reminder(ctx, ref), ctx.source.snapshot()
     extras = reminder.extras
     subtasks = soonest_first(selected(found.subtasks.get(reminder.id, ()), ctx.scope.visible), ctx.zone)
     attachments = [
@@ -153,7 +152,7 @@ def list_lists(
     ctx: RemindersContext, account: Name | None = None, limit: Limit | None = None, cursor: Cursor | None = None
 ) -> Page:
     """List the lists, groups and smart lists, with their counts."""
-    selection, found = ctx.scope.select(account), snapshot(ctx)
+    selection, found = ctx.scope.select(account), ctx.source.snapshot()
     reminders = selected(found.reminders.values(), selection)
     total = Counter(each.list.id for each in reminders)
     still_open = Counter(each.list.id for each in reminders if not each.completed)
@@ -177,7 +176,7 @@ def list_lists(
 
 def list_accounts(ctx: RemindersContext) -> Page:
     """List the Reminders accounts, with their counts."""
-    found, visible = snapshot(ctx), ctx.scope.visible
+    found, visible = ctx.source.snapshot(), ctx.scope.visible
     lists = Counter(each.account for each in found.lists.values() if each.kind == "list" and visible.allows([each.id]))
     still_open = Counter(each.list.account for each in selected(found.open, visible))
     accounts = sorted(ctx.scope.accounts, key=lambda each: fold(each.name))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from pomona.api import Script, ToolError, excerpt
 from pomona_reminders.events import CHANGE, DELETE, FIELDS, MOVE, Fields, list_address, run_all
-from pomona_reminders.lookup import RemindersContext, snapshot
+from pomona_reminders.lookup import RemindersContext
 from pomona_reminders.models import Reminder
 from pomona_reminders.outcomes import attempt, batch, not_applied
 from pomona_reminders.requests import require_alone, writable_list
@@ -44,7 +44,7 @@ def remove_created(ctx: RemindersContext, state: Fields) -> dict[str, object]:
         expect = dict(item["after"])
         if not ctx.source.lacks:
             del expect["modificationDate"]  # syncing may move it, and the store shows what scripts cannot see
-            found = snapshot(ctx)
+            found = ctx.source.snapshot()
             if (reminder := found.reminders.get(item["id"])) and _has_grown(reminder, item["id"] in found.subtasks):
                 raise ToolError("The reminder has changed since: something was added to it.", "Delete it instead.")
         return {"expect": expect}
@@ -68,7 +68,7 @@ def restore_fields(ctx: RemindersContext, state: Fields) -> dict[str, object]:
 
 def move_back(ctx: RemindersContext, state: Fields) -> dict[str, object]:
     def step(item: Fields) -> Fields:
-        if reminder := snapshot(ctx).reminders.get(item["id"]):
+        if reminder := ctx.source.snapshot().reminders.get(item["id"]):
             require_alone(ctx, reminder)
         return {"expect": item["after"], "to": list_address(ctx, writable_list(ctx, item["from"])), "read": []}
 

@@ -37,7 +37,7 @@ from pomona_reminders.events import (
     run_all,
     time_from_script,
 )
-from pomona_reminders.lookup import RemindersContext, snapshot
+from pomona_reminders.lookup import RemindersContext
 from pomona_reminders.models import Reminder, ReminderList
 from pomona_reminders.outcomes import (
     attempt,
@@ -216,7 +216,7 @@ def move_reminders(ctx: RemindersContext, refs: Refs, list: Name, account: Name 
 def delete_reminders(ctx: RemindersContext, refs: Refs) -> dict[str, object]:
     """Delete reminders, with their subtasks. This cannot be undone; to tick one off, complete it instead."""
     subjects, found = _find_all(ctx, refs, partial(changeable, ctx))
-    subtasks = snapshot(ctx).subtasks
+    subtasks = ctx.source.snapshot().subtasks
     for subject, each in zip(subjects, found, strict=True):
         if isinstance(each, Reminder):
             subject |= {"with_subtasks": len(subtasks.get(each.id, ())) or None, "repeats": each.extras.repeats}

@@ -49,6 +49,7 @@ def test_a_damaged_store_costs_only_its_account_and_is_reported(client, store):
     result = client.call("apple_reminders_list_reminders")
     assert [item["title"] for item in result["items"]] == ["Milk"]
     assert "Data-BAD.sqlite" in result["degraded"][0]["reason"]
+    assert "Data-BAD.sqlite" in client.call("apple_search", query="milk")["degraded"][0]["reason"]
     assert not client.call("apple_reminders_diagnostics")["probes"][0]["ok"]
 
 
