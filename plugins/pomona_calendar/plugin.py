@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 
-from pomona.api import Demo, Mac, Probe, Tool, hookimpl
+from pomona.api import App, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
 from pomona_calendar.availability import find_availability
 from pomona_calendar.probes import PROBES
+from pomona_calendar.scripting import APP
 from pomona_calendar.settings import CalendarSettings
 from pomona_calendar.source import CalendarSource
 from pomona_calendar.tools import TOOLS
+from pomona_calendar.writes import WRITE_TOOLS
 
 POMONA_API = 1
 
@@ -26,12 +29,29 @@ def pomona_source(settings: CalendarSettings, mac: Mac) -> CalendarSource:
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return (*TOOLS, Tool(find_availability))
+    return (*TOOLS, Tool(find_availability), *WRITE_TOOLS)
 
 
 @hookimpl
 def pomona_probes() -> Iterable[Probe]:
     return PROBES
+
+
+@hookimpl
+def pomona_skills() -> Iterable[Path]:
+    return [Path(__file__).parent / "skills" / "apple-calendar"]
+
+
+@hookimpl
+def pomona_app() -> App:
+    return APP
+
+
+@hookimpl
+def pomona_stand_in() -> type[ScriptApp]:
+    from pomona_calendar.standin import CalendarApp
+
+    return CalendarApp
 
 
 @hookimpl

@@ -31,7 +31,8 @@ class Frequency(IntEnum):
 class Rule(NamedTuple):
     frequency: Frequency
     interval: int = 1
-    count: int | None = None
+    times: int | None = None
+    """The count of occurrences."""
     until: float | None = None
     """The last moment at which an occurrence may start, encoded like the series' start."""
     weekdays: tuple[tuple[int, int], ...] = ()
@@ -96,7 +97,7 @@ def days_in_year(rule: Rule, first: date, year: int) -> tuple[int, ...]:
 @lru_cache(maxsize=4096)
 def last_counted_day(rule: Rule, first: date) -> int | None:
     """The ordinal of the day on which the rule's count runs out; None if that is beyond `MAX_COUNTED_YEARS`."""
-    remaining = (rule.count or 0) - 1  # the first day counts, even if the rule does not name it
+    remaining = (rule.times or 0) - 1  # the first day counts, even if the rule does not name it
     if remaining == 0:
         return first.toordinal()
     for year in range(first.year, first.year + MAX_COUNTED_YEARS):

@@ -36,7 +36,7 @@ class Schedule:
     def __init__(self, store: CalendarStore) -> None:
         self._store = store
         self.events, self.undated = store.contents()
-        self.by_id = {event.id: event for event in self.events}
+        self._by_id = {event.id: event for event in self.events}
         self.series = [event for event in self.events if event.repeat]
         self._singles = [
             (event.start - DAY, event.start + event.length + DAY, event) for event in self.events if not event.repeat
@@ -45,6 +45,11 @@ class Schedule:
     @cached_property
     def cache(self) -> OccurrenceCache | None:
         return self._store.occurrence_cache() if self.series else None
+
+    @cached_property
+    def _by_uid(self) -> dict[str, Event]:
+        """For the ref of a new event: some kinds of account may give scripts the iCalendar UID as its id."""
+        return {event.uid.upper(): event for event in self.events if not event.series}
 
     def between(self, low: float, high: float, viewer: tzinfo, wanted: Callable[[Event], bool]) -> Expansion:
         """The occurrences of the wanted events that overlap a range."""
@@ -77,7 +82,7 @@ class Schedule:
     def find(self, item_id: str, viewer: tzinfo) -> Instance | None:
         """The event or occurrence with that id. A series' own id gives its first date."""
         key, is_occurrence, when = item_id.upper().partition(OCCURRENCE_MARK)
-        event = self.by_id.get(key)
+        event = self._by_id.get(key) or self._by_uid.get(key)
         if event is None or not is_occurrence:
             return event.at(event.start, viewer) if event else None
         try:
@@ -172,7 +177,7 @@ def _unknown_between(event: Event, repeat: Repeat, earliest: float, latest: floa
         return "each occurrence lasts for years"
     if latest > event.start + (MAX_COUNTED_YEARS - 2) * YEAR:
         first = clock.day_of(_wall_start(event))
-        if any(rule.count and last_counted_day(rule, first) is None for rule in repeat.rules):
+        if any(rule.times and last_counted_day(rule, first) is None for rule in repeat.rules):
             return f"its count of occurrences is followed for only {MAX_COUNTED_YEARS} years"
     return None
 
@@ -180,7 +185,7 @@ def _unknown_between(event: Event, repeat: Repeat, earliest: float, latest: floa
 def _rule_end(event: Event, rule: Rule) -> float:
     """The last stored start that a rule gives."""
     until = clock.LATEST if rule.until is None else rule.until
-    if not rule.count:
+    if not rule.times:
         return until
     wall = _wall_start(event)
     if (day := last_counted_day(rule, clock.day_of(wall))) is None:

@@ -8,7 +8,17 @@ from pomona.api import describe_recurrence, excerpt, from_apple_time, page_text,
 from pomona_calendar import clock
 from pomona_calendar.invitations import meeting_url, readable
 from pomona_calendar.lookup import CalendarContext, now, viewer
-from pomona_calendar.models import Attendee, Availability, Details, Event, Instance, Response, Status, word
+from pomona_calendar.models import (
+    OCCURRENCE_MARK,
+    Attendee,
+    Availability,
+    Details,
+    Event,
+    Instance,
+    Response,
+    Status,
+    word,
+)
 from pomona_calendar.rules import Rule
 from pomona_calendar.source import flags, times
 
@@ -63,7 +73,7 @@ def in_full(ctx: CalendarContext, instance: Instance, ref: str, cursor: str | No
     event, store = instance.event, ctx.source.store
     details, attendees = store.details([event])[event.pk], store.attendees([event])[event.pk]
     series = event if event.repeat else event.series
-    whole_series = event.repeat and ctx.item_id(ref).upper() == event.id
+    whole_series = event.repeat and OCCURRENCE_MARK not in ref
     names = ctx.names({each.handle for each in attendees[:MAX_ATTENDEES]})
     people = [_attendee(each, names.get(each.handle)) for each in attendees[:MAX_ATTENDEES]]
     alarms = [
@@ -139,6 +149,6 @@ def _in_words(rule: Rule, series: Event) -> str:
         month_days=rule.month_days,
         months=rule.months,
         positions=rule.positions,
-        count=rule.count,
+        count=rule.times,
         until=until.astimezone(series.zone or until.tzinfo).date() if until else None,
     )
