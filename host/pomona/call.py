@@ -194,9 +194,12 @@ class Call:
             plugin = self.host.plugins[name]
             if plugin.directory:
                 try:
-                    return plugin.directory, self.view(name).scope if plugin.surface else Scope(())
+                    view = self.view(name) if plugin.surface else None
                 except (UnavailableError, SettingsError):
                     continue
+                if view and view.surface is plugin.fallback and plugin.fallback_directory:
+                    return plugin.fallback_directory, view.scope
+                return plugin.directory, view.scope if view else Scope(())
         return None
 
     def names(self, handles: Collection[str]) -> dict[str, str]:

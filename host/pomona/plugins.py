@@ -37,6 +37,7 @@ class Plugin:
     fallback: Surface | None
     app: App | None
     directory: Directory | None
+    fallback_directory: Directory | None
     tools: list[ServedTool]
     probes: list[Probe]
     skills: list[Skill]
@@ -116,6 +117,7 @@ def _load(point: EntryPoint, config: ConfigFile, environ: Mapping[str, str], mac
         fallback=None if fallback is None else Surface(point.name, fallback, fallback=True),
         app=hook.pomona_app(),
         directory=hook.pomona_directory(source=source),
+        fallback_directory=None if fallback is None else hook.pomona_directory(source=fallback),
         tools=[ServedTool(tool, point.name) for tool in hook.pomona_tools() or ()],
         probes=list(hook.pomona_probes() or ()),
         skills=[Skill.read(Path(folder)) for folder in hook.pomona_skills() or ()],

@@ -71,7 +71,7 @@ def pomona_prompts() -> Iterable[Prompt]:
 
 @hookspec(firstresult=True)
 def pomona_directory(source: Source) -> Directory:
-    """Names for addresses and numbers, for every other plugin to use."""
+    """Names for addresses and numbers, for every other plugin to use. It is called for a fallback source too."""
 
 
 @hookspec(firstresult=True)
