@@ -89,9 +89,9 @@ def expand(
 
 def without_copies(instances: list[Instance]) -> list[Instance]:
     """A meeting has a row on each calendar that holds it: the user's, a colleague's, the room's."""
-    first: dict[tuple[str, float], Instance] = {}
+    first: dict[tuple[str, float, float], Instance] = {}
     for each in instances:
-        first.setdefault((each.event.uid, each.start), each)
+        first.setdefault((each.event.uid, each.start, each.end), each)
     return list(first.values())
 
 

@@ -1,0 +1,75 @@
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+
+from pomona_calendar.invitations import meeting_url, own_words
+from pomona_calendar.models import Details, Status
+from pomona_calendar.testing import Every, Guest
+
+SEARCH = "apple_calendar_search_events"
+MONDAY = datetime(2020, 3, 2, 9, tzinfo=UTC)
+GOOGLE_RULE = "-::~:~::~:~:~:~:~:~:~:~:~:~:~::~:~::-"
+INVITATIONS = {
+    "https://meet.google.com/abc-defg-hij": f"{GOOGLE_RULE}\nMit Google Meet teilnehmen: URL\nPIN: 123#\n{GOOGLE_RULE}",
+    "https://teams.microsoft.com/l/meetup-join/19%3a": f"{'_' * 80}\nJetzt teilnehmen<URL>\nKennung: 1\n{'_' * 80}",
+    "https://us02web.zoom.us/j/123?pwd=x": "Join Zoom Meeting\nURL\n\nMeeting ID: 123\n+16699006833,,123# US",
+}
+
+
+def titles(client, query, **arguments):
+    return [hit["title"] for hit in client.call(SEARCH, query=query, **arguments)["items"]]
+
+
+@pytest.mark.parametrize("url", INVITATIONS)
+def test_the_link_is_extracted_and_the_dial_in_text_dropped(url):
+    notes = f"Budget first.\n{INVITATIONS[url].replace('URL', url)}\nThen hiring."
+    assert meeting_url(Details(notes, "", "https://example.com/agenda", (), None, None)) == url
+    assert own_words(notes).split() == ["Budget", "first.", "Then", "hiring."]
+
+
+def test_a_persons_own_ruled_sections_are_kept():
+    assert own_words("One\n----------\nJoin the choir\n----------\nThree") == "One\nJoin the choir\nThree"
+
+
+def test_notes_places_and_people_are_searched_but_not_boilerplate(client, store):
+    notes = "About the budget\nJoin Zoom Meeting\nPasscode: 998877"
+    store.add_event("Review", MONDAY, description=notes, location="Lisbon", guests=[Guest("p@example.com", "Priya")])
+    store.add_event("Budget", MONDAY)
+    assert titles(client, "budget") == ["Budget", "Review"]
+    assert titles(client, "budget", scope="summary") == ["Budget"]
+    assert titles(client, "lisbon") == titles(client, "budget", person="p@example.com") == ["Review"]
+    assert titles(client, "zoom passcode 998877") == []
+
+
+def test_a_series_is_one_hit_and_a_date_filter_goes_by_its_occurrences(client, store):
+    series = store.add_event("Choir", MONDAY, repeat=Every("weekly"))
+    store.detach(series, MONDAY + timedelta(weeks=1), MONDAY + timedelta(days=8))
+    (hit,) = client.call(SEARCH, query="choir")["items"]
+    assert datetime.fromisoformat(hit["next_start"]) > datetime.now(UTC) - timedelta(hours=1)
+    for tool in (SEARCH, "apple_search"):
+        (hit,) = client.call(tool, query="choir", after="2026-03-01", before="2026-03-03")["items"]
+        assert (hit["ref"], hit["start"]) == (f"{series}@20260302T090000", "2026-03-02T09:00:00+00:00")
+    assert titles(client, "choir", after="2026-03-03", before="2026-03-08") == []
+    assert titles(client, "choir", before="2020-03-01") == []
+
+
+def test_a_range_without_a_start_gives_the_last_occurrence(client, store):
+    store.add_event("Course", MONDAY, repeat=Every("weekly", count=3))
+    assert client.call(SEARCH, query="course", before="2060")["items"][0]["start"].startswith("2020-03-16")
+
+
+def test_a_date_filter_finds_an_all_day_event_on_its_day_alone(mac, store, zone):
+    store.add_event("Holiday", date(2026, 3, 2))
+    days = ["2026-03-01", "2026-03-02", "2026-03-03"]
+    assert [titles(mac.client(TZ=zone), "holiday", after=day, before=day) for day in days] == [[], ["Holiday"], []]
+
+
+def test_changes_reach_the_index_whatever_last_modified_says(client, store):
+    ref = store.add_event("Lunch", MONDAY, description="pizza", location="Rome", last_modified=1)
+    assert titles(client, "pizza") == ["Lunch"]
+    store.edit(ref, description="sushi", last_modified=1)
+    assert (titles(client, "pizza"), titles(client, "sushi")) == ([], ["Lunch"])
+    store.sql("UPDATE Location SET title = 'Oslo'")
+    assert titles(client, "oslo") == ["Lunch"]
+    store.edit(ref, status=Status.CANCELLED)
+    assert (titles(client, "lunch"), titles(client, "lunch", include_cancelled=True)) == ([], ["Lunch"])
