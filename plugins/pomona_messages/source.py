@@ -88,6 +88,7 @@ class MessagesSource(Source):
         sizes = ("text", "attributedBody", "subject", "payload_data", "message_summary_info")
         numbers = ("date", "date_edited", "date_retracted", "handle_id")
         parts = [f"length({store.field(name)})" for name in sizes] + [store.field(name) for name in numbers]
+        parts.append("(SELECT sum(chat_id) FROM chat_message_join WHERE message_id = m.ROWID)")
         if store.has_attachments:
             state, info = (store.column("attachment", name, alias="a") for name in ("transfer_state", "user_info"))
             parts.append(

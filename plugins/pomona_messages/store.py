@@ -84,9 +84,9 @@ class MessagesStore(Store):
         return self.cached(Roster, self._read_roster)
 
     def pks(self, guids: Collection[str]) -> list[int]:
-        # SQLite's JSON ends a string at NUL, which would turn a guessed id into another.
-        wanted = json_list(guid for guid in guids if "\0" not in guid)
-        return [row[0] for row in self.query(f"SELECT ROWID FROM message WHERE guid {IN_LIST}", [wanted])]
+        wanted = json_list(guids)
+        found = dict(map(tuple, self.query(f"SELECT guid, ROWID FROM message WHERE guid {IN_LIST}", [wanted])))
+        return [found[guid] for guid in guids if guid in found]
 
     def rows(self, pks: Collection[int]) -> list[sqlite3.Row]:
         """Those of the messages that are not deleted. `chats` holds their chats' row numbers, with commas."""
