@@ -15,8 +15,10 @@ from pomona_discover.connections.space import (
     NEIGHBOURS,
     Floats,
     Space,
+    largest,
     openings,
     spaces,
+    unit,
     word_vectors,
 )
 from pomona_discover.connections.words import Rarity, shared_weight, words
@@ -24,8 +26,10 @@ from pomona_discover.connections.words import Rarity, shared_weight, words
 # A subject in a few words has a lower cosine than a whole text, above all to an item that is about two things. So an
 # item that has all of its words counts as close, and one that has some is that much closer.
 CANDIDATES_FOR_WORDS = 150
-# The caller chose the ends, so a weaker link is worth showing.
-NAMED_END_FACTOR = 0.85
+# The caller chose this item, so a weaker link is worth showing.
+NAMED_ITEM_FACTOR = 0.85
+ITEMS_ON_A_SUBJECT = 3
+SUBJECT_SHARE = 0.75  # of the closest item's cosine
 MAX_LINKS = 50
 ENDS_PER_MIDDLE = 3
 
@@ -79,7 +83,19 @@ def _vectors(shelf: Shelf, ends: Sequence[End], space: Space, rarity: Rarity) ->
         return word_vectors(texts, rarity) if all(map(words, texts)) else None
     if not all(library.understands(texts)):
         return None
-    return np.vstack([library.embed([end]) if isinstance(end, str) else library.vectors([end]) for end in ends])
+    vectors = np.vstack([library.embed([end]) if isinstance(end, str) else library.vectors([end]) for end in ends])
+    if len(ends) == 2:
+        for vector, end in zip(vectors, ends, strict=True):
+            if isinstance(end, str):
+                vector[:] = _widened(space, vector)
+    return vectors
+
+
+def _widened(space: Space, subject: Floats) -> Floats:
+    """Moved towards what the library says about it, since a word or two have little in common with a whole text."""
+    [rows], [cosines] = largest((space.vectors @ subject)[None], min(ITEMS_ON_A_SUBJECT, len(space.items)))
+    rows = rows[cosines >= max(space.scale.close, SUBJECT_SHARE * cosines[0])]
+    return unit(subject + space.vectors[rows].mean(axis=0)) if len(rows) else subject
 
 
 def _legs(space: Space, ends: Sequence[End], cosines: Floats, rarity: Rarity) -> Floats:
@@ -91,9 +107,9 @@ def _legs(space: Space, ends: Sequence[End], cosines: Floats, rarity: Rarity) ->
         if isinstance(end, str):
             weights = rarity.weights(end)
             leg[likely] += [space.scale.close * shared_weight(space.texts[row], weights) for row in likely]
+            leg[leg < space.scale.close] = 0
         else:
-            leg[leg >= space.scale.duplicate] = 0
-    legs[legs < space.scale.close * NAMED_END_FACTOR] = 0
+            leg[(leg < space.scale.close * NAMED_ITEM_FACTOR) | (leg >= space.scale.duplicate)] = 0
     return legs
 
 

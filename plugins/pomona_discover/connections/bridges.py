@@ -134,9 +134,12 @@ def _candidates(space: Space) -> Iterator[Bridge]:
         detour = np.maximum(_detour(space, a, c, b), _detour(space, c, a, b))
         score = best[at, rank] * (1 - DETOUR_PENALTY * np.clip(detour / np.minimum(ab, bc), 0, 1))
         columns = (a, b, c, ab, bc, across[at, first, second], score)
-        for one, middle, other, *similarity, worth in zip(*(column.tolist() for column in columns), strict=True):
+        for one, middle, other, to_one, to_other, span, worth in zip(
+            *(column.tolist() for column in columns), strict=True
+        ):
             if factor := surprise(space.items[one], space.items[other]):
-                yield Bridge(space.items[one], space.items[middle], space.items[other], *similarity, worth * factor)
+                items = space.items[one], space.items[middle], space.items[other]
+                yield Bridge(*items, to_one, to_other, span, worth * factor)
 
 
 def strength(ab: Floats, bc: Floats, ac: Floats) -> Floats:

@@ -143,8 +143,8 @@ def _merge_short_forms(entities: dict[str, Entity], usage: Usage) -> None:
     """Make "Priya" an alias of "Priya Raman", unless it could as well be someone or something else."""
     longer: dict[str, list[Entity]] = defaultdict(list)
     for entity in entities.values():
-        for short in set(map(key, _short_forms(entity.name))):
-            longer[short].append(entity)
+        for short_key in set(map(key, _short_forms(entity.name))):
+            longer[short_key].append(entity)
     for short_key, options in longer.items():
         short = entities.get(short_key)
         if short is None or "contact" in short.kinds:

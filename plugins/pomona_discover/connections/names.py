@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pomona_discover.connections.words import FUNCTION_WORDS, HAN, spread
+from pomona_discover.connections.words import FUNCTION_WORDS, HAN, is_han, spread
 
 SCANNED_CHARS = 50_000
 MAX_NAME_WORDS = 4
@@ -47,6 +47,11 @@ NEVER_NAMES = (FUNCTION_WORDS - {"may", "will"}) | frozenset(
 ONLY_PART_OF_A_NAME = frozenset(
     "april may june jan mar jun jul english american european french german spanish chinese japanese internet".split()  # noqa: SIM905
 )
+# A small library may never have these in lower case, and notes are full of "Call Mercedes".
+_OPENING_VERBS = frozenset(
+    """add ask asked book bring buy call called cancel check contact email emailed finish fix give invite meet met order
+    pay phone ping read remind review saw send tell text thank told try update visit visited watch write""".split()  # noqa: SIM905
+)
 _NAME_ENDINGS = frozenset("university college institute bank street avenue road park square hotel airport".split())  # noqa: SIM905
 
 
@@ -68,7 +73,7 @@ def _capitalised(text: str) -> Iterator[Written]:
         before = text[max(match.start() - 2, 0) : match.start()]
         telling = before.rstrip(" ")[-1:].isalpha() or before == ", "
         parts = match[0].split(" ")
-        start = 0
+        start = int(not telling and parts[0].lower() in _OPENING_VERBS)
         for end, part in enumerate([*parts, ""]):
             never = part[:1].isupper() and part.lower() in NEVER_NAMES and (part != "US" or len(parts) > 1)
             if never or not part:
@@ -77,6 +82,8 @@ def _capitalised(text: str) -> Iterator[Written]:
                     piece.pop(0)
                 while piece and (piece[-1].islower() or len(piece[-1]) == 1):
                     piece.pop()
+                if len(piece) > MAX_NAME_WORDS and "of" in piece:  # a role, and then a name
+                    piece = piece[piece.index("of") + 1 :]
                 if 0 < len(piece) <= MAX_NAME_WORDS:  # a longer one is a heading
                     yield Written(sys.intern(" ".join(piece)), telling or start > 0)
                 start = end + 1
@@ -126,7 +133,7 @@ class Usage:
     def completes(self, short: str, full: str) -> bool:
         """Whether the rest of `full` is name too: so in "Priya Raman", and not in "Atlas Pricing"."""
         rest = [part for part in full.split(" ") if part != short and part != "Project" and not part.islower()]
-        return self._telling[full.lower()] > 0 and not any(map(self.is_ordinary, rest))
+        return self._telling[full.lower()] > 0 and not any(part.isupper() or self.is_ordinary(part) for part in rest)
 
     def name(self, written: Written) -> str | None:
         """The name in a run: "Priya" in "Call Priya", and none in "Vice President"."""
@@ -134,6 +141,10 @@ class Usage:
         first, *rest = text.split(" ")
         if lower in self._known and (rest or written.telling or not self.is_ordinary(first)):
             return text
+        if is_han(text):
+            # The segmenter joins an unknown name of two characters to the one that follows.
+            joined = len(text) == 3 and text[0] in _SURNAMES and self._anywhere[text] == 1 < self._anywhere[text[:2]]
+            return text[:2] if joined else text
         if not rest:
             shouted = text.isupper() and len(text) > MAX_ACRONYM_CHARS
             plain = lower in ONLY_PART_OF_A_NAME or self.is_ordinary(text)

@@ -144,7 +144,7 @@ class Shelf:
         **fields: object,
     ) -> Page:
         """A page of kept rows, without those whose items have changed or gone since."""
-        page = paging.slice(rows, total=len(rows), **fields)
+        page = paging.slice(rows, None, total=len(rows), **fields)
         chosen = rows[paging.offset : paging.offset + paging.limit]
         sound = self.unchanged(item for row in chosen for item in items_of(row))
         page.items = [show(row) for row in chosen if all(item.ref in sound for item in items_of(row))]

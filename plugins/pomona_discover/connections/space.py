@@ -89,9 +89,9 @@ def spaces(library: Library, items: Sequence[IndexedItem]) -> tuple[list[Space],
     if readable.any():
         readable &= np.array(library.understands(texts))
     found = []
-    if len(rows := np.flatnonzero(readable)):
+    if rows := np.flatnonzero(readable).tolist():
         found.append(Space([items[row] for row in rows], [texts[row] for row in rows], vectors[rows], BY_MEANING))
-    if others := [row for row in np.flatnonzero(~readable) if words(texts[row])]:
+    if others := [row for row in np.flatnonzero(~readable).tolist() if words(texts[row])]:
         own = [texts[row] for row in others]
         found.append(Space([items[row] for row in others], own, word_vectors(own, rarity), BY_WORDS))
     return found, rarity

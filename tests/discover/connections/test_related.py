@@ -1,0 +1,60 @@
+from pomona.api import Participant
+from tests.discover.connections.library import add_filler
+from tests.host.fakes import refs
+
+
+def reasons(result):
+    return {item["ref"]: item["why"] for item in result["items"]}
+
+
+def test_links_both_ways_tags_and_words_each_say_why(notes, ask):
+    add_filler(notes)
+    native, wiki = notes.add_note("Alpha", "one"), notes.add_note("Café", "two")
+    url = f"applenotes:note/{native.partition(':')[2].lower()}"
+    origin = notes.add_note("Trip", f"Glacier moraine crevasse. [see]({url}) [[cafe]] #ice")
+    back = notes.add_note("Beta", f"[see](applenotes:note/{origin.partition(':')[2].lower()})")
+    wiki_back, tagged = notes.add_note("Gamma", "[[TRIP]]"), notes.add_note("Delta", "four #ice")
+    alike = notes.add_note("Epsilon", "The crevasses of a glacier.")
+    result = ask("apple_related", ref=origin)
+    why = reasons(result)
+    assert why.keys() == {native, wiki, back, wiki_back, tagged, alike}
+    assert why[native][0] == why[wiki][0] == "linked from it"
+    assert why[back][0] == why[wiki_back][0] == "links to it"
+    assert why[tagged][0] == "tags: #ice"
+    assert why[alike] == ["words: crevasse, glacier"]
+    assert set(refs(result)[:4]) == {native, wiki, back, wiki_back}
+    assert result["to"]["ref"] == origin
+
+
+def test_people_and_threads_tie_items_of_any_source_but_the_user_ties_nothing(app, ask):
+    letters = app("letters")
+    me, ann = Participant("me@work.example", "Me", "to"), Participant("ann@example.com", "Ann Lee", "from")
+    origin = letters.put("origin", "quince", people=(ann, me), thread="t")
+    reply = letters.put("reply", "medlar", people=(me._replace(role="from"),), thread="t", labels=frozenset(["sent"]))
+    from_ann = letters.put("ann", "damson", people=(ann, me))
+    letters.put("stranger", "sloe", people=(Participant("bob@example.com", "Bob", "from"), me))
+    result = ask("apple_related", ref=origin)
+    assert reasons(result) == {reply: ["same thread"], from_ann: ["people: Ann Lee"]}
+    assert "person" not in result
+
+
+def test_filters_and_scope_hold_for_linked_items_too(mac, notes, ask):
+    private, work = notes.add_note("Diary", "x", folder="Private"), notes.add_note("Plan", "y", folder="Work")
+    origin = notes.add_note("Index", "[[Diary]] [[Plan]]")
+    assert set(refs(ask("apple_related", ref=origin))) == {private, work}
+    assert refs(ask("apple_related", ref=origin, folder="Work")) == [work]
+    narrow = mac.client(APPLE_NOTES_EXCLUDE_FOLDERS="Private")
+    assert refs(ask("apple_related", client=narrow, ref=origin)) == [work]
+    assert "Nothing has the ref" in narrow.error("apple_related", ref=private)["error"]
+
+
+def test_a_title_is_exact_fuzzy_ambiguous_or_unknown(notes, client, ask):
+    plan = notes.add_note("Launch plan", "rockets")
+    notes.add_note("Old launch plan", "balloons")
+    twins = {notes.add_note("Weekly sync", text) for text in ("one", "two")}
+    exact, fuzzy = ask("apple_related", title="launch PLAN"), ask("apple_related", title="rockets")
+    assert (exact["to"]["ref"], exact.get("match")) == (plan, None)
+    assert (fuzzy["to"]["ref"], fuzzy["match"]) == (plan, "fuzzy")
+    assert {each["ref"] for each in client.error("apple_related", title="Weekly sync")["candidates"]} == twins
+    assert "Nothing is titled" in client.error("apple_related", title="zeppelin")["error"]
+    assert "either" in client.error("apple_related")["error"]
