@@ -210,6 +210,16 @@ class Call:
             handle: found[0].name for handle, found in directory.identify(handles, scope).items() if len(found) == 1
         }
 
+    def handles_named(self, words: Collection[str]) -> dict[str, set[str]]:
+        """For each word that is someone's name, or a part of it, the handles of all who have it."""
+        if not self.directory:
+            return {}
+        directory, scope = self.directory
+        found = {word: directory.find(word, scope)[:MAX_CANDIDATES] for word in words}
+        return {
+            word: {handle for each in people for handle in each.handles} for word, people in found.items() if people
+        }
+
     def person(self, who: str) -> Person:
         handle = normalise_handle(who, self.host.mac.region)
         is_handle = handle_kind(handle) != "other"

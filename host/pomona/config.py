@@ -19,6 +19,7 @@ from pomona.api import Authority, Names, Settings, ToolError, UserPath, Variable
 from pomona.api.settings import PassedSettings
 from pomona.index.embedder import DEFAULT_MODEL
 from pomona.relay.location import default_model_cache
+from pomona.search.reranking import DEFAULT_RERANKER
 
 FORMAT_VERSION = 1
 FILE_NAME = "config.toml"
@@ -49,6 +50,9 @@ class CoreSettings(PassedSettings):
     model: Annotated[str, Authority.HOST] = Field(
         default=DEFAULT_MODEL,
         description="The embedding model: a fastembed name, a folder, or `none` for keywords alone.",
+    )
+    rerank_model: Annotated[str, Authority.HOST] = Field(
+        default=DEFAULT_RERANKER, description="The cross-encoder for `rerank`: a fastembed name, or a folder."
     )
     model_cache: Annotated[UserPath | None, Authority.HOST] = Field(
         default=None, description="Where models are kept. Default: the user's cache folder."

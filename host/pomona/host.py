@@ -19,6 +19,7 @@ from pomona.index.storage import Storage
 from pomona.plugins import installed, load_plugins
 from pomona.policy import Policy, SurfacePolicy, resolve_policy
 from pomona.relay.location import make_private
+from pomona.search.reranking import Reranker
 from pomona.skill import Skill
 from pomona.toolbox import ServedTool
 from pomona.tools import HOST_TOOLS, diagnostics_tool
@@ -79,6 +80,7 @@ class Host:
         key = self.settings.qdrant_api_key
         storage = Storage(data_dir / "index", self.settings.vector_store, key.get_secret_value() if key else None)
         self.indexer = Indexer(storage, Embedder(self.settings.model, self.settings.models_folder))
+        self.reranker = Reranker(self.settings.rerank_model, self.settings.models_folder)
         self._purged_for: ConfigFile | None = None
 
     def config(self) -> ConfigFile:

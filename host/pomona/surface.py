@@ -118,6 +118,10 @@ class Surface:
         with self._guard():
             return list(self.source.entries())
 
+    def newest(self, count: int) -> list[Entry]:
+        with self._guard():
+            return list(self.source.newest(count))
+
     def documents(self, ids: Sequence[str]) -> dict[str, Document]:
         with self._guard():
             return {document.id: document for document in self.source.documents(ids)}

@@ -39,6 +39,8 @@ class Query:
     """Whether newer items rank higher."""
     oldest_first: bool = False
     """The direction of the date order, when there is no `text`."""
+    rerank: bool = False
+    """Have a cross-encoder put the best hits in order. It takes a few tenths of a second."""
     explain: bool = False
 
 

@@ -101,6 +101,13 @@ class Source(ABC):
     def documents(self, ids: Sequence[str]) -> Iterable[Document]:
         """The documents for those of `ids` that still exist. The ids may be a caller's guesses."""
 
+    def newest(self, count: int) -> Iterable[Entry]:
+        """For a store so large that `entries` takes seconds: the last few to arrive, which are then indexed first.
+
+        Their revisions do not matter.
+        """
+        return ()
+
     def containers(self) -> Iterable[Container]:
         """Every container, with its account. The host keeps the answer until the stamp changes."""
         return ()

@@ -126,6 +126,9 @@ class Catalogue:
         rows = self.query("SELECT text FROM texts WHERE item = ?", [item])
         return str(rows[0][0]) if rows else ""
 
+    def context(self, item: int) -> str:
+        return "".join(row[0] for row in self.query("SELECT context FROM texts WHERE item = ?", [item]))
+
     def bodies(self, items: Iterable[int]) -> dict[int, str]:
         sql = f"SELECT text, {_ITEM} FROM items JOIN texts ON item = id WHERE id {IN_LIST}"
         return {row[1]: Item(*row[1:]).body(row[0]) for row in self.query(sql, [json_list(items)])}

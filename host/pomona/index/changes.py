@@ -70,10 +70,10 @@ class Listing:
         self._states = np.fromiter(states, np.int64, len(entries))
 
     def since(self, earlier: Listing) -> tuple[list[int], set[int]]:
-        """The positions of the entries to look at, and the hashes of the ids that are gone."""
+        """The positions of the entries to look at, and the hashes of the ids that may be gone."""
         import numpy as np
 
         differs = ~np.isin(self._states, earlier._states, assume_unique=True)
         differs |= np.isin(self._ids, [hash(key) for key in earlier.try_again])
         gone = earlier._ids[~np.isin(earlier._ids, self._ids, assume_unique=True)]
-        return np.flatnonzero(differs).tolist(), set(gone.tolist())
+        return np.flatnonzero(differs).tolist(), {*gone.tolist(), *map(hash, earlier.try_again)}

@@ -118,9 +118,12 @@ class Indexer:
             self.storage.purge()
 
     def wait_for_keywords(self, views: Collection[View], timeout: float) -> None:
-        names = {view.name for view in views}
+        def settled(name: str) -> bool:
+            sync = self._active.get(name)
+            return name not in self._queued and not (sync and sync.worth_waiting_for)
+
         with self._condition:
-            self._condition.wait_for(lambda: names.isdisjoint(self._queued | self._active), timeout)
+            self._condition.wait_for(lambda: all(settled(view.name) for view in views), timeout)
 
     def wait(self, timeout: float | None) -> bool:
         """Wait for the job to end. False if it is still running."""
@@ -153,7 +156,7 @@ class Indexer:
             sync.empty_since = finished.empty_since
             if finished.ceiling == view.ceiling:
                 sync.wanted |= finished.wanted  # or two clients with different scopes would undo each other's record
-        return not (active and active.total - active.done > BATCH_ITEMS)
+        return not (active and (active.total - active.done > BATCH_ITEMS or not active.worth_waiting_for))
 
     def _start(self) -> None:
         if not self.running:
@@ -234,6 +237,9 @@ class Indexer:
         if not more:
             self.failures.pop(name, None)
             self._retire(sync, succeeded=True)
+        elif not sync.worth_waiting_for:
+            with self._condition:
+                self._condition.notify_all()
 
     def _retire(self, sync: Sync, *, succeeded: bool) -> None:
         name = sync.surface.name

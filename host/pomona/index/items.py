@@ -48,6 +48,11 @@ class Item:
         return tuple(Participant(*person) for person in self.fields.get("people", ()))
 
     @property
+    def author(self) -> Participant | None:
+        has_one = '"from"]' in self.encoded_fields
+        return next((person for person in self.people if person.role == "from"), None) if has_one else None
+
+    @property
     def files(self) -> list[IndexedFile]:
         has_files = '"files":' in self.encoded_fields  # most items are spared the decoding
         return [IndexedFile(*each) for each in self.fields.get("files", ())] if has_files else []

@@ -16,6 +16,8 @@ from pomona.surface import Surface
 # A store that an app is rebuilding looks empty for a while. Hours of embedding must not go with it.
 EMPTY_STORE_GRACE_SECONDS = 600
 MIN_ITEMS_WORTH_KEEPING = 25
+SLOW_LISTING_SECONDS = 0.4
+NEWEST_ITEMS = 100
 
 
 class Sync:
@@ -32,18 +34,32 @@ class Sync:
         """Set when the store is suddenly empty and its index is being kept."""
         self.superseded = False
         """A later pass has begun to change the catalogue."""
+        self.worth_waiting_for = True
+        """False once all that a search can hope for within its patience is done."""
+        self._slow = False
         self._listing: Listing | None = None
         self._storage = storage
         self.steps = self._run()
 
     def take_over_from(self, earlier: Sync) -> None:
         self._listing, earlier._listing = earlier._listing, None
+        self._slow = earlier._slow
         earlier.superseded = True
 
     def _run(self) -> Generator[None]:
         name = self.surface.name
         self.stamp, ceiling = self.surface.scope(self.ceiling)
-        changes = self._find_changes(ceiling.visible)
+        wanted = frozenset(self.surface.scope(self.ceiling, limits)[1].visible for limits in self.wanted)
+        with self._storage.use() as parts:
+            reader = Reader(self.surface, ceiling.visible, parts.catalogue.facets)
+        if self._slow:
+            self._read_newest(reader, wanted)
+            yield
+            self.worth_waiting_for = False
+            yield
+        started = time.monotonic()
+        changes = self._find_changes(ceiling.visible, wanted)
+        self._slow = time.monotonic() - started > SLOW_LISTING_SECONDS
         to_read = changes.changed + changes.added
         self.total = len(to_read) + len(changes.removed)
         for start in range(0, len(changes.removed), BATCH_ITEMS):
@@ -52,8 +68,6 @@ class Sync:
                 parts.writer.remove(name, keys)
             self.done += len(keys)
             yield
-        with self._storage.use() as parts:
-            reader = Reader(self.surface, ceiling.visible, parts.catalogue.facets)
         for batch in reader.batches(to_read, self._file_texts if changes.changed else lambda _: {}):
             with self._storage.use() as parts:
                 parts.writer.put(name, batch)
@@ -65,9 +79,19 @@ class Sync:
             with self._storage.use() as parts:
                 parts.writer.erase_traces()
 
-    def _find_changes(self, ceiling: Selection) -> Changes:
+    def _read_newest(self, reader: Reader, wanted: Collection[Selection]) -> None:
+        name, entries = self.surface.name, self.surface.newest(NEWEST_ITEMS)
+        with self._storage.use() as parts:
+            where = Filter(name, items=parts.catalogue.item_ids(name, (entry.id for entry in entries)))
+            added = compare(entries, parts.catalogue.revisions(where), reader.ceiling, wanted).added
+        batch = [each._replace(revision=TRY_AGAIN) for each in reader.read(added, {})]
+        if self._listing:
+            self._listing.try_again.update(each.key for each in batch)
+        with self._storage.use() as parts:
+            parts.writer.put(name, batch)
+
+    def _find_changes(self, ceiling: Selection, wanted: frozenset[Selection]) -> Changes:
         name, entries = self.surface.name, self.surface.entries()
-        wanted = frozenset(self.surface.scope(self.ceiling, limits)[1].visible for limits in self.wanted)
         earlier, listing = self._listing, Listing(entries, (self.generation, ceiling, wanted))
         self._listing = None
         with self._storage.use() as parts:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from heapq import merge
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from pomona.api import Degraded, Hit, Query, ToolError, attachment_ref, excerpt, fold, from_unix_time, make_ref
 from pomona.api.search import MAX_QUERY_CHARS
-from pomona.index.chunking import CHUNK_BYTES, cleaned
+from pomona.index.chunking import CHUNK_BYTES, cleaned, embedding_text
 from pomona.index.embedder import Model
 from pomona.index.embedding import embedded_share
 from pomona.index.filters import Filter
@@ -19,7 +20,8 @@ from pomona.index.storage import Parts
 from pomona.search.keywords import weigh
 from pomona.search.literal import containing, with_phrases
 from pomona.search.parsing import Parsed, parse
-from pomona.search.ranking import identity
+from pomona.search.ranking import Scored, identity
+from pomona.search.reranking import CrossEncoder, reranked
 from pomona.search.retrieval import MAX_POOL, Retrieval
 from pomona.search.snippets import occurrences, snippet
 from pomona.search.targets import Target, targets
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 # Enough to take in an edit, or a small library. A search never waits for more than this.
 CATCH_UP_SECONDS = 0.5
 MODEL_LOAD_SECONDS = 5
+MAX_NAME_WORDS = 20
 MAX_RANKED_RESULTS = MAX_POOL // 4
 
 
@@ -110,12 +113,23 @@ class Search:
             filters = [_only(where, containing(catalogue, where, self._literal, query.literal_in)) for where in filters]
         if parsed.phrases:
             filters = [_only(where, with_phrases(catalogue, where, parsed.phrases)) for where in filters]
-        keywords = weigh(parsed, catalogue, sum(totals.chunks for totals in catalogue.totals().values()))
+        keywords = weigh(
+            parsed,
+            catalogue,
+            sum(totals.chunks for totals in catalogue.totals().values()),
+            self._call.handles_named(parsed.plain_words[:MAX_NAME_WORDS]),
+        )
         retrieval = Retrieval(parts, [where for where in filters if not where.impossible], parsed, keywords, model)
-        ranked = retrieval.ranked(self._call.now, recency=query.recency)
+        ranked: Iterator[Scored] = (
+            each
+            for each in retrieval.ranked(self._call.now, recency=query.recency)
+            if self.still_true(parts, each.item)
+        )
+        if query.rerank and (judge := self._cross_encoder(parsed.meaning)):
+            ranked = reranked(ranked, parsed.meaning, judge, partial(self._as_judged, parts))
         hits = []
         understood: dict[str, str] = {}
-        for each in islice((each for each in ranked if self.still_true(parts, each.item)), offset, offset + limit):
+        for each in islice(ranked, offset, offset + limit):
             item = each.item
             shown = snippet(each.passage.text, keywords.weights, parsed.phrases, self._literal or fold(parsed.meaning))
             # Only from hits: the vocabulary also has words from items that this client may not see.
@@ -163,13 +177,12 @@ class Search:
         occurrence = target.occurrence(item)
         date = occurrence.date if occurrence else from_unix_time(item.date)
         place = target.view.scope.place(item.containers)
-        author = next((person for person in item.people if person.role == "from"), None)
         shown = {
             "ref": make_ref(target.view.surface.app, item.key),
             "surface": target.view.surface.app,
             "title": item.title or None,
             "date": date,
-            "from": author and (self._call.names([author.handle]).get(author.handle) or author.name or author.handle),
+            "from": self._author(item),
             "snippet": shown_text or None,
             "account": place.account.name if place and place.account else None,
             target.view.surface.source.container_noun: place.label if place else None,
@@ -192,6 +205,26 @@ class Search:
             thread=item.fields.get("thread"),
             shown=shown,
         )
+
+    def _author(self, item: Item) -> str | None:
+        author = item.author
+        return author and (self._call.names([author.handle]).get(author.handle) or author.name or author.handle)
+
+    def _as_judged(self, parts: Parts, each: Scored) -> str:
+        author = self._author(each.item)
+        text = embedding_text(each.item.title, each.passage.text, parts.catalogue.context(each.item.id))
+        return f"{author}: {text}" if author else text
+
+    def _cross_encoder(self, query: str) -> CrossEncoder | None:
+        reranker = self._call.host.reranker
+        model = reranker.model(MODEL_LOAD_SECONDS)
+        if model and model.knows(query):
+            return model
+        why = "does not know the query's script" if model else f"is {reranker.state}"
+        hint = "POMONA_RERANK_MODEL chooses another." if model or not reranker.enabled else "Search again in a moment."
+        reason = f"The reranking model {why}, so the hits are in the usual order."
+        self._call.degrade(reranker.failure or Degraded("rerank", reason, hint))
+        return None
 
     def _model(self, parts: Parts) -> Model | None:
         embedder = self._indexer.embedder

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import string
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from rapidfuzz.distance import OSA
@@ -29,6 +29,8 @@ class Keywords:
     """The rarity (IDF) of each term that the index has."""
     ids: dict[str, int] = field(default_factory=dict)
     minor: set[str] = field(default_factory=set)
+    handles: set[str] = field(default_factory=set)
+    """Of the people that the query names."""
     guesses: dict[str, str] = field(default_factory=dict)
     """For a term that was guessed, the word as typed."""
     unknown: list[str] = field(default_factory=list)
@@ -41,7 +43,9 @@ class Keywords:
         return Sparse([self.ids[term] for term in terms], [self.weights[term] for term in terms])
 
 
-def weigh(parsed: Parsed, catalogue: Catalogue, chunks: int) -> Keywords:
+def weigh(parsed: Parsed, catalogue: Catalogue, chunks: int, named: Mapping[str, Collection[str]]) -> Keywords:
+    """`named` has the handles of those whom a word names: a chat knows its people only by their numbers."""
+
     def rarity(count: int) -> float:
         return math.log(1 + (max(chunks - count, 0) + 0.5) / (count + 0.5))
 
@@ -57,6 +61,14 @@ def weigh(parsed: Parsed, catalogue: Catalogue, chunks: int) -> Keywords:
     keywords.minor = set(known) - {term for word in parsed.words for term in by_word[word]}
     keywords.full_match = sum(weight for term, weight in keywords.weights.items() if term not in keywords.minor)
     missing = [word for word in dict.fromkeys(parsed.words) if by_word[word] and known.keys().isdisjoint(by_word[word])]
+    for word, handles in named.items():
+        keywords.handles.update(handles)
+        numbers = catalogue.terms(handle.lstrip("+") for handle in handles if "@" not in handle)
+        for term, found in numbers.items():
+            add(term, found)
+        if numbers and (typed := {word, f"{word}'s"}.intersection(missing)):
+            missing = [each for each in missing if each not in typed]
+            keywords.full_match += rarity(max(found.chunks for found in numbers.values()))
     for position, word in enumerate(missing):
         guesses = _guess(word, catalogue) if position < MAX_CORRECTED_WORDS else {}
         for term in sorted(guesses, key=lambda term: -guesses[term].chunks)[:MAX_GUESSES]:

@@ -61,6 +61,11 @@ class Parsed:
     timing: Timing
 
     @property
+    def plain_words(self) -> list[str]:
+        """Those that could be a name, without any `'s`."""
+        return [word.removesuffix("'s") for word in dict.fromkeys(self.words) if len(word) > 1 and query_terms(word)]
+
+    @property
     def only_asks_for_newest(self) -> bool:
         return self.timing is not Timing.ANY and not self.phrases and not any(map(query_terms, self.words))
 

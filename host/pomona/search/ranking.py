@@ -1,4 +1,4 @@
-"""Score = fusion(keywords, meaning, literal) x title boost x recency. docs/search.md gives the reasons."""
+"""Score = fusion(keywords, meaning, literal) x title and author boosts x recency. docs/search.md gives the reasons."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ MIN_COSINE = 0.25
 CONVINCING_MATCH = 0.5
 LITERAL_WEIGHT = 0.2
 TITLE_BOOST = 0.1
+AUTHOR_BOOST = 0.3
 RECENCY_WEIGHT, RECENCY_HALF_LIFE_DAYS = 0.1, 90
 TEMPORAL_WEIGHT, TEMPORAL_HALF_LIFE_DAYS = 0.7, 1
 RELEVANT_SHARE = 0.6
@@ -34,7 +35,9 @@ class Scored:
     meaning: float = 0.0
     literal: float = 0.0
     title_boost: float = 1.0
+    author_boost: float = 1.0
     recency: float = 1.0
+    reranked: float | None = None
 
     @property
     def item(self) -> Item:
@@ -42,14 +45,28 @@ class Scored:
 
     @property
     def relevance(self) -> float:
-        return (self.keywords + self.meaning + self.literal) * self.title_boost
+        return (self.keywords + self.meaning + self.literal) * self.title_boost * self.author_boost
+
+    @property
+    def first_score(self) -> float:
+        return self.relevance * self.recency
 
     @property
     def score(self) -> float:
-        return self.relevance * self.recency
+        return self.first_score if self.reranked is None else self.reranked
 
     def explanation(self) -> dict[str, float]:
-        names = ("keywords", "meaning", "literal", "title_boost", "recency", "bm25", "cosine")
+        names = (
+            "keywords",
+            "meaning",
+            "literal",
+            "title_boost",
+            "author_boost",
+            "recency",
+            "reranked",
+            "bm25",
+            "cosine",
+        )
         return {name: round(value, 4) for name in names if (value := getattr(self, name)) is not None}
 
 

@@ -40,6 +40,7 @@ class Retrieval:
         self._filters = filters
         self._parsed = parsed
         self._keywords = keywords
+        self._words = set(parsed.plain_words)
         self._meaning: Dense | None = None
         self._understood = False
         if model and any(map(str.isalnum, parsed.meaning)):
@@ -130,6 +131,10 @@ class Retrieval:
             each.literal = ranking.LITERAL_WEIGHT
             if found_literally and not each.keywords:  # then it stands in for the keywords
                 each.literal += 1 - ranking.MEANING_WEIGHT
+        if (author := each.item.author) and (
+            author.handle in self._keywords.handles or not self._words.isdisjoint(fold(author.name).split())
+        ):
+            each.author_boost = 1 + ranking.AUTHOR_BOOST
         weights = self._keywords.weights
         if title and self._keywords.full_match:
             in_title = sum(weights.get(term, 0.0) for term in _title_terms(title))

@@ -85,6 +85,7 @@ class HostProcess:
 
     def _housekeep(self) -> None:
         self._host.indexer.embedder.unload_if_idle()
+        self._host.reranker.unload_if_idle()
         if not self._owns_data_dir():
             self._leave("data folder removed")
         elif self._host.is_service or self._host.sessions or self._host.indexer.running:

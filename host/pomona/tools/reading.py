@@ -45,6 +45,7 @@ def search(
     person: Name | None = None,
     after: Date | None = None,
     before: Date | None = None,
+    rerank: Annotated[bool, Field(description="Slower, and better for questions.")] = False,
     explain: bool = False,
     limit: Limit | None = None,
     cursor: Cursor | None = None,
@@ -61,6 +62,7 @@ def search(
         folder=folder,
         person=person,
         dates=dates,
+        rerank=rerank,
         explain=explain,
     )
     return ctx.search_page(request, limit, cursor)

@@ -1,0 +1,75 @@
+"""A second opinion on the best hits, from a cross-encoder that reads the query and each passage together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pomona.api import Degraded
+from pomona.index.embedding import WORKERS
+from pomona.index.models import LazyModel, Scripts, local_folder, onnx_file, registry_lock
+from pomona.search.ranking import Scored
+
+DEFAULT_RERANKER = "Xenova/ms-marco-MiniLM-L-6-v2"
+MAX_TOKENS = 256
+# The time goes by the length of the text, so short messages can be judged in greater number than long mails.
+MAX_PASSAGES = 50
+MAX_TOTAL_CHARS = 16_000
+MAX_PASSAGE_CHARS = 1000
+RERANK_WEIGHT = 0.7
+
+
+class CrossEncoder:
+    def __init__(self, name: str, cache: Path) -> None:
+        from fastembed.common.model_description import ModelSource
+        from fastembed.rerank.cross_encoder import TextCrossEncoder
+
+        folder = local_folder(name)
+        with registry_lock:
+            if folder and all(known["model"] != name for known in TextCrossEncoder.list_supported_models()):
+                TextCrossEncoder.add_custom_model(name, ModelSource(hf=name), onnx_file(folder))
+        self._model = TextCrossEncoder(name, str(cache), threads=1, specific_model_path=folder and str(folder))
+        inner: Any = self._model.model
+        inner.tokenizer.enable_truncation(MAX_TOKENS)
+        self.knows = Scripts(inner.tokenizer).knows
+
+    def judge(self, query: str, passage: str) -> float:
+        return float(next(iter(self._model.rerank(query, [passage]))))
+
+
+class Reranker(LazyModel[CrossEncoder]):
+    def __init__(self, name: str, cache: Path) -> None:
+        def explain(error: Exception) -> Degraded:
+            reason = f"The reranking model {name} could not be loaded, so the hits are in the usual order: {error}"
+            return Degraded("rerank", reason, "Check the network (it is downloaded once) and POMONA_RERANK_MODEL.")
+
+        super().__init__(name, lambda: CrossEncoder(name, cache), explain)
+
+
+def reranked(
+    ranked: Iterator[Scored], query: str, model: CrossEncoder, text_of: Callable[[Scored], str]
+) -> Iterator[Scored]:
+    """The head of the list in a new order, and then the rest as it was."""
+    head: list[Scored] = []
+    texts: list[str] = []
+    for each in ranked:
+        head.append(each)
+        texts.append(text_of(each)[:MAX_PASSAGE_CHARS])
+        if len(head) == MAX_PASSAGES or sum(map(len, texts)) >= MAX_TOTAL_CHARS:
+            break
+    with ThreadPoolExecutor(WORKERS) as pool:
+        verdicts = list(pool.map(partial(model.judge, query), texts))
+    for each, first, second in zip(head, _spread([each.score for each in head]), _spread(verdicts), strict=True):
+        # On top of the best first score, so that no hit from beyond the head seems to deserve a higher place.
+        each.reranked = head[0].first_score + (1 - RERANK_WEIGHT) * first + RERANK_WEIGHT * second
+    yield from sorted(head, key=lambda each: -each.score)
+    yield from ranked
+
+
+def _spread(values: Sequence[float]) -> list[float]:
+    """From 0 to 1."""
+    low, high = min(values, default=0), max(values, default=0)
+    return [(value - low) / (high - low or 1) for value in values]
