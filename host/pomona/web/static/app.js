@@ -1,6 +1,7 @@
 // The shell: which view is shown, and the keys that work everywhere.
-import { request } from "./api.js";
+import { host } from "./api.js";
 import { h, show } from "./dom.js";
+import { empty } from "./parts.js";
 import { closeReader } from "./reader.js";
 import { askView } from "./views/ask.js";
 import { bridgesView } from "./views/bridges.js";
@@ -21,10 +22,16 @@ const VIEWS = {
   entities: entitiesView,
   control: controlView,
 };
+const NEEDS = {
+  ask: "apple_synthesize",
+  feed: "apple_feed",
+  map: "apple_topics",
+  bridges: "apple_bridges",
+  entities: "apple_list_entities",
+};
+const offered = (name) => !NEEDS[name] || host.tools.includes(NEEDS[name]);
 const NAMES = Object.keys(VIEWS);
 const NARROW = matchMedia("(max-width: 980px)");
-
-const host = await request("/api/control");
 
 function route() {
   const name = NAMES.find((each) => location.hash === `#${each}`) ?? "search";
@@ -36,16 +43,19 @@ function route() {
   document.title = `${capitalised(name)} – Pomona`;
   closeReader();
   if (host.error) show(node, notices(host));
-  else VIEWS[name](node, host);
+  else if (!offered(name)) show(node, empty("Switched off", `${capitalised(name)} needs the discover plugin.`));
+  else VIEWS[name](node);
 }
 
 function move(step) {
-  const items = [...document.querySelectorAll("main [data-item]")];
-  const current = items.findIndex((item) => item === document.activeElement);
+  const items = [...document.querySelectorAll("main [data-item]")].filter((item) => item.offsetParent);
+  const within = document.activeElement.closest("[data-item]");
+  const resumed = !document.activeElement.matches("input") && document.querySelector("main [aria-current=true]");
+  const current = items.indexOf(within ?? resumed);
   const next = items[current + step];
   if (!next) return step < 0 && document.querySelector("main input")?.focus();
   next.focus();
-  if (!NARROW.matches) next.click();
+  if (!NARROW.matches && next.dataset.item !== "choice") next.click();
 }
 
 function onKey(event) {
@@ -55,10 +65,11 @@ function onKey(event) {
   const step = { ArrowDown: 1, ArrowUp: -1, ...(typing ? {} : { j: 1, k: -1 }) }[event.key];
   if (command ? event.key === "k" : event.key === "/" && !typing) {
     location.hash = "#search";
+    if (NARROW.matches) closeReader();
     document.querySelector("main input")?.select();
   } else if (command && event.key === "Enter") document.querySelector("#reader:not([hidden]) [data-open]")?.click();
   else if (command) return;
-  else if (event.key === "Escape") typing ? event.target.blur() : closeReader();
+  else if (event.key === "Escape") closeReader() || event.target.blur();
   else if (step && !event.target.matches("select")) move(step);
   else if (!typing && NAMES[event.key - 1]) location.hash = `#${NAMES[event.key - 1]}`;
   else return;

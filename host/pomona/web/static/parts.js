@@ -1,7 +1,8 @@
 // Pieces that several views show.
+import { host } from "./api.js";
 import { h, languageOf, show } from "./dom.js";
 import { read } from "./reader.js";
-import { badge, notices, shortDate } from "./words.js";
+import { badge, capitalised, notice, notices, shortDate, titleOf } from "./words.js";
 
 const STOP_WORDS = new Set("the and for are was what did about with that this how why who when where does".split(" "));
 const UNSPACED = /[\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af]/;
@@ -25,14 +26,23 @@ export function highlighted(text = "", query = "") {
   return text.split(new RegExp(`(${pieces.join("|")})`, "iu")).map((part, at) => (at % 2 ? h("mark", null, part) : part));
 }
 
+const placeOf = (item) => item.folder ?? item.mailbox ?? item.chat ?? item.calendar ?? item.list;
+
+// The line under an item: its app, and what else tells it from its like.
+export function facts(item, ...more) {
+  const words = [item.title && item.from, placeOf(item), ...more].filter(Boolean);
+  return h("span", { class: "facts" }, badge(item.surface ?? item.ref.split(":")[0]), words.join(" · "));
+}
+
+const opening = (item) => ({ "data-item": "", onclick: (event) => read(item, event.currentTarget) });
+
 // An item of a list, which opens in the reading pane.
 export function row(item, query = "") {
-  const place = item.folder ?? item.mailbox ?? item.chat ?? item.calendar ?? item.list;
-  const title = item.title ?? item.from ?? "Untitled";
-  const facts = [item.title && item.from, place, item.attachment?.name, item.locked && "locked", item.match];
+  const title = titleOf(item);
+  const file = item.attachment && `in ${item.attachment.name}`;
   return h(
     "button",
-    { class: "row", "data-item": "", "data-url": item.url, onclick: (event) => read(item.ref, event.currentTarget) },
+    { class: "row", ...opening(item) },
     h(
       "span",
       { class: "line" },
@@ -40,32 +50,69 @@ export function row(item, query = "") {
       h("time", null, shortDate(item.start ?? item.date)),
     ),
     item.snippet && h("span", { class: "snippet", lang: languageOf(item.snippet) }, highlighted(item.snippet, query)),
-    h("span", { class: "facts" }, badge(item.surface ?? item.ref.split(":")[0]), facts.filter(Boolean).join(" · ")),
+    facts(item, file, item.locked && "locked", item.completed && "done", item.problem && "not read in full", item.match),
   );
 }
 
-// An item's title, which opens in the reading pane.
-export function mention(item) {
-  const title = item.title ?? "Untitled";
-  const onclick = (event) => read(item.ref, event.currentTarget);
-  return h("button", { class: "mention", "data-item": "", lang: languageOf(title), onclick }, title);
+// An item with the words that it contributes to a connection. `mark` goes before its title.
+export function evidence(item, quotes, { mark, query } = {}) {
+  const title = titleOf(item);
+  const quote = (text) => h("span", { class: "quote", lang: languageOf(text) }, highlighted(text, query));
+  if (!item.ref) return h("div", { class: "evidence" }, h("strong", null, mark, title), h("span", { class: "facts" }, "Your subject"));
+  return h(
+    "button",
+    { class: "evidence", ...opening(item) },
+    h("strong", { lang: languageOf(title) }, mark, title),
+    [...new Set(quotes.filter(Boolean))].map(quote),
+    facts(item, shortDate(item.date)),
+  );
 }
+
+// Chooses what a view looks at. `asked.surfaces` is left out for the tool's own default.
+export function appPicker(asked, changed, { notesFirst = true } = {}) {
+  const usual = notesFirst && host.surfaces.includes("notes") ? "notes" : "*";
+  const onchange = ({ target: { value } }) => {
+    asked.app = value;
+    asked.surfaces = value === usual ? undefined : value === "*" ? host.surfaces : [value];
+    changed();
+  };
+  const options = ["*", ...host.surfaces].map((value) => h("option", { value }, value === "*" ? "All apps" : capitalised(value)));
+  const picker = h("select", { "aria-label": "Apps", onchange }, options);
+  picker.value = asked.app ?? usual;
+  return picker;
+}
+
+// An empty list may mean that nothing could be read, and must not then say that there is nothing.
+export const blank = (page, nothing) => (page.degraded ? empty("Nothing so far", "Not everything could be read.") : nothing);
 
 // Fills `node` with a tool's pages: `fetchPage(cursor)` gets one, and `draw(item)` shows each item.
 export async function list(node, fetchPage, draw, nothing, first) {
-  if (!first) show(node, loading());
-  const items = h("div", { class: "items" });
-  const more = h("button", { class: "button more" }, "Show more");
+  const content = h("div", null, loading());
+  show(node, content); // a later call takes `content` out of the page, so an overtaken answer is never seen
+  const start = first ?? (await fetchPage());
+  if (start.error) {
+    show(content, notices(start));
+    return start;
+  }
+  const [items, end] = [h("div", { class: "items" }), h("div")];
   const append = (page) => {
-    items.append(...(page.items ?? []).map(draw));
-    more.hidden = !page.next_cursor;
-    more.onclick = async () => append(await fetchPage(page.next_cursor));
-    if (page.error) items.append(notices(page));
+    items.append(...page.items.map(draw));
+    const lacksMore = JSON.stringify(page.degraded) !== JSON.stringify(start.degraded);
+    const cut = page.truncated && !page.next_cursor && notice("There are more than can be listed. Narrow it down.");
+    show(end, lacksMore && notices(page), cut, page.next_cursor && more(page.next_cursor));
   };
-  const page = first ?? (await fetchPage());
-  if (!page.error) append(page);
-  const blank = !page.error && !page.items.length;
-  const reason = page.degraded ? empty("Nothing so far", "Not everything could be read.") : nothing;
-  show(node, notices(page), blank && reason, items, !page.error && more);
-  return page;
+  const more = (cursor) => {
+    const onclick = async ({ currentTarget }) => {
+      currentTarget.disabled = true;
+      const page = await fetchPage(cursor);
+      if (!content.isConnected) return;
+      if (page.error) show(end, notices(page), more(cursor));
+      else if (page.edition !== start.edition) list(node, fetchPage, draw, nothing);
+      else append(page);
+    };
+    return h("button", { class: "button more", onclick }, "Show more");
+  };
+  append(start);
+  show(content, notices(start), !start.items.length && blank(start, nothing), items, end);
+  return start;
 }

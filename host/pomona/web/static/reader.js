@@ -1,65 +1,95 @@
-// The reading pane: any item, from any app, as apple_get gives it.
-import { call, newestOnly, request } from "./api.js";
+// The reading pane: any item, from any app, as its tools give it.
+import { call, host, request } from "./api.js";
+import { conversation } from "./conversation.js";
 import { h, languageOf, outward, show } from "./dom.js";
-import { badge, capitalised, longDate, notices } from "./words.js";
+import { fields } from "./fields.js";
+import { loading, row } from "./parts.js";
+import { badge, counted, fileSize, notice, notices } from "./words.js";
 
 const pane = document.getElementById("reader");
-const SHOWN_ELSEWHERE = new Set(
-  "ref surface title url text format truncated next_cursor total_chars degraded revision snippet".split(" "),
-);
-const NOT_FOR_PEOPLE = /(^|_)(id|ref|source|refs)$/;
-const ISO_DATE = /^\d{4}-\d\d-\d\d(T[\d:]+[+-][\d:]+)?$/;
+const CHAT_GETTER = "apple_messages_get_message";
+const FILE_READER = "apple_read_attachment";
+const NEIGHBOURS = 6;
+const RELATED = 4;
+const SLOW_MS = 200;
 const TICK_BOX = /^\[([ x])\] /;
 
-const fetchItem = newestOnly(async (ref) => {
-  const result = await call("apple_get", { refs: [ref] });
-  return { result, item: result.items?.[0], text: await body(result.items?.[0]) };
-});
+let wanted; // stands for the newest request, so that an older one's answer is dropped
 
-export async function read(ref, opener) {
-  document.querySelectorAll("[aria-current=true]").forEach((node) => node.removeAttribute("aria-current"));
-  opener?.setAttribute("aria-current", "true");
-  const { result, item, text } = await fetchItem(ref);
-  const close = h("button", { class: "button", onclick: closeReader }, "Close");
-  const open = item?.url && outward(item.url, { class: "button", "data-open": "" }, "Open in app");
-  show(
-    pane,
-    h("header", null, badge(ref.split(":")[0]), h("span", { class: "spacer" }), open, close),
-    notices(result),
-    item && [
-      item.title && h("h1", { lang: languageOf(item.title) }, item.title),
-      fields(item),
-      text,
-      rest(ref, item),
-    ],
-  );
-  pane.hidden = false;
-  pane.scrollTop = 0;
-}
-
-export function closeReader() {
-  pane.hidden = true;
-  document.querySelector("[aria-current=true]")?.removeAttribute("aria-current");
-}
-
-async function body(item) {
-  if (!item?.text) return null;
-  const lang = languageOf(item.text);
-  if (item.format !== "markdown") return h("div", { class: "body plain", lang }, item.text);
-  const { tree = [] } = await request("/api/markdown", { text: item.text });
-  const node = h("div", { class: "body", lang }, tree.map(build));
-  if (node.firstChild?.textContent === item.title) node.firstChild.remove();
-  return node;
-}
-
-function rest(ref, item) {
-  if (!item.next_cursor) return null;
-  const onclick = async ({ currentTarget: button }) => {
-    const result = await call("apple_get", { refs: [ref], cursor: item.next_cursor });
-    const next = result.items?.[0];
-    button.replaceWith(h("div", null, notices(result), next && [await body(next), rest(ref, next)]));
+// Shows `hit.ref`, with the attachment open if the hit is in one. `opener` is marked as the item being read.
+export async function read(hit, opener) {
+  const turn = (wanted = {});
+  const surface = hit.ref.split(":")[0];
+  if (opener) {
+    unmark();
+    opener.setAttribute("aria-current", "true");
+  }
+  const present = (url, ...content) => {
+    if (wanted !== turn) return;
+    const label = url?.startsWith("http") ? "Open page" : "Open in app";
+    const open = url && outward(url, { class: "button", "data-open": "", title: url }, label);
+    const close = h("button", { class: "button", onclick: closeReader }, "Close");
+    show(pane, h("header", null, badge(surface), h("span", { class: "spacer" }), open, close), content);
+    pane.hidden = false;
+    pane.scrollTop = 0;
+    pane.querySelector(".this, details[open]")?.scrollIntoView({ block: "nearest" });
   };
-  return h("button", { class: "button more", onclick }, "Read on");
+  const slow = setTimeout(() => present(hit.url, loading()), SLOW_MS);
+  const item = await fetchItem(hit.ref);
+  const content = item.error ? notices(item) : await page(item, hit);
+  clearTimeout(slow);
+  const others = h("section", { class: "related" });
+  present(item.url ?? hit.url, content, others);
+  if (!item.error && host.tools.includes("apple_related")) setTimeout(() => wanted === turn && related(others, hit.ref), SLOW_MS);
+}
+
+// Gives whether there was anything to close.
+export function closeReader() {
+  const wasOpen = !pane.hidden;
+  if (pane.contains(document.activeElement)) document.querySelector("main [aria-current=true]")?.focus();
+  wanted = undefined;
+  pane.hidden = true;
+  unmark();
+  return wasOpen;
+}
+
+const unmark = () => document.querySelectorAll("[aria-current=true]").forEach((node) => node.removeAttribute("aria-current"));
+const isChat = (ref) => ref.startsWith("messages:") && host.tools.includes(CHAT_GETTER);
+
+async function fetchItem(ref, cursor) {
+  if (isChat(ref)) return call(CHAT_GETTER, { ref, cursor, around: NEIGHBOURS });
+  const { items, ...result } = await call("apple_get", { refs: [ref], cursor });
+  return { ...items?.[0], ...result };
+}
+
+async function page(item, hit) {
+  const title = item.title ?? item.chat;
+  const top = [title && h("h1", { lang: languageOf(title) }, title), notices(item), item.problem && !item.degraded && notice(item.problem)];
+  const text = await paged(item, (cursor) => fetchItem(hit.ref, cursor));
+  const files = attachments(item, hit.attachment);
+  if (isChat(hit.ref) && !item.title) return [top, conversation(item, text, read), files];
+  return [top, fields(item, read), text, files];
+}
+
+// A text, and a button for the rest of it.
+async function paged(item, fetchMore) {
+  const onclick = async ({ currentTarget: button }) => {
+    button.disabled = true;
+    const next = await fetchMore(item.next_cursor);
+    button.replaceWith(h("div", null, notices(next), await paged(next, fetchMore)));
+  };
+  if (item.next_cursor) return [await body(item), h("button", { class: "button more", onclick }, "Read on")];
+  return [await body(item), item.truncated && notice("The text is cut here. The app has the rest.")];
+}
+
+async function body({ text, format, title }) {
+  if (!text) return null;
+  const lang = languageOf(text);
+  const { tree } = format === "markdown" ? await request("/api/markdown", { text }) : {};
+  if (!tree) return h("div", { class: "body plain", lang }, text);
+  const node = h("div", { class: "body", lang }, tree.map(build));
+  if (node.firstChild?.textContent === title) node.firstChild.remove();
+  return node;
 }
 
 function build(node) {
@@ -72,24 +102,36 @@ function build(node) {
   return h("li", { class: "task" }, tick, children[0].slice(box[0].length), children.slice(1).map(build));
 }
 
-// Whatever else the plugin gave, so that a third party's items read as well as Apple's.
-function fields(item) {
-  const shown = Object.entries(item)
-    .filter(([name, value]) => !SHOWN_ELSEWHERE.has(name) && !NOT_FOR_PEOPLE.test(name) && value !== false)
-    .map(([name, value]) => [name, field(value)])
-    .filter(([, value]) => value.length !== 0);
-  return h("dl", null, shown.map(([name, value]) => [h("dt", null, capitalised(name)), h("dd", null, value)]));
+function attachments(item, found) {
+  const listed = Array.isArray(item.attachments) ? item.attachments : [];
+  const files = found && !listed.some((file) => file.ref === found.ref) ? [found, ...listed] : listed;
+  const unlisted = (item.total_attachments ?? 0) - files.length;
+  return [
+    files.length > 0 && h("h2", { class: "part" }, "Attachments"),
+    files.map((file) => attachment(file, Boolean(found) && file.ref === found.ref)),
+    unlisted > 0 && h("p", { class: "quiet" }, `And ${counted(unlisted, "other")}.`),
+  ];
 }
 
-function field(value) {
-  if (Array.isArray(value) && value.some((each) => typeof each === "object")) {
-    return value.map((each) => h("div", null, field(each)));
-  }
-  if (Array.isArray(value)) return value.map(field).join(", ");
-  if (typeof value !== "object") return value === true ? "Yes" : ISO_DATE.test(value) ? longDate(value) : String(value);
-  const parts = Object.entries(value).filter(([name, each]) => !NOT_FOR_PEOPLE.test(name) && name !== "url" && each);
-  const text = parts.map(([name, each]) => (each === true ? capitalised(name) : flat(field(each)))).join(" · ");
-  return value.ref ? h("button", { class: "mention", onclick: () => read(value.ref) }, text) : text;
+function attachment(file, open) {
+  const about = [file.size > 0 && fileSize(file.size), file.downloaded === false && "not downloaded"].filter(Boolean);
+  const label = [file.name ?? "Attachment", " ", h("span", { class: "quiet" }, about.join(" · "))];
+  if (!file.ref || !host.tools.includes(FILE_READER)) return h("p", { class: "file" }, label);
+  const content = h("div", null, loading());
+  const fetchText = (cursor) => call(FILE_READER, { ref: file.ref, cursor });
+  const node = h("details", { class: "file", open }, h("summary", null, label), content);
+  const load = async () => {
+    const result = await fetchText();
+    const none = !result.error && !result.text && h("p", { class: "quiet" }, "It has no text.");
+    show(content, notices(result), await paged(result, fetchText), none);
+  };
+  node.addEventListener("toggle", load, { once: true });
+  return node;
 }
 
-const flat = (shown) => [shown].flat().map((each) => each.textContent ?? each).join(", ");
+async function related(node, ref) {
+  const result = await call("apple_related", { ref, limit: RELATED });
+  if (!result.items?.length) return;
+  const rows = result.items.map((item) => row({ ...item, match: item.why[0] }));
+  show(node, h("h2", { class: "part" }, "Related"), notices(result), rows);
+}

@@ -21,13 +21,32 @@ export const longDate = (iso) =>
 
 export const clock = (date) => date.toLocaleTimeString(undefined, { hour: "numeric", minute: "2-digit" });
 
+export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
+// Few chat messages, and not all notes, have a title.
+export const titleOf = (item) => item.title ?? item.from ?? item.subject ?? "Untitled";
+
+export function fileSize(bytes) {
+  if (bytes < 1e3) return counted(bytes, "byte");
+  return bytes < 1e6 ? `${Math.round(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+// Errors and hints put commands between backticks.
+const withCode = (text = "") => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", null, part) : part));
+
+export const notice = (...children) => h("p", { class: "notice", role: "status" }, children);
+
 // What a result lacks, or why it failed. The details fold away, so that the results stay in view.
 export function notices(result) {
-  if (result.error) return h("p", { class: "notice failed", role: "alert" }, h("b", null, result.error), " ", result.hint);
+  if (result.error) {
+    return h("p", { class: "notice failed", role: "alert" }, h("b", null, withCode(result.error)), " ", withCode(result.hint));
+  }
+  const stale = result.state === "refreshing" && notice("This predates your latest changes. A new result is being made.");
   const gaps = result.degraded ?? [];
-  if (!gaps.length) return null;
-  const summary = gaps.length === 1 ? gaps[0].reason : `Incomplete: ${gaps.map((gap) => gap.capability).join(", ")}`;
-  const details = gaps.map((gap) => h("p", null, gaps.length > 1 && `${gap.reason} `, gap.hint));
+  if (!gaps.length) return stale;
+  const [first, ...others] = new Set(gaps.map((gap) => gap.reason));
+  const summary = [h("b", null, "Incomplete. "), withCode(first), others.length > 0 && ` And ${others.length} more.`];
+  const details = gaps.map((gap) => h("p", null, gap.reason !== first && [withCode(gap.reason), " "], withCode(gap.hint)));
   const toControl = h("a", { href: "#control" }, "Open Control");
-  return h("details", { class: "notice" }, h("summary", null, summary), details, toControl);
+  return [stale, h("details", { class: "notice" }, h("summary", null, summary), details, toControl)];
 }

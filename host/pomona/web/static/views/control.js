@@ -1,10 +1,9 @@
 import { call, request } from "../api.js";
 import { h, outward, show } from "../dom.js";
 import { heading, loading } from "../parts.js";
-import { badge, capitalised, clock, longDate, notices } from "../words.js";
+import { badge, capitalised, clock, counted, longDate, notice, notices } from "../words.js";
 
 const POLL_MS = 1500;
-const SHOWN_CALLS = 40;
 const SWITCH = [
   [false, "Off", "No client may write"],
   [null, "Per client", "Off, unless a client's own settings switch it on"],
@@ -12,9 +11,12 @@ const SWITCH = [
 ];
 
 export function controlView(node) {
-  const [apps, index, clients, undoable, activity] = [1, 2, 3, 4, 5].map(() => h("div", { class: "panel" }));
-  const message = h("div");
+  const [apps, index, clients, undoable, activity] = ["apps", "index", "clients", "changes", "activity"].map((name) =>
+    h("div", { class: `panel ${name}` }, loading()),
+  );
+  const message = h("div", { class: "message" });
   const drawn = new Map();
+  const ownCalls = h("input", { type: "checkbox", onchange: () => refresh() });
   let diagnostics;
 
   // Only what changed is drawn again, so that focus and open details stay.
@@ -25,8 +27,8 @@ export function controlView(node) {
   };
   const act = async (pending) => {
     const result = await pending;
-    show(message, result.error && notices(result));
-    if (result.error) message.scrollIntoView({ block: "nearest" });
+    const partial = result.status === "partial" && notice("Only part of it could be undone. Look at the item in its app.");
+    show(message, result.error && notices(result), partial);
     await refresh();
   };
 
@@ -34,9 +36,12 @@ export function controlView(node) {
     const host = await request("/api/control");
     if (host.error) return show(message, notices(host));
     draw(clients, host.clients, clientRows);
-    draw(activity, host.activity.slice(0, SHOWN_CALLS), activityRows);
     const writes = host.can_undo ? await call("apple_undo", {}, { poll: true }) : {};
-    draw(undoable, writes.items ?? [], (items) => undoRows(items, act));
+    const open = (writes.items ?? []).filter((write) => write.undoable).map((write) => write.id);
+    draw(activity, [host.activity.filter((each) => ownCalls.checked || !isOwnRead(each)), open], ([calls]) =>
+      activityRows(calls, open, act),
+    );
+    draw(undoable, writes, () => undoRows(writes, act));
     diagnostics ??= await call("apple_diagnostics", {}, { poll: true });
     draw(apps, [diagnostics, host.writes], () => appRows(diagnostics, host.writes, act));
     const { bytes_on_disk, ...health } = await call("apple_index_health", {}, { poll: true });
@@ -50,7 +55,6 @@ export function controlView(node) {
 
   const recheck = () => act(Promise.resolve((diagnostics = undefined) ?? {}));
   const section = (title, panel) => [h("h2", null, title), panel];
-  show(apps, loading());
   show(
     node,
     heading("Control", "What Pomona can read, and what agents may do.", button("Check again", recheck)),
@@ -58,13 +62,15 @@ export function controlView(node) {
     section("Apps and writes", apps),
     section("Index", index),
     section("Connected clients", clients),
-    section("Changes you can undo", undoable),
-    section("Activity", activity),
+    section(["Activity", h("label", null, ownCalls, "Include this page's reads")], activity),
+    section("Recent changes", undoable),
   );
   follow();
 }
 
 const button = (label, onclick) => h("button", { class: "button", onclick }, label);
+const isOwnRead = (each) => each.client === "web app" && each.tool !== "apple_undo";
+const undoButton = (id, act) => button("Undo", () => act(call("apple_undo", { id, confirm: true })));
 const entry = (...children) => h("div", { class: "entry" }, children);
 const quiet = (...children) => h("span", { class: "quiet grow" }, children);
 const orElse = (rows, text) => (rows.length ? rows : entry(quiet(text)));
@@ -104,7 +110,7 @@ function indexRows(health, megabytes, act) {
   const rows = Object.entries(health.surfaces).map(([name, counts]) => {
     const share = counts.chunks ? counts.embedded / counts.chunks : 0;
     const meaning = health.model.state === "off" ? "keywords only" : `${Math.floor(share * 100)}% by meaning`;
-    const facts = [`${counts.items.toLocaleString()} items`, counts.chunks && meaning, !counts.up_to_date && "changes waiting"];
+    const facts = [counted(counts.items, "item"), counts.chunks && meaning, !counts.up_to_date && "changes waiting"];
     const bar = h("progress", { value: String(share), "aria-label": `${name} embedded` });
     return entry(h("span", { class: "name" }, badge(name)), quiet(facts.filter(Boolean).join(" · ")), bar);
   });
@@ -124,24 +130,24 @@ function clientRows(clients) {
   );
 }
 
-function undoRows(writes, act) {
-  const rows = writes.map((write) =>
+function undoRows(page, act) {
+  if (page.error) return notices(page);
+  const rows = (page.items ?? []).map((write) =>
     entry(
       h("span", { class: "grow" }, write.title),
       h("time", null, longDate(write.date)),
-      write.undoable
-        ? button("Undo", () => act(call("apple_undo", { id: write.id, confirm: true })))
-        : h("span", { class: "quiet" }, capitalised(write.status)),
+      write.undoable ? undoButton(write.id, act) : h("span", { class: "quiet" }, capitalised(write.status)),
     ),
   );
-  return orElse(rows, "None in the last 30 days.");
+  return [orElse(rows, "None in the last 30 days."), page.truncated && entry(quiet("Older ones are listed by apple_undo."))];
 }
 
-function activityRows(calls) {
+function activityRows(calls, undoable, act) {
   const rows = calls.map((each) =>
     entry(
       h("span", { class: "name" }, each.client),
       h("code", { class: "grow" }, each.tool),
+      undoable.includes(each.undo_id) && undoButton(each.undo_id, act),
       h("span", { class: "state", "data-state": each.outcome }, each.outcome.replace("_", " ")),
       h("time", null, `${Math.round(each.ms)} ms · ${clock(new Date(each.time * 1000))}`),
     ),

@@ -1,17 +1,18 @@
-import { call, newestOnly } from "../api.js";
+import { call, host, newestOnly } from "../api.js";
 import { debounced, h, show } from "../dom.js";
 import { empty, list, loading, row } from "../parts.js";
 import { capitalised } from "../words.js";
 
 const TYPING_PAUSE_MS = 70;
 const CATCH_UP_MS = 1500;
+const CATCHING_UP = ["index", "semantic-search"];
 const PAGE = 15;
 const PERIODS = { "": "Any time", today: "Today", "-7d": "Past week", "-1mo": "Past month", "-1y": "Past year" };
 
 // It outlives the view, so that coming back finds the search as it was left.
 const asked = { query: "", surfaces: [], after: "", person: "", folder: "" };
 
-export function searchView(node, host) {
+export function searchView(node) {
   const results = h("div", { class: "results" }, loading());
   const fetchPage = (cursor) => {
     const query = asked.query.trim();
@@ -22,18 +23,21 @@ export function searchView(node, host) {
   const fetchFirst = newestOnly(fetchPage);
 
   async function search() {
+    results.setAttribute("aria-busy", "true");
     const page = await fetchFirst();
     const words = [asked.query, ...Object.values(page.also_searched ?? {})].join(" ");
     const nothing = asked.query
       ? empty("Nothing matches", "Try other words, or fewer filters.")
       : empty("Nothing here yet", "What you write and receive will show here.");
     await list(results, fetchPage, (item) => row(item, words), nothing, page);
+    results.removeAttribute("aria-busy");
     const tried = Object.values(page.also_searched ?? {});
     if (tried.length) results.prepend(h("p", { class: "aside" }, `Also searched for ${tried.join(", ")}`));
     // While the index is being read, follow it, but never pull the list from under a reader.
-    if (page.degraded?.some((gap) => gap.capability === "index")) followIndex();
+    if (page.degraded?.some((gap) => CATCHING_UP.includes(gap.capability))) followIndex();
   }
-  const followIndex = debounced(() => node.isConnected && !results.contains(document.activeElement) && search(), CATCH_UP_MS);
+  const followIndex = debounced(() => node.isConnected && !inUse() && search(), CATCH_UP_MS);
+  const inUse = () => results.contains(document.activeElement) || results.querySelector("[aria-current], [open]");
   const soon = debounced(search, TYPING_PAUSE_MS);
 
   const bound = (name, tag, attributes, ...children) => {
@@ -75,6 +79,7 @@ export function searchView(node, host) {
     ),
     results,
   );
+  box.select();
   box.focus();
   search();
 }

@@ -1,0 +1,60 @@
+// An item's fields in the reading pane. Any field is shown, so that a third party's items read as well as Apple's.
+import { h, languageOf, outward } from "./dom.js";
+import { capitalised, clock, longDate } from "./words.js";
+
+const SHOWN_ELSEWHERE = new Set(
+  `surface title text format truncated next_cursor total_chars degraded revision snippet problem index
+   attachments total_attachments start end all_day`.split(/\s+/),
+);
+// These repeat the title or another field.
+const REDUNDANT = new Set("name first_name last_name date_sent last_visit visit_times time_zone".split(" "));
+const FIRST = ["when", "due", "from", "to", "cc", "bcc", "date"];
+const NOT_FOR_PEOPLE = /(^|_)(id|ref|source|refs)$/;
+const ISO_DATE = /^\d{4}-\d\d-\d\d(T[\d:]+[+-][\d:]+)?$/;
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const WEB_ADDRESS = /^https?:\/\/\S+$/;
+
+// `read(item)` opens another item that a field refers to.
+export function fields(item, read) {
+  const given = { ...item, when: period(item), url: WEB_ADDRESS.test(item.url) && item.url };
+  if (given.created === (given.date ?? given.modified)) delete given.created;
+  const rank = ([name]) => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
+  const rows = Object.entries(given)
+    .filter(([name]) => !SHOWN_ELSEWHERE.has(name) && !REDUNDANT.has(name) && !NOT_FOR_PEOPLE.test(name))
+    .filter(([, value]) => (value || value === 0) && value.length !== 0 && !UUID.test(value))
+    .sort((one, other) => rank(one) - rank(other))
+    .map(([name, value]) => [h("dt", null, label(name)), h("dd", { lang: languageOf(JSON.stringify(value)) }, field(value, read))]);
+  return h("dl", null, rows);
+}
+
+const label = (name) => capitalised(name.replace(/(^|_)url$/, "$1link"));
+
+function period({ start, end, all_day: allDay }) {
+  if (!start) return null;
+  if (!end || end === start) return longDate(start) + (allDay ? ", all day" : "");
+  const sameDay = !allDay && new Date(start).toDateString() === new Date(end).toDateString();
+  return `${longDate(start)} – ${sameDay ? clock(new Date(end)) : longDate(end)}`;
+}
+
+function field(value, read) {
+  if (Array.isArray(value)) {
+    if (value.some((each) => typeof each === "object")) return value.map((each) => h("div", null, field(each, read)));
+    return value.map((each, at) => [at > 0 && ", ", field(each, read)]);
+  }
+  if (value && typeof value === "object") return record(value, read);
+  if (WEB_ADDRESS.test(value)) return outward(value, null, value);
+  return value === true ? "Yes" : ISO_DATE.test(value) ? longDate(value) : String(value);
+}
+
+// Its main value, then the rest quietly: "+1 212 555 0133  mobile".
+function record(value, read) {
+  const main = ["value", "title", "name"].find((name) => value[name]);
+  const [first, ...rest] = Object.entries(value)
+    .filter(([name, each]) => each && !NOT_FOR_PEOPLE.test(name) && !(name === "url" && value.ref))
+    .sort(([one], [other]) => (other === main) - (one === main))
+    .map(([name, each]) => (each === true ? name.replaceAll("_", " ") : field(each, read)));
+  return [
+    value.ref ? h("button", { class: "mention", onclick: () => read(value) }, first) : first,
+    rest.map((each) => h("span", { class: "quiet" }, " · ", each)),
+  ];
+}
