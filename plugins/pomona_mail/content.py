@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pomona.api import Attachment, fold
 from pomona_mail.decoders.emlx import unwrap
 from pomona_mail.decoders.mime import Mime, Part, parse
-from pomona_mail.decoders.quotes import own_words
+from pomona_mail.decoders.quotes import own_words, unwrapped
 from pomona_mail.files import detached_file, read_start
 from pomona_mail.models import Message
 
@@ -61,6 +61,11 @@ class Content:
         return self.message.subject or self.mime.header("subject")
 
     @property
+    def text(self) -> str:
+        text = self.mime.text
+        return unwrapped(text) if text.startswith(">") and (self.message.from_me or self.message.is_draft) else text
+
+    @property
     def message_id(self) -> str:
         return self.message.message_id or self.mime.header("message-id").strip("<>")
 
@@ -78,7 +83,7 @@ class Content:
         )
 
     def own_words(self) -> str:
-        return own_words(self.mime.text, self.subject, is_reply=b"in-reply-to" in self.mime.headers)
+        return own_words(self.text, self.subject, is_reply=b"in-reply-to" in self.mime.headers)
 
     def files(self, listed: Iterable[tuple[str, str]] = ()) -> list[File]:
         """The attachments. `listed` are the `(part, name)` that Mail's index has, which the message may lack."""

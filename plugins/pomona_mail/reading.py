@@ -52,7 +52,7 @@ def get_message(
         "downloaded": None if content.raw is not None else False,
         "attachments": [_show_file(ctx, message, file.attachment) for file in files[:MAX_SHOWN_ATTACHMENTS]] or None,
         "total_attachments": len(files) if len(files) > MAX_SHOWN_ATTACHMENTS else None,
-        **page_text(content.mime.text, cursor, _page_bytes(ctx, max_body_bytes)),
+        **page_text(content.text, cursor, _page_bytes(ctx, max_body_bytes)),
     }
 
 

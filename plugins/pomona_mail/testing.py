@@ -18,7 +18,7 @@ from unicodedata import normalize
 from urllib.parse import quote, unquote
 from uuid import NAMESPACE_DNS, uuid4, uuid5
 
-from pomona.api import make_ref
+from pomona.api import ACCOUNTS_PATH, make_ref
 from pomona_mail.composing import Attached, compose, emlx
 from pomona_mail.decoders.emlx import unwrap
 from pomona_mail.decoders.mime import parse
@@ -28,7 +28,6 @@ from pomona_mail.models import LOCAL_ACCOUNT, SURFACE
 
 __all__ = ["ALL_MAIL", "Attached", "MailBuilder", "rowid_of"]
 
-ACCOUNTS_PATH = Path("Library/Accounts/Accounts4.sqlite")
 VERSION = "V10"
 STORE_FOLDER = "0E5C1D7A-3B64-4F28-9A10-6D2C8B7E4F31"
 ALL_MAIL = "[Gmail]/All Mail"
@@ -195,7 +194,8 @@ class MailBuilder:
             "cc": [header("cc")],
             "subject": header("subject"),
         }
-        return self.add_message(**given | {"message_id": header("message-id").strip("<>")} | fields, raw=raw)
+        given["message_id"] = header("message-id").strip("<>")
+        return self.add_message(**given | fields, raw=raw)
 
     def row(self, ref: str | int) -> dict[str, Any]:
         """A message's columns, with `message_id_header`; empty if it is gone. It takes a ROWID too."""

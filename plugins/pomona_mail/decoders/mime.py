@@ -176,7 +176,8 @@ class _Walk:
         if not entity.is_multipart():
             if layout := _layout(entity):
                 return self.decoded(_payload(entity), layout)
-            self._attach(entity, number)
+            if file_name(entity) or kind != "text/rfc822-headers":  # a bounce repeats the headers
+                self._attach(entity, number)
             return ""
         children = entity.get_payload()
         if kind in ("message/rfc822", "message/global"):

@@ -36,7 +36,7 @@ _WROTE = re.compile(
 _OPENS_ATTRIBUTION = re.compile(r"(?:On|Am|Le|El|Em|Il|Op|Den) .*\d|(?:在 ?)?\d{1,4}[-./年]\d")
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 _ONE_QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
-_BLANK_LINES = re.compile(r"\n{3,}")
+_UNQUOTED_LINE = re.compile(r"\n[^>\n]")
 _SIGNATURE = re.compile(
     r"^(?:-- ?|_{20,}|Sent from my \w+(?: \w+){0,2}|Get Outlook for .{1,80}|Von meinem \w+ gesendet"
     r"|Envoyé de mon \w+|Enviado desde mi \w+|发自我的 ?\w+|從我的 ?\w+ ?傳送|\w+から送信)$",
@@ -53,7 +53,7 @@ def own_words(text: str, subject: str = "", *, is_reply: bool = False) -> str:
     if is_forward(subject):
         return _QUOTE_MARKS.sub("", text).strip()
     if ":" not in text and ">" not in text and "--" not in text and "：" not in text:
-        return text
+        return text.strip()
     is_reply = is_reply or bool(_REPLY_PREFIX.match(subject))
     padded = "\n" + text
     end = _start_of_history(padded)
@@ -63,9 +63,18 @@ def own_words(text: str, subject: str = "", *, is_reply: bool = False) -> str:
     own = padded[:end].rstrip(" \t\n-_") if end < len(padded) else padded
     if own := (_without_quotes(own, is_reply) if "\n>" in own else own).strip():
         return own
-    # Mail wraps a body that a script wrote in one more level of quotation.
+    # All of it is quoted: see `unwrapped`.
     inner = _ONE_QUOTE_MARK.sub("", text)
     return _without_quotes(inner, is_reply).strip() or _QUOTE_MARKS.sub("", inner).strip()
+
+
+def unwrapped(text: str) -> str:
+    """Mail wraps a body that a script wrote in one level of quotation. This takes it off the user's own message."""
+    if not text.startswith(">") or _UNQUOTED_LINE.search(text):
+        return text
+    inner = _ONE_QUOTE_MARK.sub("", text).strip()
+    opening = inner.partition("\n")[0]
+    return text if _is_attribution(opening) or _FORWARDED.match("\n" + opening) else inner
 
 
 def without_signature(text: str) -> str:
@@ -101,8 +110,9 @@ def _without_quotes(text: str, is_reply: bool) -> str:
     dropping = in_run = False
     for line in text.split("\n"):
         if not line.startswith(">"):
+            if line.strip() or not (in_run and kept and not kept[-1].strip()):
+                kept.append(line)
             in_run = False
-            kept.append(line)
             continue
         if not in_run:
             in_run = True
@@ -110,7 +120,7 @@ def _without_quotes(text: str, is_reply: bool) -> str:
             dropping = dropping or is_reply or introduced
         if not dropping:
             kept.append(line)
-    return _BLANK_LINES.sub("\n\n", "\n".join(kept))
+    return "\n".join(kept)
 
 
 def _is_attribution(line: str) -> bool:
