@@ -7,11 +7,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from pomona.api import Person, fold, make_ref
+from pomona.api import Container, Person, fold, make_ref, one_line
 from pomona_contacts.decoders import full_name
 
 SURFACE = "contacts"
 ID_SUFFIX = ":ABPerson"
+
+
+@dataclass(frozen=True, kw_only=True)
+class AllContacts(Container):
+    """The container of every card in an account. The others are groups."""
+
+    name: str = "All Contacts"
 
 
 class Labelled(NamedTuple):
@@ -68,7 +75,7 @@ class Card:
     @cached_property
     def name(self) -> str:
         get = self.fields.get
-        return (
+        return one_line(
             (get("organization") if self.company else None)
             or full_name(get("first_name", ""), get("middle_name", ""), get("last_name", ""), get("suffix", ""))
             or get("nickname")

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from pomona.api import Demo, Mac, Probe, Tool, hookimpl
+from pomona.api import App, AppleEvents, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
+from pomona_contacts.fallback import ContactsFallback
 from pomona_contacts.probes import PROBES
+from pomona_contacts.scripting import CONTACTS
 from pomona_contacts.settings import ContactsSettings
 from pomona_contacts.source import CardSource, ContactsDirectory, ContactsSource
 from pomona_contacts.tools import TOOLS
+from pomona_contacts.writes import WRITE_TOOLS
 
 POMONA_API = 1
 
@@ -25,13 +28,23 @@ def pomona_source(settings: ContactsSettings, mac: Mac) -> ContactsSource:
 
 
 @hookimpl
+def pomona_app() -> App:
+    return CONTACTS
+
+
+@hookimpl
+def pomona_fallback(mac: Mac, events: AppleEvents) -> ContactsFallback:
+    return ContactsFallback(events, mac.region)
+
+
+@hookimpl
 def pomona_directory(source: CardSource) -> ContactsDirectory:
     return ContactsDirectory(source)
 
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return TOOLS
+    return (*TOOLS, *WRITE_TOOLS)
 
 
 @hookimpl
@@ -49,3 +62,10 @@ def pomona_demo(demo: Demo) -> Iterable[str]:
     from pomona_contacts.demo import build  # only the demo needs the builder
 
     return build(demo)
+
+
+@hookimpl
+def pomona_stand_in() -> type[ScriptApp]:
+    from pomona_contacts.standin import Contacts
+
+    return Contacts

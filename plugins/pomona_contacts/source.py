@@ -30,7 +30,7 @@ from pomona.api import (
     reading,
 )
 from pomona_contacts.book import Book
-from pomona_contacts.models import Card, Contact
+from pomona_contacts.models import AllContacts, Card, Contact
 from pomona_contacts.store import FILE_NAME, FOLDER, REQUIRED, Contents, read_contents
 
 CONTACTS_GRANT = Grant("Contacts", "Privacy_Contacts")
@@ -113,11 +113,11 @@ class ContactsSource(CardSource):
 
     def read(self) -> Snapshot:
         contents, named = self._contents().answers, self._accounts.by_id()
-        containers = []
+        containers: list[Container] = []
         for key, (_, groups) in contents.items():
             known = LOCAL_ACCOUNT if key == LOCAL_ACCOUNT.id else named.get(key.upper(), Account(key, key))
             account = Account(key, known.name, known.aliases)
-            containers.append(Container(id=key, name="All Contacts", account=account))
+            containers.append(AllContacts(id=key, account=account))
             containers += [
                 Container(id=each.id, name=each.name, account=account, parent=each.parent) for each in groups
             ]

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from pomona.api import Store, json_list, normalise_handle, one_line, to_apple_time
+from pomona.api import Store, json_list, normalise_handle, to_apple_time
 from pomona_contacts.decoders import NO_YEAR, read_label, stored_day
 from pomona_contacts.models import Card, Labelled, StoredDate
 
@@ -66,12 +66,12 @@ def read_contents(store: Store, account_id: str, region: str) -> Contents:
         if group in groups:
             memberships[contact].append(groups[group].id)
     lists = {kind: _labelled(store, kind, region) for kind in LIST_TABLES}
-    notes = {row["ZCONTACT"]: _text(row["ZTEXT"]) for row in _rows(store, "ZABCDNOTE", "ZCONTACT", "ZTEXT")}
+    notes = {owner: text for owner, text in _rows(store, "ZABCDNOTE", "ZCONTACT", "ZTEXT") if _text(text)}
     dates, other_birthdays = _dates(store), _other_birthdays(store)
 
     def card(row: sqlite3.Row) -> Card:
         key = row["Z_PK"]
-        fields = {name: one_line(_text(row[column])) for name, column in FIELD_COLUMNS.items() if row[column]}
+        fields = {name: _text(row[column]) for name, column in FIELD_COLUMNS.items() if row[column]}
         fields |= {"note": notes.get(key, ""), "other_calendar_birthday": other_birthdays.get(key, "")}
         return Card(
             # A row number alone could name someone else once the store is rebuilt.

@@ -31,7 +31,7 @@ from pomona.api import (
 )
 from pomona_contacts.book import Book
 from pomona_contacts.decoders import NO_YEAR, age, next_anniversary, stored_day, written_day
-from pomona_contacts.models import Card, Contact
+from pomona_contacts.models import AllContacts, Card, Contact
 from pomona_contacts.settings import ContactsSettings
 from pomona_contacts.source import CardSource
 
@@ -98,7 +98,7 @@ def list_groups(ctx: ContactsContext, limit: Limit | None = None, cursor: Cursor
         {
             "group": group.name,
             "account": group.account.name if group.account else None,
-            "account_id": group.id if group.account and group.account.id == group.id else None,
+            "account_id": group.id if group.account and isinstance(group, AllContacts) else None,
             "contacts": counts[group.id],
         }
         for group in ctx.scope.containers.values()

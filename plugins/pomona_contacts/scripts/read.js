@@ -1,0 +1,3 @@
+function main(app, input) {
+  return describe(findPerson(app, input.id));
+}
