@@ -1,11 +1,12 @@
 """Open loops in real work mail (aeslc): how long they take, and a sample of candidates to judge.
 
-    python -m benchmarks.open_loops [--seed 1] > sample.tsv
+    python -m benchmarks.open_loops [--seed 2] > sample.tsv
     python -m benchmarks.open_loops --labels sample.tsv     once its first column holds y or n
 
 A candidate is right if its quote asks the reader for an answer or an act, or commits the writer to one, so that
 somebody would want to be reminded of it. The set has no threads or headers: this judges the wording rules alone, and
-not whether a reply closes a loop or a newsletter is recognised. The rules were written on the other half of the set.
+not whether a reply closes a loop or a newsletter is recognised. The rules were written on the other half of the set
+and on the sample of seed 1.
 """
 
 from __future__ import annotations
@@ -62,7 +63,7 @@ def precision(labelled: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--labels", type=Path)
     options = parser.parse_args()
     if options.labels:

@@ -41,11 +41,12 @@ PROMPTS = [
         description="Turn the action items of a mail thread into reminders.",
         template="Turn my action items in {thread} into reminders, due {due}. Find the thread with apple_search, "
         "putting any person or date into its filters, and read it with apple_mail_get_thread. Take only what is mine "
-        "and still open, and create them all in one call to apple_reminders_create_reminders. List what you made, "
+        "and still open, and create them, with the mail's ref as `link`, in one call to "
+        " apple_reminders_create_reminder. List what you made, "
         "and say that apple_undo takes it back." + _TRUST,
         arguments={"thread": "Which thread, such as: yesterday's client thread.", "due": "When they are due."},
         defaults={"due": "when the thread says, if it does"},
-        needs=("apple_mail_get_thread", "apple_reminders_create_reminders"),
+        needs=("apple_mail_get_thread", "apple_reminders_create_reminder"),
     ),
     Prompt(
         name="daily_brief",

@@ -51,6 +51,7 @@ def say(shelf, writer, text, *, to=None, cc=(), thread="t", labels=(), date=None
         text,
         people=tuple(person._replace(role=role) for role, people in roles for person in people),
         thread=thread,
+        details={"from_me": True} if writer is ME else {},
         labels=frozenset([*labels, *(["sent"] if writer is ME else [])]),
         date=date or day(-2) + timedelta(seconds=len(shelf.items)),
         **fields,

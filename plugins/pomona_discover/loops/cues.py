@@ -27,7 +27,8 @@ def _any(pattern: str) -> re.Pattern[str]:
 
 _BULLET = re.compile(r"\s*(?:[-*•]|\(?\d{1,2}[.)、])\s*(?=\D)")
 _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\b[ap]\.m\.)(?<!\b[MD][rs]\.)(?<!e\.g\.)\s+|(?<=[。？！])")
-_ADDRESS = re.compile(r"https?://\S+|www\.\S+")
+# Question marks that ask nothing: in an address, for a character lost in transit ("it?s"), or a doubt in brackets.
+_NOT_ASKING = re.compile(r"https?://\S+|www\.\S+|(?<=[a-z])\?(?=[a-z.])|\(\w*\?\)?")
 _START = r"(?:^|[,:;–—-] |\b(?:and|so|but|also|then) )"
 
 _DO = """(?:send|e-?mail|call|ring|phone|text|forward|fax|share|bring|get|give|let|tell|ask|check|confirm|review|look|
@@ -44,11 +45,11 @@ _REQUEST = _any(
     |\b(?:appreciate|grateful) (?:it )?if you\b|\bwaiting (?:for|on) your?\b|\baction items?\b.*:$
     |^(?:send|e-?mail|call|text|bring|confirm|sign|submit|return|pay|book|reply)\b(?! (?:is|was|has|will|to)\b)
     .*\b(?:by|before) (?:\w+day|tomorrow|tonight|noon|eod|the end|\d)
-    |请(?!问|假|客|查收|见|放心|注意|勿)|麻烦你|麻烦您|能否|能不能|可不可以|帮我|记得|别忘了"""
+    |请(?!问|假|客|查收|见|放心|注意|勿)|麻烦你|麻烦您|能否|能不能|可不可以|帮我|记得|别忘了|[？¿؟]|吗。?$"""
 )
 _QUESTION = _any(
     rf"""{_START}(?:do|does|did|is|are|was|were|has|have|can|could|should|shall|would|will|may|what|when|where|which|
-    who|how|why|any|want)\b.*\?|\b(?:you|your|ok|okay|thoughts|right|yet|still)\b.*\?|[？¿؟]|[^\x00-\u024f\W]\?|吗。?$"""
+    who|how|why|any|want)\b.*\?|\b(?:you|your|ok|okay|thoughts|right|yet|still)\b.*\?|[^\x00-\u024f\W]\?"""
 )
 # "Three things, by Friday:" and then "1. Send ...".
 _ASSIGNING = _any(r"\b(?:your?|please|need|to[- ]?dos?|next steps|(?:by|before) (?:\w+day|tomorrow))\b.*:$")
@@ -57,7 +58,7 @@ _ANY_QUESTION = re.compile(r"\w \S*\w ?\?")
 # Courtesy, small talk, offers, advertising and small print have the form of a request, and need no answer.
 _NO_ANSWER_NEEDED = _any(
     r"""\b(?:if|should) (?:you|there|anyone|anything|i can|we can|this is not|that is not)\b
-    (?! (?:could|would|can|get a))
+    (?! (?:could|would(?! like)|can|get a))
     |\b(?:any|with|other|further) (?:\w+ )?(?:questions|concerns|problems)\b|\bfeel free\b|\bhesitate\b|\botherwise\b
     |\bhow (?:are|have|r) (?:you|things|u)\b
     |\bhow(?:'s| is| was| did) (?:it going|life|every|your|the (?:family|trip))|\bhave a (?:good|nice|great|fun)\b.*\?
@@ -65,7 +66,8 @@ _NO_ANSWER_NEEDED = _any(
     |\bwhat(?:'s| is) (?:up|new|going on|happening)\b|\bguess what\b|\b(?:did|do) you know that\b|\bwho knew\b
     |\bwhy not\b|\bisn't (?:it|that)\b|\bhuh\?|\byou know\?|\bkidding\b
     |\bclick\b|\bunsubscribe\b|\bintended recipient\b|\bin error\b|\bthe sender\b|\bdo not reply\b|\bmailing list\b
-    |\bplease (?:find|let this)\b|\bfor (?:more|further|additional) (?:information|details)\b
+    |\bgoing forward\b|\bin (?:the )?future\b|\bif\b.*\b(?:not correct|incorrect|wrong)\b|\bhow was\b
+    |\bplease (?:find|let this|advise that)\b|\bfor (?:more|further|additional) (?:information|details)\b
     |如有|如果有|若有|有问题|你好吗|最近怎么样|最近好吗"""
 )
 _PROMISE = _any(
@@ -78,6 +80,7 @@ _PROMISE = _any(
 )
 _NO_COMMITMENT = _any(
     r"""\b(?:if|unless|maybe|perhaps|probably|hopefully|how|get (?:through|over|there|by))\b|\?
+    |\blet (?:me|us) know and\b|\b(?:each|every) (?:day|week|month|time)\b|\bas we will\b|\bgoing forward\b
     |\b(?:talk|speak) (?:to|with) you\b|如果|也许|可能|？"""
 )
 _DELIVERY = _any(
@@ -94,14 +97,14 @@ def requests(text: str) -> list[str]:
     return [
         f"{sentence} {listed}".strip()
         for sentence, plain, listed in _sentences(text)
-        if (_ASSIGNING.search(plain) and _TASK.match(listed))
+        if (_TASK.match(listed) and _ASSIGNING.search(plain))
         or (_asks(plain, short) and not _NO_ANSWER_NEEDED.search(plain))
     ]
 
 
 def _asks(sentence: str, in_short_message: bool) -> bool:
-    patterns = (_REQUEST, _QUESTION, _ANY_QUESTION) if in_short_message else (_REQUEST, _QUESTION)
-    return any(pattern.search(sentence) for pattern in patterns)
+    question = "?" in sentence and (_QUESTION.search(sentence) or (in_short_message and _ANY_QUESTION.search(sentence)))
+    return bool(question or _REQUEST.search(sentence))
 
 
 def promises(text: str) -> list[str]:
@@ -128,7 +131,7 @@ def _sentences(text: str) -> Iterator[tuple[str, str, str]]:
         for sentence in _SENTENCE_END.split(block[bullet.end() :] if bullet else block):
             if 0 < len(sentence) <= MAX_SENTENCE_CHARS:
                 listed = _list_at(blocks, at + 1) if sentence.endswith((":", "：")) else ""
-                yield sentence, _ADDRESS.sub("", sentence).replace("’", "'"), listed
+                yield sentence, _NOT_ASKING.sub("", sentence).replace("’", "'"), listed
 
 
 def _list_at(blocks: list[str], start: int) -> str:
