@@ -70,6 +70,8 @@ class Finder:
         self._parameters += parameters
 
     def _select(self, selection: Selection) -> None:
+        if selection == Selection():
+            return
         chats = self._roster.chats.items()
         people = selection.exclude_people
         barred = [pk for pk, chat in chats if chat.id in selection.exclude or not people.isdisjoint(chat.people)]

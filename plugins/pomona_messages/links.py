@@ -29,13 +29,13 @@ def repeats(message: Message, previous: Message) -> bool:
 
 def merged(store: MessagesStore, messages: list[Message]) -> list[Message]:
     """Without the repeats. The message that stays gets the preview, if it has none."""
-    sides = store.neighbours([each.pk for each in messages if each.card and each.card.url], 1, 0)
-    previous = read_messages(store, [earlier[0] for earlier, _ in sides.values() if earlier])
+    sides = store.neighbours([each.pk for each in messages if each.card and each.card.url], 1)
+    before = {each.pk: each.earlier[0] for each in sides if each.earlier}
+    previous = read_messages(store, list(before.values()))
     kept = {message.pk: message for message in messages}
     for message in messages:
-        for pk in sides.get(message.pk, ([], []))[0]:
-            if pk in previous and repeats(message, previous[pk]):
-                del kept[message.pk]
-                if pk in kept and not kept[pk].card:
-                    kept[pk] = replace(kept[pk], card=message.card)
+        if (pk := before.get(message.pk, 0)) in previous and repeats(message, previous[pk]):
+            del kept[message.pk]
+            if pk in kept and not kept[pk].card:
+                kept[pk] = replace(kept[pk], card=message.card)
     return list(kept.values())

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
-from zlib import crc32
 
 from pomona.api import Document, Entry, Participant, Source, Store, excerpt, handle_kind
 from pomona_messages.content import file_id, read_messages
 from pomona_messages.links import repeats
 from pomona_messages.models import Chat, Message
-from pomona_messages.store import MessagesStore
+from pomona_messages.revisions import NEIGHBOURS, Revisions
+from pomona_messages.store import MessagesStore, Neighbours
 
-CONTEXT_BEFORE = 2
-CONTEXT_AFTER = 1
-NEIGHBOUR_CHARS = 200
+NEIGHBOUR_CHARS = 300
 REDACTED = "[redacted]"
 ME = "me"
 """Stands for the user on a row that does not say which of their addresses it used."""
@@ -26,6 +23,7 @@ class MessagesSource(Source):
 
     def __init__(self, store: MessagesStore) -> None:
         self.store = store
+        self._revisions = Revisions(store)
 
     def stamp(self) -> Hashable:
         return self.store.stamp()
@@ -37,43 +35,22 @@ class MessagesSource(Source):
         return {chat.id: chat for chat in self.store.roster().chats.values()}.values()
 
     def entries(self) -> list[Entry]:
-        """A revision covers the message, its neighbours and its chat's members. No blob is read for it."""
-        chats, rows = self.store.roster().chats, self._fingerprints()
-        by_chat = defaultdict(list)
-        for row in rows:
-            by_chat[row[0]].append(row)
-        entries: dict[str, Entry] = {}
-        for chat_pk, timeline in by_chat.items():
-            chat = chats.get(chat_pk)
-            containers = (chat.id,) if chat else ()
-            members = crc32(ascii((chat.people, chat.to_self)).encode()) if chat else 0
-            timeline.sort()
-            marks = tuple(row[3] for row in timeline)
-            roots: dict[str | None, int] = (
-                {row[4]: row[3] for row in timeline} if any(row[5] for row in timeline) else {}
-            )
-            for at, (_, _, _, mark, guid, root) in enumerate(timeline):
-                near = marks[max(at - CONTEXT_BEFORE, 0) : at + CONTEXT_AFTER + 1] if chat else mark
-                # Unlike that of a string, the hash of integers is the same in every process.
-                entry = Entry(guid, f"{hash((near, members, roots.get(root, 0))):x}", containers)
-                entries[guid] = _in_both(entries[guid], entry) if guid in entries else entry
-        return [entries[guid] for guid in dict.fromkeys(row[4] for row in rows)]
+        return self._revisions.entries()
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
-        pks = self.store.pks(ids)
-        sides = self.store.neighbours(pks, CONTEXT_BEFORE, CONTEXT_AFTER)
-        wanted = {*pks, *(pk for earlier, later in sides.values() for pk in earlier + later)}
-        messages = read_messages(self.store, wanted)
-        answered = {messages[pk].reply_to or "" for pk in pks if pk in messages}
-        roots = {root.id: root for root in read_messages(self.store, self.store.pks(answered - {""})).values()}
-        for pk in pks:
-            if (message := messages.get(pk)) and not message.event and not message.reaction:
-                earlier, later = (
-                    [messages[near] for near in side if near in messages] for side in sides.get(pk, ((), ()))
-                )
-                root = [roots[message.reply_to]] if message.reply_to in roots else []
-                original = earlier[0] if earlier and repeats(message, earlier[0]) else None
-                yield _document(message, [*root, *reversed(earlier), *later], original)
+        store = self.store
+        pks = store.pks(ids)
+        sides = {each.pk: each for each in store.neighbours(pks, NEIGHBOURS)}
+        messages = read_messages(store, {*pks, *(pk for each in sides.values() for pk in each.earlier + each.later)})
+        wanted = [each for pk in pks if (each := messages.get(pk)) and not each.event and not each.reaction]
+        answered = store.pks({message.reply_to for message in wanted if message.reply_to})
+        roots = {root.id: root for root in read_messages(store, answered).values()}
+        for message in wanted:
+            around = sides.get(message.pk) or Neighbours(message.pk, [], [])
+            earlier = [messages[pk] for pk in around.earlier if pk in messages]
+            later = [messages[pk] for pk in around.later if pk in messages]
+            root = [roots[message.reply_to]] if message.reply_to in roots else []
+            yield _document(message, [*root, *reversed(earlier), *later], _copy_of(message, earlier, later))
 
     def attachment(self, item_id: str, attachment_id: str) -> Path | None:
         for message in read_messages(self.store, self.store.pks([item_id])).values():
@@ -82,38 +59,15 @@ class MessagesSource(Source):
                 return next(self.store.file(row["filename"]) for row in rows if file_id(row) == attachment_id)
         return None
 
-    def _fingerprints(self) -> list[tuple[int, int, int, int, str, str | None]]:
-        """Newest first: a message's chat, its place there, a number that changes with it, its GUID and its root's."""
-        store = self.store
-        sizes = ("text", "attributedBody", "subject", "payload_data", "message_summary_info")
-        numbers = ("date", "date_edited", "date_retracted", "handle_id")
-        parts = [f"length({store.field(name)})" for name in sizes] + [store.field(name) for name in numbers]
-        parts.append("(SELECT sum(chat_id) FROM chat_message_join WHERE message_id = m.ROWID)")
-        if store.has_attachments:
-            state, info = (store.column("attachment", name, alias="a") for name in ("transfer_state", "user_info"))
-            parts.append(
-                f"""(SELECT sum(1 + IFNULL({state}, 0) + IFNULL(length({info}), 0) + IFNULL(length(a.filename), 0))
-                FROM message_attachment_join f JOIN attachment a ON a.ROWID = f.attachment_id
-                WHERE f.message_id = m.ROWID)"""
-            )
-        mark = "m.ROWID"
-        for part in parts:
-            mark = f"({mark} * 8191 + IFNULL({part}, 0) % 1000000007) % 999999999989"
-        sql = f"""SELECT j.chat_id, IFNULL({store.join_date("j")}, 0), m.ROWID, {mark}, m.guid,
-                {store.field("thread_originator_guid")}
-            FROM message m LEFT JOIN chat_message_join j ON j.message_id = m.ROWID
-            WHERE {store.not_reaction} AND {store.not_event} AND (j.chat_id IS NOT NULL OR {store.undeleted})
-            ORDER BY m.date DESC"""
-        return list(map(tuple, store.query(sql)))
+
+def _copy_of(message: Message, earlier: Sequence[Message], later: Sequence[Message]) -> str | None:
+    """What a message and the repeat of its link have in common, so that they are one hit."""
+    if earlier and repeats(message, earlier[0]):
+        return earlier[0].id
+    return message.id if later and repeats(later[0], message) else None
 
 
-def _in_both(one: Entry, other: Entry) -> Entry:
-    """The entry of a message that is in several chats."""
-    revision = "+".join(sorted([*one.revision.split("+"), other.revision]))
-    return Entry(one.id, revision, tuple(sorted({*one.containers, *other.containers})))
-
-
-def _document(message: Message, neighbours: Sequence[Message], original: Message | None) -> Document:
+def _document(message: Message, neighbours: Sequence[Message], copy_of: str | None) -> Document:
     people = message.people
     text = _words(message)
     # Whoever may see this message must be allowed to see all that it is found by.
@@ -137,7 +91,7 @@ def _document(message: Message, neighbours: Sequence[Message], original: Message
         thread=message.chats[0].id if message.chats else None,
         url=message.url,
         labels=frozenset(label for label, applies in labels.items() if applies),
-        copy_of=original.id if original else None,
+        copy_of=copy_of,
         details={name: True for name, applies in details.items() if applies},
         attachments=message.attachments,
         problem=message.problem,

@@ -35,6 +35,14 @@ class Roster(NamedTuple):
     """By the number of each of their rows."""
 
 
+class Neighbours(NamedTuple):
+    """The messages just before and just after one in a chat, nearest first."""
+
+    pk: int
+    earlier: list[int]
+    later: list[int]
+
+
 class MessagesStore(Store):
     def __init__(self, path: Path, mac: Mac, mode: IndexMode = "auto") -> None:
         super().__init__(path, "the Messages store", required=REQUIRED, mode=mode)
@@ -150,20 +158,22 @@ class MessagesStore(Store):
         sql = f"SELECT ROWID FROM message m WHERE thread_originator_guid = ? AND {self.not_reaction} ORDER BY +date"
         return [row[0] for row in self.query(sql, [guid])]
 
-    def neighbours(self, pks: Collection[int], before: int, after: int) -> dict[int, tuple[list[int], list[int]]]:
-        """For each message, those just before it and just after it in its chat, nearest first."""
+    def neighbours(self, pks: Collection[int], count: int) -> list[Neighbours]:
+        """Up to `count` on each side of each message, in each of its chats. Reactions and events are passed over."""
+        if not pks or not count:
+            return []
         near, own = self.join_date("n"), self.join_date("j")
 
-        def side(comparison: str, order: str, count: int) -> str:
+        def side(comparison: str, order: str) -> str:
             return f"""(SELECT group_concat(message_id) FROM (
                 SELECT n.message_id FROM chat_message_join n CROSS JOIN message m ON m.ROWID = n.message_id
                 WHERE n.chat_id = j.chat_id AND ({near}, n.message_id) {comparison} ({own}, j.message_id)
                     AND {self.not_reaction} AND {self.not_event}
                 ORDER BY {near} {order}, n.message_id {order} LIMIT {count}))"""
 
-        sql = f"""SELECT j.message_id, {side("<", "DESC", before)}, {side(">", "ASC", after)}
+        sql = f"""SELECT j.message_id, {side("<", "DESC")}, {side(">", "ASC")}
             FROM chat_message_join j WHERE j.message_id {IN_LIST} ORDER BY j.chat_id"""
-        return {pk: (numbers(earlier), numbers(later)) for pk, earlier, later in self.query(sql, [json_list(pks)])}
+        return [Neighbours(row[0], numbers(row[1]), numbers(row[2])) for row in self.query(sql, [json_list(pks)])]
 
     def _target_prefixes(self) -> set[str]:
         """A reaction names its target as `p:<part>/<GUID>`, `bp:<GUID>` or the bare GUID."""

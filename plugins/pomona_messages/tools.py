@@ -26,6 +26,7 @@ from pomona_messages.lookup import (
 )
 from pomona_messages.models import Chat, Message, stored_time
 from pomona_messages.showing import MAX_LISTED_MEMBERS, ME, Presenter, Shown, show_chat
+from pomona_messages.store import Neighbours
 
 MAX_AROUND = 25
 MAX_REPLIES = 20
@@ -122,9 +123,7 @@ def search_messages(
     hits = cast("Sequence[Hit]", page.items)
     live = {each.id: each for each in visible_messages(ctx, ctx.source.store.pks([hit.id for hit in hits]))}
     presenter = Presenter(ctx, list(live.values()))
-    return replace(
-        page, items=[{**hit.shown, **_overlay(presenter, live[hit.id], hit)} for hit in hits if hit.id in live]
-    )
+    return replace(page, items=[_show_hit(hit, presenter.heading(live[hit.id])) for hit in hits if hit.id in live])
 
 
 def get_message(
@@ -151,8 +150,7 @@ def get_message(
     ]
     replies = visible_messages(ctx, store.replies(message.id))
     root = visible_messages(ctx, store.pks([message.reply_to])) if message.reply_to else []
-    sides = store.neighbours([message.pk], around, around) if around else {}
-    earlier, later = sides.get(message.pk, ([], []))
+    _, earlier, later = next(iter(store.neighbours([message.pk], around)), Neighbours(message.pk, [], []))
     return shown | {
         "edited_at": message.edited,
         "edits": edits or None,
@@ -236,10 +234,9 @@ def _criteria(
     return criteria, found
 
 
-def _overlay(presenter: Presenter, message: Message, hit: Hit) -> Shown:
-    """What the live store adds to a hit. A hit in an attachment keeps the attachment's own fields."""
-    shown = presenter.heading(message)
-    return shown if hit.ref.endswith(message.id) else {key: shown.get(key) for key in ("from", "chat", "chat_ref")}
+def _show_hit(hit: Hit, live: Shown) -> Shown:
+    """The index knows neither names nor reactions."""
+    return {**hit.shown, **{key: value for key, value in live.items() if value is not None}, "ref": hit.ref}
 
 
 def _get_chat(ctx: MessagesContext, chat: Chat) -> Shown:

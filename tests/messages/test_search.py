@@ -1,11 +1,13 @@
 """The index: what a message is found by, and what must not find it any more."""
 
-from datetime import UTC, datetime
+import random
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from pomona_messages import revisions
 from pomona_messages.encoders import encode_body
-from pomona_messages.source import CONTEXT_AFTER, CONTEXT_BEFORE
+from pomona_messages.revisions import NEIGHBOURS, Revisions
 from pomona_messages.testing import Attached
 
 ANA, BEN, CY = "+14155550201", "+14155550202", "+14155550203"
@@ -85,34 +87,64 @@ def test_a_new_message_changes_only_its_neighbours_revisions(store, say, source)
     store.react(refs[1])
     assert set(source.entries()) == before
     new = say(chat, "new")
-    assert {f"messages:{entry.id}" for entry in set(source.entries()) - before} == {new, *refs[-CONTEXT_AFTER:]}
+    assert {f"messages:{entry.id}" for entry in set(source.entries()) - before} == {new, *refs[-NEIGHBOURS:]}
 
 
-def test_whatever_changes_a_document_changes_its_revision(store, say, source):
-    chat, other = store.add_chat(ANA, BEN), store.add_chat(ANA, CY)
-    size = CONTEXT_BEFORE + CONTEXT_AFTER + 8
-    refs = [say(chat, f"line {number}", attachments=[Attached(f"{number}.txt")]) for number in range(size)]
-    late = say(None, "its join row comes later")
+def test_whatever_changes_a_document_changes_its_revision(store, say, source, monkeypatch):
+    """Over random changes, with few rows counting as recent. What was kept must equal a fresh reading."""
+    monkeypatch.setattr(revisions, "RECENT_ROWS", 8)
+    chance = random.Random(0)
+    chats = [store.add_chat(ANA, BEN), store.add_chat(ANA)]
+    refs = [say(chance.choice(chats), f"line {number}", attachments=[Attached("a.txt")]) for number in range(20)]
+
+    def add():
+        at = datetime(2026, 3, 2, 9, tzinfo=UTC) + timedelta(minutes=chance.randrange(200))
+        reply_to = chance.choice([None, *refs[-3:], refs[0]])
+        refs.append(say(chance.choice([*chats, *chats, None]), f"new {at}", at=at, reply_to=reply_to))
+
+    def join():
+        chats.append(store.add_chat(ANA, BEN))
+        store.insert("chat_message_join", chat_id=store.pk(chats[-1]), message_id=store.pk(chance.choice(refs)))
+
+    def invite():
+        member = store.add_handle(f"{chance.random()}@post.example")
+        store.insert("chat_handle_join", chat_id=store.pk(chats[0]), handle_id=member)
+
+    def take():
+        return refs.pop(chance.choice([chance.randrange(len(refs)), -chance.randint(1, 9)]))
 
     def state():
         entries = source.entries()
+        assert sorted(entries) == sorted(Revisions(source.store).entries())
         documents = {document.id: document for document in source.documents([entry.id for entry in entries])}
         return {entry.id: (entry, documents[entry.id]) for entry in entries}
 
-    for change in (
-        lambda: say(chat, "synced late", at=datetime(2026, 3, 2, 9, 12, tzinfo=UTC)),
-        lambda: store.insert("chat_message_join", chat_id=store.pk(chat), message_id=store.pk(late)),
-        lambda: store.insert("chat_message_join", chat_id=store.pk(other), message_id=store.pk(refs[5])),
-        lambda: store.insert("chat_handle_join", chat_id=store.pk(chat), handle_id=store.add_handle(CY)),
-        lambda: store.edit(refs[7], "line X"),
-        lambda: store.delete(refs[2]),
-    ):
-        before = state()
-        change()
+    changes = [add] * 6 + [join, invite, lambda: store.edit(take(), "line X"), lambda: store.unsend(take())]
+    changes += [lambda: store.delete(take()), lambda: store.delete(take(), for_good=True)]
+    before, changed = state(), 0
+    for _ in range(60):
+        chance.choice(changes)()
         after = state()
-        changed = [key for key in before.keys() & after.keys() if before[key][1] != after[key][1]]
-        assert changed
-        assert all(before[key][0] != after[key][0] for key in changed)
+        for key in before.keys() & after.keys():
+            if before[key][1] != after[key][1]:
+                changed += 1
+                assert before[key][0] != after[key][0]
+        before = after
+    assert changed > 60
+
+
+def test_a_new_message_does_not_read_the_old_ones_again(store, say, source, monkeypatch):
+    monkeypatch.setattr(revisions, "RECENT_ROWS", 5)
+    chat = store.add_chat(ANA)
+    with store:
+        for number in range(100):
+            say(chat, f"line {number}")
+    source.entries()
+    say(store.add_chat(BEN), "new")
+    sizes, query = [], source.store.query
+    monkeypatch.setattr(source.store, "query", lambda *asked: sizes.append(len(rows := query(*asked))) or rows)
+    assert len(source.entries()) == 101
+    assert 0 < max(sizes) < 20
 
 
 def test_documents_say_who_wrote_and_what_is_automated(store, say, source):
