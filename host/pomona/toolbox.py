@@ -81,7 +81,7 @@ def _compact(schema: dict[str, Any]) -> dict[str, Any]:
 
 def plain(value: Any, zone: tzinfo) -> Any:
     """A tool's result as JSON values: no nulls, and times in the caller's zone."""
-    if type(value) in (str, int, bool):
+    if value is None or type(value) in (str, int, bool):
         return value
     if isinstance(value, Mapping):
         return {str(key): shown for key, inner in value.items() if (shown := plain(inner, zone)) is not None}
@@ -89,8 +89,8 @@ def plain(value: Any, zone: tzinfo) -> Any:
         return value.astimezone(zone).isoformat(timespec="seconds")
     if isinstance(value, list | tuple):
         return [shown for inner in value if (shown := plain(inner, zone)) is not None]
-    if value is None or isinstance(value, float):
-        return value if value is not None and math.isfinite(value) else None
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
     if isinstance(value, Hit):
         return plain(value.shown, zone)
     if isinstance(value, Page):
