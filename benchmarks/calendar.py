@@ -21,7 +21,7 @@ LIST = "apple_calendar_list_events"
 
 
 def write_events(home: Path, *, cached: bool) -> None:
-    """Five years of events. No series ever ends, so a month has about 3,500 occurrences."""
+    """Five years of events. No series ever ends, so a month has about 2,500 occurrences."""
     dice = random.Random(0)
     with CalendarBuilder(home) as store:
         calendars = [store.calendar(f"Calendar {number}") for number in range(8)]

@@ -6,12 +6,23 @@ from collections.abc import Callable, Collection
 from datetime import datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
-from pomona.api import Context, DateRange, NotFoundError, Selection, fold, parse_range, quoted, to_apple_time
+from pomona.api import (
+    Context,
+    DateRange,
+    NotFoundError,
+    Selection,
+    fold,
+    parse_range,
+    parse_when,
+    quoted,
+    to_apple_time,
+)
 from pomona_calendar import clock
 from pomona_calendar.models import Attendee, Event, Instance
 from pomona_calendar.schedule import Expansion
 from pomona_calendar.settings import CalendarSettings
 from pomona_calendar.source import CalendarSource, iso
+from pomona_calendar.timing import is_weekday
 
 MAX_NAMED_SERIES = 3
 
@@ -35,8 +46,12 @@ def now(ctx: CalendarContext) -> datetime:
 
 
 def dates(ctx: CalendarContext, after: str | None, before: str | None) -> DateRange:
-    """A call's range, in which "friday" is the coming one."""
-    asked = parse_range(after, before, now(ctx), past=False)
+    """A call's range, in which "friday" is the coming one. "monday" to "friday" ends on the Friday after it."""
+    origin = now(ctx)
+    if after and before and is_weekday(before):
+        start = parse_when(after, origin).start
+        after, origin = start.isoformat(), max(origin, start)
+    asked = parse_range(after, before, origin, past=False)
     if asked:
         ctx.echo(range={"after": asked.start and _iso(asked.start), "before": asked.end and _iso(asked.end)})
     return asked

@@ -59,7 +59,6 @@ def parse_rule(frequency: int, interval: int, count: int, until: float | None, s
     return Rule(Frequency(frequency), interval or 1, count or None, until, weekdays, month_days, months, positions)
 
 
-@lru_cache(maxsize=8192)
 def days_in_year(rule: Rule, first: date, year: int) -> tuple[int, ...]:
     """The ordinals of the days after `first` that the rule names in `year`, whatever its count and end."""
     from dateutil import rrule
@@ -101,7 +100,7 @@ def last_counted_day(rule: Rule, first: date) -> int | None:
     if remaining == 0:
         return first.toordinal()
     for year in range(first.year, first.year + MAX_COUNTED_YEARS):
-        days = days_in_year.__wrapped__(rule, first, year)  # a long count must not flush the cache
+        days = days_in_year(rule, first, year)
         if len(days) >= remaining:
             return days[remaining - 1]
         remaining -= len(days)

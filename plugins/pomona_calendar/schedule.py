@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, tzinfo
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from pomona.api import to_apple_time
@@ -38,9 +40,9 @@ class Schedule:
         self.events, self.undated = store.contents()
         self._by_id = {event.id: event for event in self.events}
         self.series = [event for event in self.events if event.repeat]
-        self._singles = [
-            (event.start - DAY, event.start + event.length + DAY, event) for event in self.events if not event.repeat
-        ]
+        singles = [event for event in self.events if not event.repeat]
+        self._short = [event for event in singles if event.length <= DAY]
+        self._long = [event for event in singles if event.length > DAY]
 
     @cached_property
     def cache(self) -> OccurrenceCache | None:
@@ -66,7 +68,11 @@ class Schedule:
         return Expansion(instances, incomplete)
 
     def singles(self, low: float, high: float, viewer: tzinfo) -> list[Instance]:
-        near = (event.at(event.start, viewer) for first, last, event in self._singles if first < high and last > low)
+        # A wall time is less than a day from its instant.
+        low_start, high_start = low - DAY, high + DAY
+        first, end = (bisect_left(self._short, edge, key=attrgetter("start")) for edge in (low_start - DAY, high_start))
+        long = [event for event in self._long if low_start - event.length < event.start < high_start]
+        near = [event.at(event.start, viewer) for event in self._short[first:end] + long]
         return [each for each in near if each.overlaps(low, high)]
 
     def first(self, event: Event, low: float, high: float, viewer: tzinfo) -> Instance | None:
@@ -110,7 +116,7 @@ class Schedule:
         """A series' occurrences in a range, and why there may be more."""
         repeat = event.repeat
         assert repeat
-        # The stored starts that can overlap. A wall time is less than a day from its instant.
+        # The stored starts that can overlap.
         margin = 0 if event.zone else DAY
         earliest = max(low - min(event.length, MAX_OVERLAP_SECONDS) - margin, event.start)
         latest = min(high + margin, clock.LATEST)
@@ -126,8 +132,9 @@ class Schedule:
             if begins < ends:
                 starts += _by_rule(event, repeat, begins, ends)
                 problem = problem or _unknown_between(event, repeat, begins, ends)
-        slots = {event.slot(start): start for start in starts}
-        found = [event.at(start, viewer) for slot, start in slots.items() if slot not in repeat.skipped]
+        if repeat.skipped:
+            starts = [start for start in starts if event.slot(start) not in repeat.skipped]
+        found = [event.at(start, viewer) for start in set(starts)]
         return [each for each in found if each.overlaps(low, high)], problem
 
     def _cached(
@@ -150,23 +157,25 @@ class Schedule:
 
 
 def _by_rule(event: Event, repeat: Repeat, earliest: float, latest: float) -> list[float]:
-    """The stored starts from `earliest` up to `latest`. They keep their time of day when the clocks change."""
-    zone, wall = event.zone, _wall_start(event)
-    first, time_of_day = clock.day_of(wall), wall % DAY
+    """The stored starts from `earliest` up to `latest`."""
     starts = [event.start] if earliest <= event.start < latest else []
     for rule in repeat.rules:
         until = _rule_end(event, rule)
         if until < earliest:
             continue
-        low, high = clock.day_of(earliest - DAY), clock.day_of(min(latest, until) + DAY)
-        for year in range(max(low.year, first.year), high.year + 1):
-            days = days_in_year(rule, first, year)
-            for day in days[bisect_left(days, low.toordinal()) : bisect_left(days, high.toordinal() + 1)]:
-                start = clock.midnight(day) + time_of_day
-                start = clock.to_instant(start, zone) if zone else start
-                if earliest <= start < latest and start <= until:
-                    starts.append(start)
+        for year in range(clock.day_of(earliest - DAY).year, clock.day_of(min(latest, until) + DAY).year + 1):
+            in_year = _starts_in_year(rule, event.start, event.zone, year)
+            end = min(bisect_left(in_year, latest), bisect_right(in_year, until))
+            starts += in_year[bisect_left(in_year, earliest) : end]
     return starts
+
+
+@lru_cache(maxsize=8192)
+def _starts_in_year(rule: Rule, start: float, zone: tzinfo | None, year: int) -> Sequence[float]:
+    """They keep their time of day when the clocks change. The cache outlives changes to the store."""
+    wall = clock.to_wall(start, zone) if zone else start
+    walls = (clock.midnight(day) + wall % DAY for day in days_in_year(rule, clock.day_of(wall), year))
+    return array("d", (clock.to_instant(each, zone) if zone else each for each in walls))
 
 
 def _unknown_between(event: Event, repeat: Repeat, earliest: float, latest: float) -> str | None:

@@ -112,11 +112,11 @@ def _end(text: str, start: datetime, now: datetime) -> When:
         moment = _midnight(start.date(), start) + time_of_day(text)
     except ValueError:
         end = _one_day_or_time(text, now)
-        return _one_day_or_time(text, start) if end.start < start and _is_weekday(text) else end
+        return _one_day_or_time(text, start) if end.start < start and is_weekday(text) else end
     return When(moment, moment)
 
 
-def _is_weekday(text: str) -> bool:
+def is_weekday(text: str) -> bool:
     return text.strip().lower().startswith(tuple(name[:3] for name in WEEKDAY_NAMES))
 
 

@@ -116,6 +116,13 @@ def test_a_cut_list_says_how_far_it_is_complete(client, store):
     assert "truncated" not in rest
 
 
+@pytest.mark.usefixtures("store")
+@pytest.mark.parametrize(("after", "before", "days"), [("monday", "friday", 5), ("saturday", "monday", 3)])
+def test_a_range_of_weekdays_runs_forwards_whatever_today_is(client, after, before, days):
+    start, end = map(datetime.fromisoformat, client.call(LIST, after=after, before=before)["range"].values())
+    assert (end - start).days == days
+
+
 def test_an_absurd_range_is_cut_and_says_so(client, store):
     store.add_event("Once", NINE)
     result = client.call(LIST, after="2026-01-01", before="8999-01-01")

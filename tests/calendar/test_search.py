@@ -17,6 +17,7 @@ INVITATIONS = {
 
 
 def titles(client, query, **arguments):
+    client.index()
     return [hit["title"] for hit in client.call(SEARCH, query=query, **arguments)["items"]]
 
 
@@ -44,6 +45,7 @@ def test_notes_places_and_people_are_searched_but_not_boilerplate(client, store)
 def test_a_series_is_one_hit_and_a_date_filter_goes_by_its_occurrences(client, store):
     series = store.add_event("Choir", MONDAY, repeat=Every("weekly"))
     store.detach(series, MONDAY + timedelta(weeks=1), MONDAY + timedelta(days=8))
+    client.index()
     (hit,) = client.call(SEARCH, query="choir")["items"]
     assert datetime.fromisoformat(hit["next_start"]) > datetime.now(UTC) - timedelta(hours=1)
     for tool in (SEARCH, "apple_search"):
@@ -55,6 +57,7 @@ def test_a_series_is_one_hit_and_a_date_filter_goes_by_its_occurrences(client, s
 
 def test_a_range_without_a_start_gives_the_last_occurrence(client, store):
     store.add_event("Course", MONDAY, repeat=Every("weekly", count=3))
+    client.index()
     assert client.call(SEARCH, query="course", before="2060")["items"][0]["start"].startswith("2020-03-16")
 
 

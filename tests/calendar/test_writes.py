@@ -36,6 +36,7 @@ def when(event):
 def test_create_search_update_and_undo_both(client, listed):
     made = client.call(CREATE, summary="Dentist", start="2030-03-04T09:00", location="Main St")
     assert (made["status"], made["calendar"], when(made)) == ("created", "Home", ("03-04T09:00", "03-04T10:00"))
+    client.index()
     assert client.call("apple_calendar_search_events", query="dentist")["items"][0]["ref"] == made["ref"]
     changed = client.call(UPDATE, ref=made["ref"], summary="Doctor", start="2030-03-06T14:00", location="")
     event = client.call(GET, ref=made["ref"])
