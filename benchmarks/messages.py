@@ -1,4 +1,4 @@
-"""`python -m benchmarks.messages quality` and `... speed [MESSAGES]`: ranking on locomo, and latency on a large store."""
+"""`python -m benchmarks.messages quality`, or `speed [MESSAGES]`: ranking on locomo; latency on a large store."""
 
 from __future__ import annotations
 
@@ -75,13 +75,15 @@ def write_many(home: Path, texts: list[str], count: int) -> tuple[list[str], lis
     return chats, refs
 
 
-async def quality(*, cards: bool) -> None:
+async def quality(*, cards: bool, rerank: bool) -> None:
     corpus = Corpus.load("chat-locomo")
     with bench_mac() as mac:
         ids = write_locomo(mac.home, corpus, cards=cards)
         async with mac.agent() as agent:
             await agent.index()
             report("nDCG@10, chat-locomo as messages", f"{await agent.quality(SEARCH, corpus, ids):.3f}")
+            if rerank:
+                report("... reranked", f"{await agent.quality(SEARCH, corpus, ids, rerank=True):.3f}")
 
 
 async def seconds_until_found(agent: Agent, home: Path, chat: str) -> float:
@@ -131,8 +133,9 @@ if __name__ == "__main__":
     parser.add_argument("messages", type=int, nargs="?", default=100_000)
     parser.add_argument("--no-model", action="store_true", help="speed: keywords only, which indexes far sooner")
     parser.add_argument("--no-cards", action="store_true", help="quality: Contacts does not know the speakers")
+    parser.add_argument("--rerank", action="store_true", help="quality: also with the cross-encoder")
     options = parser.parse_args()
     if options.part == "quality":
-        asyncio.run(quality(cards=not options.no_cards))
+        asyncio.run(quality(cards=not options.no_cards, rerank=options.rerank))
     else:
         asyncio.run(speed(options.messages, model=not options.no_model))

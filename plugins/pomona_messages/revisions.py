@@ -62,6 +62,11 @@ class Revisions:
         fresh = {guid: fresh[guid] for _, _, pk, _, guid, _ in marks if pk in changing}
         return [*fresh.values(), *(entry for entry in settled.entries if entry.id not in fresh)]
 
+    def newest(self, count: int) -> list[Entry]:
+        """The last messages to arrive. Their revisions leave out their neighbours."""
+        rows = self._store.query("SELECT ROWID FROM message ORDER BY ROWID DESC LIMIT ?", [count])
+        return list(_entries(self._marks([row[0] for row in rows]), self._store.roster().chats, {}).values())
+
     def _settle(self, chats: Mapping[int, Chat], members: Mapping[int, int]) -> Settled:
         rows = self._store.query(f"SELECT ROWID FROM message ORDER BY ROWID DESC LIMIT 1 OFFSET {RECENT_ROWS}")
         last_pk = rows[0][0] if rows else 0

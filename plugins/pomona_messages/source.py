@@ -37,6 +37,9 @@ class MessagesSource(Source):
     def entries(self) -> list[Entry]:
         return self._revisions.entries()
 
+    def newest(self, count: int) -> list[Entry]:
+        return self._revisions.newest(count)
+
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
         store = self.store
         pks = store.pks(ids)

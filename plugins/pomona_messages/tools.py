@@ -99,6 +99,7 @@ def search_messages(
     after: Date | None = None,
     before: Date | None = None,
     include_filtered: bool = False,
+    rerank: bool = False,
     limit: Limit | None = None,
     cursor: Cursor | None = None,
 ) -> Page:
@@ -114,6 +115,7 @@ def search_messages(
         dates=criteria.dates,
         labels=["sent"] if criteria.from_me else [],
         include_hidden=include_filtered or bool(person or criteria.sender),
+        rerank=rerank,
     )
     if criteria.sender or (person and criteria.person != ctx.person(person).handles):
         search = replace(search, ids=Finder(ctx.source.store, criteria).guids())  # the index does not know these

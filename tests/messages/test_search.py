@@ -145,6 +145,9 @@ def test_a_new_message_does_not_read_the_old_ones_again(store, say, source, monk
     monkeypatch.setattr(source.store, "query", lambda *asked: sizes.append(len(rows := query(*asked))) or rows)
     assert len(source.entries()) == 101
     assert 0 < max(sizes) < 20
+    assert [(each.id, each.containers) for each in source.newest(2)] == [
+        (each.id, each.containers) for each in source.entries()[:2]
+    ]
 
 
 def test_documents_say_who_wrote_and_what_is_automated(store, say, source):
