@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from pomona.api import Hit, IndexedItem, Participant
+from pomona.api import Hit, IndexedItem, Participant, excerpt
 from pomona_discover.settings import DiscoverContext
 
-_RANKING_FIELDS = ("score", "explain")
+_LEFT_OUT = ("score", "explain", "account")
+SNIPPET_CHARS = 120
 
 
 def row(hit: Hit) -> dict[str, object]:
-    """A hit, for a list that is not ranked."""
-    return {key: value for key, value in hit.shown.items() if key not in _RANKING_FIELDS}
+    """A hit, for a long list that is not ranked."""
+    shown = {key: value for key, value in hit.shown.items() if key not in _LEFT_OUT}
+    return shown | {"snippet": excerpt(str(shown.get("snippet") or ""), size=SNIPPET_CHARS) or None}
 
 
 def heading(ctx: DiscoverContext, item: IndexedItem) -> dict[str, object]:

@@ -10,7 +10,7 @@ from pomona_discover.relevance import MAX_DEPTH, MOST_WORDS, about
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import row
 
-DEFAULT_ITEMS = 30
+DEFAULT_ITEMS = 40
 
 
 def timeline(
