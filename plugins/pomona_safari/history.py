@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import threading
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable
 
 from pomona.api import Store, fold, json_list
+from pomona_safari.pages import Pages, VisitedPage
 from pomona_safari.urls import page_key, readable, redact_title, redact_url
 
 VISITS = "history_visits"
@@ -23,38 +22,6 @@ _CHECKSUM = f"""
 """
 
 
-class VisitedPage(NamedTuple):
-    key: str
-    url: str
-    title: str
-    """The newest that it has had; empty if it never had one."""
-    times: Sequence[float]
-    """Of its visits, oldest first, in seconds since 2001."""
-    profiles: tuple[str, ...]
-    folded_url: str
-    folded_text: str
-    """The title and the URL."""
-
-    def visits_between(self, low: float, high: float) -> Sequence[float]:
-        return self.times[bisect_left(self.times, low) : bisect_left(self.times, high)]
-
-
-def merged(pages: Iterable[VisitedPage]) -> dict[str, VisitedPage]:
-    """One page for each key, last visited first. Profiles share pages, and URLs can differ only in a secret."""
-    found: dict[str, VisitedPage] = {}
-    repeats: dict[str, list[VisitedPage]] = defaultdict(list)
-    for page in sorted(pages, key=lambda page: page.times[-1], reverse=True):
-        if found.setdefault(page.key, page) is not page:
-            repeats[page.key].append(page)
-    for key, others in repeats.items():
-        same = [found[key], *others]
-        found[key] = next((page for page in same if page.title), same[0])._replace(
-            times=sorted(time for page in same for time in page.times),
-            profiles=tuple(dict.fromkeys(profile for page in same for profile in page.profiles)),
-        )
-    return found
-
-
 class History:
     def __init__(self, profile: str, store: Store) -> None:
         self.store = store
@@ -62,13 +29,13 @@ class History:
         self._lock = threading.Lock()
         self._stamp: Hashable = None
         self._by_item: dict[int, VisitedPage] = {}
-        self._pages: dict[str, VisitedPage] = {}
+        self._pages = Pages()
         self._settled = {"visit": 0, "item": 0}
         self._checksum: tuple[object, ...] | None = None
         self._unsettled_items: set[int] = set()
 
-    def pages(self) -> dict[str, VisitedPage]:
-        """By key, last visited first. The same object comes back until the store changes."""
+    def pages(self) -> Pages:
+        """The same object comes back until the store changes."""
         with self._lock:
             stamp = self.store.stamp()
             if stamp != self._stamp:
@@ -91,7 +58,7 @@ class History:
         else:
             self._by_item = self._read(None)
         self._settled, self._checksum, self._unsettled_items = settled, checksum, unsettled
-        self._pages = merged(self._by_item.values())
+        self._pages = Pages(self._by_item.values())
 
     def _checksum_at(self, marks: dict[str, int]) -> tuple[object, ...]:
         return tuple(self.store.query(_CHECKSUM, marks)[0])

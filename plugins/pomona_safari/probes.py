@@ -8,7 +8,7 @@ from pomona_safari.tools import SafariContext
 
 def history(ctx: SafariContext) -> Finding:
     """Whether every profile's history can be read, and how much of it this client sees."""
-    pages = ctx.source.pages(ctx.scope.visible).values()
+    pages = ctx.source.pages(ctx.scope.visible).ordered
     facts = {
         "profiles": [account.name for account in ctx.scope.accounts],
         "pages": len(pages),

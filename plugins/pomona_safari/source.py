@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import hashlib
 import threading
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, takewhile
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -30,7 +30,8 @@ from pomona.api import (
     from_apple_time,
 )
 from pomona_safari.bookmarks import Bookmark, BookmarksFile, Shelf
-from pomona_safari.history import REQUIRED, History, VisitedPage, merged
+from pomona_safari.history import REQUIRED, History
+from pomona_safari.pages import Pages, VisitedPage
 from pomona_safari.profiles import BOOKMARKS_FILE, DEFAULT_PROFILE, LIBRARY, Profiles
 from pomona_safari.settings import SafariSettings
 from pomona_safari.urls import is_web, readable
@@ -42,7 +43,6 @@ INDEXED_URL_CHARS = 300
 PROFILE_ID_CHARS = 8
 
 T = TypeVar("T")
-Pages = Mapping[str, VisitedPage]
 
 
 def page_id(key: str, profile: str) -> str:
@@ -93,7 +93,7 @@ class SafariSource(Source):
             revision = hashlib.blake2b(ascii(bookmark).encode(), digest_size=8).hexdigest()
             yield Entry(bookmark.id, revision, (bookmark.folder.id,))
         for profile, pages in self._pages_by_profile().items():
-            for page in pages.values():
+            for page in pages.ordered:
                 yield Entry(page_id(page.key, profile), f"{page.times[-1]:.0f} {page.title}", page.profiles)
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
@@ -103,26 +103,25 @@ class SafariSource(Source):
                 yield _bookmark_document(bookmarks[item_id])
             key = item_id.partition("-")[0]
             for profile, pages in by_profile.items():
-                if key in pages and page_id(key, profile) == item_id:
-                    yield _page_document(item_id, pages[key])
+                if key in pages.by_key and page_id(key, profile) == item_id:
+                    yield _page_document(item_id, pages.by_key[key])
 
     def occurrences(self, dates: DateRange) -> dict[str, Occurrence] | None:
         if dates.end is None:  # a page was visited since a date if its last visit was
             return None
-        low, high = dates.apple()
         found = {
             key: Occurrence(each.added)
             for key, each in self.shelf().bookmarks.items()
             if each.added and each.added in dates
         }
         for profile, pages in self._pages_by_profile().items():
-            for page in takewhile(lambda page: page.times[-1] >= low, pages.values()):
-                if (times := page.visits_between(low, high)) and (date := from_apple_time(times[-1])):
-                    found[page_id(page.key, profile)] = Occurrence(date)
+            for position, time in zip(*pages.visited_in(dates), strict=True):
+                if date := from_apple_time(time):
+                    found[page_id(pages.ordered[position].key, profile)] = Occurrence(date)
         return found
 
     def pages(self, selection: Selection) -> Pages:
-        """The pages of the selected profiles by key, last visited first. Raises if Safari has no readable history."""
+        """The pages of the selected profiles. Raises if Safari has no readable history."""
         opened = self._survey(lambda _, store: (store, store.stamp()))
         if not opened.answers:
             raise next(iter(opened.failures.values()), self._no_history())
@@ -132,7 +131,7 @@ class SafariSource(Source):
             return parts[0]
         kept = self._merged.get(tuple(chosen))
         if kept is None or any(old is not new for old, new in zip(kept[0], parts, strict=True)):
-            kept = self._merged[tuple(chosen)] = (parts, merged(chain(*(pages.values() for pages in parts))))
+            kept = self._merged[tuple(chosen)] = (parts, Pages(chain(*(pages.ordered for pages in parts))))
         return kept[1]
 
     def shelf(self) -> Shelf:

@@ -18,8 +18,7 @@ from pomona.api import (
     UnavailableError,
     from_apple_time,
 )
-from pomona_safari.history import VisitedPage
-from pomona_safari.source import Pages
+from pomona_safari.pages import VisitedPage
 from pomona_safari.tools import SafariContext, link, page_ref
 from pomona_safari.urls import page_key, redact_title, redact_url
 
@@ -97,15 +96,15 @@ def _hides_a_profile(ctx: SafariContext) -> bool:
         return bounded
 
 
-def _history(ctx: SafariContext) -> Pages:
+def _history(ctx: SafariContext) -> Mapping[str, VisitedPage]:
     try:
-        return ctx.source.pages(ctx.scope.visible)
+        return ctx.source.pages(ctx.scope.visible).by_key
     except UnavailableError as error:
         ctx.degrade("history", error.message, error.hint or "")
         return {}
 
 
-def _visited(pages: Pages, url: str) -> VisitedPage | None:
+def _visited(pages: Mapping[str, VisitedPage], url: str) -> VisitedPage | None:
     """Pages add fragments and parameters to their address without a visit."""
     without_fragment = url.partition("#")[0]
     candidates = (url, without_fragment, without_fragment.partition("?")[0])

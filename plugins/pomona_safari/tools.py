@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import takewhile
-from operator import itemgetter
 from typing import Literal
 
 from pomona.api import (
@@ -24,7 +22,7 @@ from pomona.api import (
     from_apple_time,
 )
 from pomona_safari.bookmarks import Bookmark
-from pomona_safari.history import VisitedPage
+from pomona_safari.pages import VisitedPage
 from pomona_safari.settings import SafariSettings
 from pomona_safari.source import SafariSource, page_id
 from pomona_safari.urls import is_web, page_key, readable, redact_url
@@ -50,24 +48,14 @@ def search_history(
     if not after and not before and ctx.settings.default_range_days:
         after = f"-{ctx.settings.default_range_days}d"
     dates = ctx.dates(after, before)
-    low, high = dates.apple()
-    pages: Iterable[VisitedPage] = ctx.source.pages(ctx.scope.select(profile)).values()
-    if dates.start:
-        pages = takewhile(lambda page: page.times[-1] >= low, pages)
-    for word in _words(query):
-        if scope == "url":
-            pages = [page for page in pages if word in page.folded_url]
-        else:
-            pages = [page for page in pages if word in page.folded_text]
-    if dates.end:  # pages seen again since then are out of order
-        latest = [(times[-1], page) for page in pages if (times := page.visits_between(low, high))]
-        pages = [page for _, page in sorted(latest, key=itemgetter(0), reverse=True)]
-    found = list(pages)
+    pages = ctx.source.pages(ctx.scope.select(profile))
+    found = pages.search(_words(query), dates, url_only=scope == "url")
     if query and not found:
         ctx.echo(hint=BY_MEANING)
 
-    def show(page: VisitedPage) -> dict[str, object]:
-        return _show_page(ctx, page, page.visits_between(low, high)) | link(page.url)
+    def show(position: int) -> dict[str, object]:
+        page = pages.ordered[position]
+        return _show_page(ctx, page, page.visits_in(dates)) | link(page.url)
 
     return ctx.paging(limit, cursor).slice(found, show, total=len(found))
 
@@ -80,7 +68,7 @@ def get_page(ctx: SafariContext, ref: Ref, cursor: Cursor | None = None) -> dict
     key = named.key if named else wanted.partition("-")[0]
     saved = [each for each in bookmarks if each.key == key]
     try:
-        page = ctx.source.pages(ctx.scope.visible).get(key)
+        page = ctx.source.pages(ctx.scope.visible).by_key.get(key)
     except UnavailableError:  # a bookmark can be read without the history, whose failure the host reports
         if not saved:
             raise

@@ -154,7 +154,7 @@ def test_reading_only_the_changes_agrees_with_reading_everything(history, monkey
             history.sql("DELETE FROM history_visits WHERE id = ?", row)
         else:
             history.visit(url, chance.choice(["", "x"]), march(1) + timedelta(seconds=chance.random() * 1e6))
-        assert list(kept.pages().items()) == list(History("p", store).pages().items())
+        assert kept.pages().ordered == History("p", store).pages().ordered
     store.close()
 
 
