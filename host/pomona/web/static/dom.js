@@ -20,7 +20,9 @@ export const svg = (tag, attributes, ...children) => fill(document.createElement
 export const show = (node, ...children) => node.replaceChildren(...present(children));
 
 // A link that leaves Pomona. An address that could run code stays text.
-export function outward(url, attributes, ...children) {
+export function outward(address, attributes, ...children) {
+  // A browser takes the colon in Contacts' `addressbook://ID:ABPerson` for a port's, and refuses the address.
+  const url = address.replace(/^(addressbook:\/\/[^:/]+):/, "$1%3A");
   const scheme = URL.canParse(url) ? new URL(url).protocol : "javascript:";
   if (RUNS_CODE.test(scheme)) return h("span", null, children);
   const target = scheme.startsWith("http") ? "_blank" : null;

@@ -15,8 +15,9 @@ export const empty = (title, detail) => h("div", { class: "empty" }, h("h2", nul
 export const loading = () =>
   h("div", { class: "loading", role: "status", "aria-label": "Loading" }, h("i"), h("i"), h("i"), h("i"));
 
-// The text with the query's words marked.
-export function highlighted(text = "", query = "") {
+// An excerpt with its checklist items drawn, and the query's words marked.
+export function highlighted(given = "", query = "") {
+  const text = given.replaceAll("- [ ] ", "○ ").replaceAll("- [x] ", "✓ ");
   const pieces = (query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).flatMap((word) => {
     if (UNSPACED.test(word)) return [...word].map((_, at) => word.slice(at, at + 2)).slice(0, word.length - 1 || 1);
     if (word.length < 3 || STOP_WORDS.has(word)) return [];
@@ -83,7 +84,8 @@ export function appPicker(asked, changed, { notesFirst = true } = {}) {
 }
 
 // An empty list may mean that nothing could be read, and must not then say that there is nothing.
-export const blank = (page, nothing) => (page.degraded ? empty("Nothing so far", "Not everything could be read.") : nothing);
+export const blank = (page, nothing) =>
+  page.degraded ? empty("Nothing so far", ["Not everything could be read. ", h("a", { href: "#control" }, "See why")]) : nothing;
 
 // Fills `node` with a tool's pages: `fetchPage(cursor)` gets one, and `draw(item)` shows each item.
 export async function list(node, fetchPage, draw, nothing, first) {

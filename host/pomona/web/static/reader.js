@@ -12,6 +12,7 @@ const FILE_READER = "apple_read_attachment";
 const NEIGHBOURS = 6;
 const RELATED = 4;
 const SLOW_MS = 200;
+const QUOTED_LINES = /((?:^>.*\n?)+)/m;
 const TICK_BOX = /^\[([ x])\] /;
 
 let wanted; // stands for the newest request, so that an older one's answer is dropped
@@ -32,7 +33,7 @@ export async function read(hit, opener) {
     show(pane, h("header", null, badge(surface), h("span", { class: "spacer" }), open, close), content);
     pane.hidden = false;
     pane.scrollTop = 0;
-    pane.querySelector(".this, details[open]")?.scrollIntoView({ block: "nearest" });
+    pane.querySelector(".this")?.scrollIntoView({ block: "nearest" });
   };
   const slow = setTimeout(() => present(hit.url, loading()), SLOW_MS);
   const item = await fetchItem(hit.ref);
@@ -68,7 +69,7 @@ async function page(item, hit) {
   const text = await paged(item, (cursor) => fetchItem(hit.ref, cursor));
   const files = attachments(item, hit.attachment);
   if (isChat(hit.ref) && !item.title) return [top, conversation(item, text, read), files];
-  return [top, fields(item, read), text, files];
+  return [top, fields(item, read), hit.attachment ? [files, text] : [text, files]];
 }
 
 // A text, and a button for the rest of it.
@@ -86,11 +87,13 @@ async function body({ text, format, title }) {
   if (!text) return null;
   const lang = languageOf(text);
   const { tree } = format === "markdown" ? await request("/api/markdown", { text }) : {};
-  if (!tree) return h("div", { class: "body plain", lang }, text);
+  if (!tree) return h("div", { class: "body plain", lang }, text.split(QUOTED_LINES).map(dimOdd));
   const node = h("div", { class: "body", lang }, tree.map(build));
   if (node.firstChild?.textContent === title) node.firstChild.remove();
   return node;
 }
+
+const dimOdd = (part, at) => (at % 2 ? h("span", { class: "quoted" }, part) : part);
 
 function build(node) {
   if (typeof node === "string") return node;

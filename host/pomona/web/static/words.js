@@ -24,7 +24,7 @@ export const clock = (date) => date.toLocaleTimeString(undefined, { hour: "numer
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 // Few chat messages, and not all notes, have a title.
-export const titleOf = (item) => item.title ?? item.from ?? item.subject ?? "Untitled";
+export const titleOf = (item) => item.title ?? item.from ?? item.subject ?? (item.surface === "messages" ? "Message" : "Untitled");
 
 export function fileSize(bytes) {
   if (bytes < 1e3) return counted(bytes, "byte");

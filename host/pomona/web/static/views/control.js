@@ -59,7 +59,7 @@ export function controlView(node) {
     node,
     heading("Control", "What Pomona can read, and what agents may do.", button("Check again", recheck)),
     message,
-    section("Apps and writes", apps),
+    section("Apps", apps),
     section("Index", index),
     section("Connected clients", clients),
     section(["Activity", h("label", null, ownCalls, "Include this page's reads")], activity),
@@ -87,13 +87,15 @@ function appRows(report, writes, act) {
         h("span", { class: "state grow", "data-state": state }, capitalised(state)),
         problem?.settings_pane && outward(problem.settings_pane, { class: "button" }, "Open Settings"),
         name in writes ? writeSwitch(name, writes[name], act) : h("span", { class: "quiet" }, "Read-only"),
-        problem && h("p", { class: "quiet" }, problem.detail, " ", problem.grant_to ? `Add ${problem.grant_to}.` : problem.hint),
+        problem && h("p", { class: "quiet" }, problem.detail, " ", !problem.grant_to && problem.hint),
       );
     });
   const broken = (report.broken_plugins ?? []).map((plugin) =>
     entry(h("span", { class: "name" }, badge(plugin.name)), quiet(`Not loaded: ${plugin.reason} ${plugin.hint}`)),
   );
-  return [rows, broken, (report.ignored_settings ?? []).map((note) => entry(quiet(note)))];
+  const grantee = Object.values(report.surfaces).flatMap((surface) => surface.probes).find((probe) => !probe.ok && probe.grant_to);
+  const advice = grantee && notice(`In System Settings, allow ${grantee.grant_to}. Then check again.`);
+  return [advice, rows, broken, (report.ignored_settings ?? []).map((note) => entry(quiet(note)))];
 }
 
 function writeSwitch(surface, current, act) {
@@ -101,7 +103,8 @@ function writeSwitch(surface, current, act) {
     const onclick = () => act(request("/api/control/writes", { surface, allow }));
     return h("button", { "aria-pressed": String(allow === current), title, onclick }, label);
   };
-  return h("span", { class: "segments", role: "group", "aria-label": `Writes to ${surface}` }, SWITCH.map(choice));
+  const segments = h("span", { class: "segments", role: "group", "aria-label": `Writes to ${surface}` }, SWITCH.map(choice));
+  return h("span", { class: "switch" }, h("span", { class: "quiet" }, "Writes"), segments);
 }
 
 function indexRows(health, megabytes, act) {
@@ -121,13 +124,14 @@ function indexRows(health, megabytes, act) {
 }
 
 function clientRows(clients) {
-  return clients.map((client) =>
+  const rows = clients.map((client) =>
     entry(
       h("span", { class: "name" }, client.name),
       quiet(`${client.surfaces.join(", ")} · ${client.writes.length ? `writes to ${client.writes.join(", ")}` : "read-only"}`),
       h("time", null, `since ${clock(new Date(client.since * 1000))}`),
     ),
   );
+  return orElse(rows, ["None. ", h("code", null, "pomona connect"), " wires one up."]);
 }
 
 function undoRows(page, act) {

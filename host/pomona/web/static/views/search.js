@@ -26,7 +26,7 @@ export function searchView(node) {
     results.setAttribute("aria-busy", "true");
     const page = await fetchFirst();
     const words = [asked.query, ...Object.values(page.also_searched ?? {})].join(" ");
-    const nothing = asked.query
+    const nothing = Object.values(asked).some((value) => value.length)
       ? empty("Nothing matches", "Try other words, or fewer filters.")
       : empty("Nothing here yet", "What you write and receive will show here.");
     await list(results, fetchPage, (item) => row(item, words), nothing, page);
@@ -68,10 +68,10 @@ export function searchView(node) {
       "div",
       { class: "bar" },
       box,
-      h("div", { class: "filters" }, host.surfaces.map(chip)),
       h(
         "div",
         { class: "filters" },
+        host.surfaces.map(chip),
         bound("after", "select", { "aria-label": "Period" }, periods),
         bound("person", "input", { placeholder: "Person", "aria-label": "Person" }),
         bound("folder", "input", { placeholder: "Folder", "aria-label": "Folder" }),
