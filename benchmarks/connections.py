@@ -88,7 +88,7 @@ async def planted(agent: Agent, chains: list[dict[str, str]]) -> None:
 class SyntheticModel:
     """Each text is a random blend of two of 400 subjects: embedding 18,000 notes is not what is measured."""
 
-    size = 384
+    name, size = "synthetic", 384
     subjects = np.random.default_rng(0).standard_normal((400, size), np.float32)
 
     def __init__(self, *_: object, **__: object) -> None:
@@ -110,7 +110,7 @@ async def scale() -> None:
     with (
         TemporaryDirectory(prefix="pomona-bench-") as root,
         patch("pomona.index.embedder.Model", SyntheticModel),
-        SampleMac(Path(root), ["notes", "discover"], POMONA_MODEL="synthetic") as mac,
+        SampleMac(Path(root), ["notes", "discover"], POMONA_MODEL=SyntheticModel.name) as mac,
     ):
         with NotesBuilder(mac.home) as notes:
             for number in range(LARGE_LIBRARY):
@@ -120,7 +120,8 @@ async def scale() -> None:
 
         def timed(label: str, tool: str, **arguments: object) -> None:
             started = time.perf_counter()
-            state = client.call(tool, **arguments).get("state", "")
+            while (state := client.call(tool, **arguments).get("state", "")) == "running":
+                pass
             report(f"{tool}, {LARGE_LIBRARY:,} notes, {label}", f"{time.perf_counter() - started:.2f} s {state}")
 
         for tool in ("apple_bridges", "apple_topics", "apple_list_entities", "apple_feed"):

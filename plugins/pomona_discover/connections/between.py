@@ -26,8 +26,9 @@ from pomona_discover.connections.words import Rarity, shared_weight, words
 # A subject in a few words has a lower cosine than a whole text, above all to an item that is about two things. So an
 # item that has all of its words counts as close, and one that has some is that much closer.
 CANDIDATES_FOR_WORDS = 150
-# The caller chose this item, so a weaker link is worth showing.
-NAMED_ITEM_FACTOR = 0.85
+# The caller asked about these very ends, so where no item is close to both, the nearest few are shown as weak.
+WEAK_SHARE = 0.8
+MAX_WEAK_LINKS = 3
 ITEMS_ON_A_SUBJECT = 3
 SUBJECT_SHARE = 0.75  # of the closest item's cosine
 MAX_LINKS = 50
@@ -99,7 +100,7 @@ def _widened(space: Space, subject: Floats) -> Floats:
 
 
 def _legs(space: Space, ends: Sequence[End], cosines: Floats, rarity: Rarity) -> Floats:
-    """A row for each end: how close each item is to it. 0 for what is too far, or is the end itself or a copy of it."""
+    """A row for each end: how close each item is to it. 0 for the end itself and its copies."""
     legs = cosines.copy()
     rankings = (*cosines, cosines.sum(axis=0))
     likely = np.unique([np.argsort(-ranking)[:CANDIDATES_FOR_WORDS] for ranking in rankings])
@@ -107,9 +108,8 @@ def _legs(space: Space, ends: Sequence[End], cosines: Floats, rarity: Rarity) ->
         if isinstance(end, str):
             weights = rarity.weights(end)
             leg[likely] += [space.scale.close * shared_weight(space.texts[row], weights) for row in likely]
-            leg[leg < space.scale.close] = 0
         else:
-            leg[(leg < space.scale.close * NAMED_ITEM_FACTOR) | (leg >= space.scale.duplicate)] = 0
+            leg[leg >= space.scale.duplicate] = 0
     return legs
 
 
@@ -124,16 +124,18 @@ def _best_distinct(space: Space, scores: Floats, count: int) -> list[int]:
 
 def _joining(space: Space, ends: Sequence[End], vectors: Floats, rarity: Rarity) -> Iterator[Bridge]:
     cosines, ac = vectors @ space.vectors.T, vectors[0] @ vectors[1]
-    to_a, to_c = _legs(space, ends, cosines, rarity)
-    scores = strength(to_a, to_c, ac)
-    for row in _best_distinct(space, scores, MAX_LINKS):
+    to_a, to_c = np.maximum(_legs(space, ends, cosines, rarity), 0)
+    scores, weaker = strength(to_a, to_c, ac), np.minimum(to_a, to_c) / space.scale.close
+    firm = _best_distinct(space, scores * (weaker >= 1), MAX_LINKS)
+    for row in firm or _best_distinct(space, scores * (weaker >= WEAK_SHARE), MAX_WEAK_LINKS):
         ab, bc = cosines[:, row].tolist()
-        yield Bridge(ends[0], space.items[row], ends[1], ab, bc, float(ac), float(scores[row]))
+        yield Bridge(ends[0], space.items[row], ends[1], ab, bc, float(ac), float(scores[row]), weak=not firm)
 
 
 def _leading_from(space: Space, ends: Sequence[End], vectors: Floats, rarity: Rarity) -> Iterator[Bridge]:
     [start], cosines, scale = ends, vectors @ space.vectors.T, space.scale
     [near], [ac] = _legs(space, ends, cosines, rarity), cosines
+    near[near < scale.close] = 0
     for b in _best_distinct(space, near, NEIGHBOURS):
         bc = space.vectors @ space.vectors[b]
         unlike = (ac <= min(scale.unlike, MAX_SPAN_SHARE * near[b])) & (near == 0)

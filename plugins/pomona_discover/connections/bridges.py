@@ -37,6 +37,7 @@ class Bridge:
     bc: float
     ac: float
     score: float
+    weak: bool = False
 
     @property
     def items(self) -> list[IndexedItem]:
@@ -104,6 +105,7 @@ def show_bridge(library: Library, bridge: Bridge, rarity: Rarity) -> Json:
     return {
         "score": round(bridge.score, 3),
         "similarity": {"ab": round(bridge.ab, 2), "bc": round(bridge.bc, 2), "ac": round(bridge.ac, 2)},
+        "weak": bridge.weak or None,
         "a": end(a),
         "b": shown(b, quote_a=quote_a, quote_c=quote_towards(library, b, c, rarity, besides=quote_a)),
         "c": end(c),
