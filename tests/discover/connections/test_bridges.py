@@ -44,8 +44,9 @@ def test_by_meaning_chains_are_found_and_related_notes_need_no_shared_word(mac, 
     [link, *_] = ask("apple_bridges", between=["sleep", "coffee"])["items"]
     assert (link["a"], link["b"]["ref"]) == ({"subject": "sleep"}, chains[3][1])
     assert "weak" not in link
-    [link, *_] = ask("apple_bridges", between=["violins", "climate"])["items"]
-    assert (link["b"]["ref"], link["weak"]) == (chains[4][1], True)
+    chess, memory, language = (notes.add_note(*CHAINS[9][part]) for part in "abc")
+    [link, *_] = ask("apple_bridges", between=[chess, language])["items"]
+    assert (link["b"]["ref"], link["weak"]) == (memory, True)
     [relative, *_] = ask("apple_related", ref=car)["items"]
     assert relative["ref"] == garage
     assert [reason.partition(" (")[0] for reason in relative["why"]] == ["similar meaning"]
