@@ -76,7 +76,7 @@ class BenchMac:
     async def agent(self, **settings: str) -> AsyncIterator[Agent]:
         environ = {
             **{key: value for key, value in os.environ.items() if not key.startswith(link.SETTING_PREFIXES)},
-            "POMONA_MODEL_CACHE": os.environ.get("POMONA_MODEL_CACHE") or str(default_model_cache()),
+            "POMONA_MODEL_CACHE": str(model_cache()),
             "POMONA_DATA_DIR": str(self.data_dir),
             "HOME": str(self.home),
             **settings,
@@ -98,6 +98,10 @@ def bench_mac() -> Iterator[BenchMac]:
             yield mac
         finally:
             mac.stop()
+
+
+def model_cache() -> Path:
+    return Path(os.environ.get("POMONA_MODEL_CACHE") or default_model_cache())
 
 
 def report(measure: str, value: object) -> None:

@@ -27,7 +27,7 @@ VISITS_A_PAGE = 4
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _NUMBER = re.compile(r"\d+")
 _CELL = '<tr><td style="padding:8px 24px;font:15px/1.5 Helvetica,Arial,sans-serif;color:#222222">{}</td></tr>'
-_PAGE = '<html><head><style>a{{color:#06c}}td{{margin:0}}</style></head><body><table width="600">{}</table></body></html>'
+_PAGE = '<html><head><style>td{{margin:0}}</style></head><body><table width="600">{}</table></body></html>'
 
 
 class Prose:
@@ -42,7 +42,9 @@ class Prose:
 
     def text(self, separator: str = " ") -> str:
         sentences = self._chance.choices(self._sentences, k=self._chance.choice(self._counts))
-        return _NUMBER.sub(lambda found: str(self._chance.randrange(10 ** len(found[0][:6]))), separator.join(sentences))
+        return _NUMBER.sub(
+            lambda found: str(self._chance.randrange(10 ** len(found[0][:6]))), separator.join(sentences)
+        )
 
     def title(self) -> str:
         return " ".join(self._chance.choice(self._sentences).split()[: self._chance.randint(3, 8)])[:80]

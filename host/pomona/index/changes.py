@@ -47,7 +47,8 @@ def compare(
 
 
 def revision(entry: Entry, suffix: str) -> str:
-    return f"{entry.revision}|{'|'.join(entry.containers)}{suffix}"
+    state = "|".join((str(entry.revision), *entry.containers, suffix))
+    return hashlib.blake2b(state.encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def revision_suffix(ceiling: Selection) -> str:
