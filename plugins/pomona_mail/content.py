@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pomona.api import Attachment, fold
 from pomona_mail.decoders.emlx import unwrap
 from pomona_mail.decoders.mime import Mime, Part, parse
-from pomona_mail.decoders.quotes import own_words, unwrapped
+from pomona_mail.decoders.quotes import is_forward, own_words, unwrapped
 from pomona_mail.files import detached_file, read_start
 from pomona_mail.models import Message
 
@@ -62,8 +62,9 @@ class Content:
 
     @property
     def text(self) -> str:
-        text = self.mime.text
-        return unwrapped(text) if text.startswith(">") and (self.message.from_me or self.message.is_draft) else text
+        text, message = self.mime.text, self.message
+        scripted = text.startswith(">") and (message.from_me or message.is_draft) and not is_forward(self.subject)
+        return unwrapped(text) if scripted else text
 
     @property
     def message_id(self) -> str:

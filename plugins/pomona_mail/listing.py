@@ -9,12 +9,27 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pomona.api import Cursor, Date, Hit, Limit, Name, Page, Query, QueryText, Tool, ToolError, UnknownNameError, fold
+from pomona.api import (
+    Cursor,
+    Date,
+    Hit,
+    Limit,
+    Name,
+    Page,
+    Query,
+    QueryText,
+    Selection,
+    Tool,
+    ToolError,
+    UnknownNameError,
+    fold,
+)
 from pomona_mail.conditions import whole_address
+from pomona_mail.fallback import AppSource
 from pomona_mail.grouping import GroupBy, groups
 from pomona_mail.lookup import MailContext, known_names, shown, summary
 from pomona_mail.mailboxes import GMAIL_ROOTS, display_order
-from pomona_mail.models import Counts, Criteria, Mailbox, Message
+from pomona_mail.models import Counts, Criteria, Mailbox, Message, Role
 
 MAILBOXES_LIMIT = 100
 SELECTABLE = ("ref", "subject", "sender", "date_received", "date_sent", "read", "flagged", "size")
@@ -40,6 +55,7 @@ def list_mailboxes(
 ) -> Page:
     """List mailboxes and Gmail labels, with their roles and counts."""
     mailboxes = _mailboxes(ctx, account)
+    with_counts = with_counts and not isinstance(ctx.source, AppSource)
     counts = ctx.source.store.counts_by_mailbox(Criteria(selection=ctx.scope.visible)) if with_counts else {}
 
     def show(mailbox: Mailbox) -> dict[str, object]:
@@ -63,11 +79,15 @@ def list_messages(
     criteria = Criteria(
         selection=ctx.scope.select(account, mailbox), dates=ctx.dates(after, before), unread=unread_only
     )
+    if isinstance(ctx.source, AppSource) and not (unread_only or criteria.dates):
+        return _newest(ctx, ctx.source, _askable(ctx, ctx.source, account, mailbox), limit, cursor)
     return _listed(ctx, criteria, limit, cursor)
 
 
 def count_messages(ctx: MailContext, account: Name | None = None, mailbox: Name | None = None) -> dict[str, object]:
     """The total and unread counts. Without `mailbox`, of all but Junk and Trash."""
+    if isinstance(ctx.source, AppSource) and not ctx.scope.visible.exclude_people:
+        return {"total": ctx.source.heads(_askable(ctx, ctx.source, account, mailbox), 0)[1]}
     criteria = Criteria(selection=ctx.scope.select(account, mailbox))
     store = ctx.source.store
     return {"total": store.count(criteria), "unread": store.count(replace(criteria, unread=True))}
@@ -181,6 +201,23 @@ def _listed(ctx: MailContext, criteria: Criteria, limit: int | None, cursor: str
     messages = ctx.source.store.select(criteria, paging.limit + 1, paging.offset)
     names = known_names(ctx, messages)
     return paging.page(messages, lambda message: summary(ctx, message, names))
+
+
+def _askable(ctx: MailContext, source: AppSource, account: str | None, mailbox: str | None) -> Selection:
+    """Asking Mail about every mailbox would take minutes, so without one it is asked about the inboxes."""
+    source.check_scope(ctx.scope.visible)
+    if not mailbox:
+        ctx.echo(mailbox=Role.INBOX)
+    return ctx.scope.select(account, mailbox or Role.INBOX)
+
+
+def _newest(ctx: MailContext, source: AppSource, selection: Selection, limit: int | None, cursor: str | None) -> Page:
+    paging = ctx.paging(limit, cursor)
+    count = min(paging.offset + paging.limit + 1, ctx.settings.degraded_max_messages)
+    messages, total = source.heads(selection, count)
+    names = known_names(ctx, messages)
+    page = paging.slice(messages[:count], lambda message: summary(ctx, message, names))
+    return replace(page, truncated=page.truncated or total > count)
 
 
 def _mailboxes(ctx: MailContext, account: str | None) -> list[Mailbox]:

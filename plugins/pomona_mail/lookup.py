@@ -5,23 +5,37 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from pomona.api import Context, NotFoundError, Participant, excerpt
-from pomona_mail.models import Message, deep_link
+from pomona_mail.fallback import AppSource
+from pomona_mail.models import Mailbox, Message, deep_link
+from pomona_mail.scripting import target
 from pomona_mail.settings import MailSettings
-from pomona_mail.source import MailSource
+from pomona_mail.source import MailReader
 
 SNIPPET_CHARS = 100
 TITLE_CHARS = 300
 MAX_LISTED_RECIPIENTS = 3
 
-MailContext = Context[MailSource, MailSettings]
+MailContext = Context[MailReader, MailSettings]
 
 
 def find_message(ctx: MailContext, ref: str) -> Message:
     """The message with that ref, wherever it has been moved since."""
-    for message in ctx.source.store.successors(ctx.item_id(ref)):
+    if isinstance(ctx.source, AppSource):
+        ctx.source.check_scope(ctx.scope.visible)
+    for message in ctx.source.successors(ctx.item_id(ref)):
         if ctx.scope.allows(message.containers, message.handles):
             return message
     raise NotFoundError(ref)
+
+
+def target_of(ctx: MailContext, message: Message, mailbox: Mailbox | None = None) -> dict[str, object]:
+    """A message as a script takes it. An older store has the Message-ID only in the message's file."""
+    return target(message, message.message_id or next(ctx.source.contents([message])).message_id, mailbox)
+
+
+def short_subject(message: Message) -> str | None:
+    subject = message.subject
+    return (subject if len(subject) <= TITLE_CHARS else excerpt(subject, size=TITLE_CHARS)) or None
 
 
 def known_names(ctx: MailContext, messages: Sequence[Message]) -> Mapping[str, str]:
@@ -43,10 +57,9 @@ def recipients(message: Message, role: str, names: Mapping[str, str], limit: int
 def heading(ctx: MailContext, message: Message, names: Mapping[str, str]) -> dict[str, object]:
     """The fields that every result has for a message."""
     place = ctx.scope.place(message.containers)
-    subject = message.subject
     return {
         "ref": ctx.ref(message.id),
-        "title": (subject if len(subject) <= TITLE_CHARS else excerpt(subject, size=TITLE_CHARS)) or None,
+        "title": short_subject(message),
         "date": message.date,
         "from": shown(message.sender, names) if message.sender else None,
         "account": message.home.account.name,

@@ -51,7 +51,7 @@ _GMAIL_NAMES = {
     Role.FLAGGED: "Starred, Suivis, Markiert, Destacados, 已加星标, 已加星號, スター付き",
     Role.IMPORTANT: "Important, Wichtig, Importantes, 重要, 重要郵件",
 }
-_ROLES, _GMAIL_ROLES = (
+_ROLES, GMAIL_ROLES = (
     {fold(name): role for role, names in table.items() for name in names.split(",")} for table in (_NAMES, _GMAIL_NAMES)
 )
 _ALIASES = {Role.JUNK: ("spam",), Role.TRASH: ("bin",)}
@@ -95,9 +95,9 @@ def make_mailbox(
     rowid: int | None = None,
     folder: Path | None = None,
 ) -> Mailbox:
-    role = _role(segments, attributes)
+    role = role_of(segments, attributes)
     # A mailbox that was deleted sits inside the Trash.
-    roles = [_role(segments[:end], attributes) for end in range(1, len(segments) + 1)]
+    roles = [role_of(segments[:end], attributes) for end in range(1, len(segments) + 1)]
     return Mailbox(
         id="/".join((account.id, *segments)),
         name=segments[-1],
@@ -119,7 +119,7 @@ def display_order(mailbox: Mailbox) -> tuple[int, str]:
     return ranks.get(mailbox.role, 4), mailbox.path
 
 
-def _role(segments: Segments, attributes: Mapping[Segments, int]) -> Role | None:
+def role_of(segments: Segments, attributes: Mapping[Segments, int]) -> Role | None:
     for role, bit in ROLE_BITS.items():
         if attributes.get(segments, 0) & bit:
             return role
@@ -127,7 +127,7 @@ def _role(segments: Segments, attributes: Mapping[Segments, int]) -> Role | None
     if len(segments) == 1:
         return _ROLES.get(name)
     if len(segments) == 2 and segments[0] in GMAIL_ROOTS:
-        return _GMAIL_ROLES.get(name) or _ROLES.get(name)
+        return GMAIL_ROLES.get(name) or _ROLES.get(name)
     # Some servers keep every mailbox inside INBOX.
     if len(segments) == 2 and segments[0] == "INBOX" and _ROLES.get(name) is not Role.INBOX:
         return _ROLES.get(name)

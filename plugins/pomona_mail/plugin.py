@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from pomona.api import Demo, Mac, Probe, Tool, hookimpl
-from pomona_mail import listing, reading, voice
+from pomona.api import SAVE_ATTACHMENT, App, AppleEvents, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
+from pomona_mail import listing, reading, sending, triage, upkeep, voice
+from pomona_mail.fallback import AppSource
 from pomona_mail.probes import PROBES
+from pomona_mail.scripting import APP
 from pomona_mail.settings import MailSettings
 from pomona_mail.source import MailSource
 from pomona_mail.store import MailStore
@@ -26,8 +28,25 @@ def pomona_source(settings: MailSettings, mac: Mac) -> MailSource:
 
 
 @hookimpl
+def pomona_app() -> App:
+    return APP
+
+
+@hookimpl
+def pomona_fallback(events: AppleEvents) -> AppSource:
+    return AppSource(events)
+
+
+@hookimpl
+def pomona_stand_in() -> type[ScriptApp]:
+    from pomona_mail.standin import Mail  # only tests and the demo need it
+
+    return Mail
+
+
+@hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return (*listing.TOOLS, *reading.TOOLS, *voice.TOOLS)
+    return (*listing.TOOLS, *reading.TOOLS, *voice.TOOLS, *triage.TOOLS, *sending.TOOLS, *upkeep.TOOLS, SAVE_ATTACHMENT)
 
 
 @hookimpl

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
 from pomona.api import (
@@ -20,6 +21,7 @@ from pomona.api import (
 from pomona_mail.content import Content
 from pomona_mail.lookup import MailContext, find_message, heading, known_names, recipients
 from pomona_mail.models import Criteria, Message, deep_link
+from pomona_mail.scripting import SOURCE, target
 
 MAX_SHOWN_RECIPIENTS = 50
 MAX_THREAD_RECIPIENTS = 5
@@ -110,6 +112,10 @@ TOOLS = (Tool(get_message, getter=True), Tool(get_thread), Tool(get_message_sour
 def open_message(ctx: MailContext, message: Message) -> Content:
     """A message's content. The result says what is missing from it."""
     (content,) = ctx.source.contents([message])
+    if content.raw is None:
+        with suppress(ToolError):  # Mail is closed, or may not be asked
+            if source := ctx.actions.run(SOURCE, {"target": target(message, message.message_id)}):
+                content = Content(message, source.encode(errors="replace"))
     if content.problem:
         ctx.degrade("message-file", content.problem, DOWNLOAD_HINT if content.raw is None else "Open it in Mail.")
     return content

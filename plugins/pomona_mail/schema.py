@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+import sqlite3
+from collections.abc import Hashable, Iterable, Mapping
 
 from pomona.api import Store
 from pomona_mail.models import Mailbox
 
+MAX_KEPT_TOTALS = 64
 REQUIRED = {
     "messages": ("mailbox", "subject", "sender", "date_received", "read", "deleted"),
     "mailboxes": ("url",),
@@ -34,11 +36,19 @@ class Schema:
         if store.columns("labels"):
             sql = "SELECT ROWID FROM mailboxes b WHERE EXISTS (SELECT 1 FROM labels WHERE mailbox_id = b.ROWID)"
             self.labels = frozenset(row[0] for row in store.query(sql))
-        self.duplicated: str | None = None
-        """The hashes that several rows share, as JSON, once someone has needed them."""
+        self._totals: dict[Hashable, list[sqlite3.Row]] = {}
         # Without a Message-ID, the subject's row is the best witness that there is.
         self.check = f"COALESCE(NULLIF({self.column('message_id')}, 0), m.subject, 0) & 0xffffff"
         self.id = f"printf('%d-%08x%06x', m.ROWID, IFNULL(m.date_received, 0) & 0xffffffff, {self.check})"
+
+    def totals(self, sql: str, parameters: Mapping[str, object]) -> list[sqlite3.Row]:
+        """The result of a query that reads many rows and gives few, kept while the store stays as it is."""
+        key = (sql, *parameters.values())
+        if (rows := self._totals.get(key)) is None:
+            if len(self._totals) >= MAX_KEPT_TOTALS:
+                self._totals = {}
+            rows = self._totals[key] = self.store.query(sql, parameters)
+        return rows
 
     def column(self, name: str, alias: str = "m") -> str:
         return self.store.column("messages", name, alias=alias)

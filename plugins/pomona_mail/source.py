@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -18,15 +19,53 @@ BATCH_MESSAGES = 500
 WATCHED_MESSAGES = 10
 
 
-class MailSource(Source):
+class MailReader(Source):
+    """What can be read both from the store and through Apple Events."""
+
     container_noun = "mailbox"
     nested = False
 
+    @property
+    @abstractmethod
+    def store(self) -> MailStore:
+        """For all else. It raises `UnavailableError` where there is none."""
+
+    @abstractmethod
+    def containers(self) -> Iterable[Mailbox]: ...
+
+    @abstractmethod
+    def by_ids(self, ids: Sequence[str]) -> list[Message]: ...
+
+    @abstractmethod
+    def successors(self, key: str) -> list[Message]:
+        """The message with that id first, then what it may have become."""
+
+    @abstractmethod
+    def contents(self, messages: Iterable[Message]) -> Iterator[Content]: ...
+
+    @abstractmethod
+    def files(self, content: Content) -> list[File]: ...
+
+    def documents(self, ids: Sequence[str]) -> Iterator[Document]:
+        for start in range(0, len(ids), BATCH_MESSAGES):
+            for content in self.contents(self.by_ids(ids[start : start + BATCH_MESSAGES])):
+                yield document(content, [file.attachment for file in self.files(content)])
+
+    def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
+        files = (file for content in self.contents(self.by_ids([item_id])) for file in self.files(content))
+        return next((file.data for file in files if file.attachment.id == attachment_id), None)
+
+
+class MailSource(MailReader):
     def __init__(self, store: MailStore) -> None:
-        self.store = store
+        self._store = store
         self._files = MailFiles()
         self._awaited: list[tuple[Mailbox, int]] = []
         self._arrivals = 0
+
+    @property
+    def store(self) -> MailStore:
+        return self._store
 
     def stamp(self) -> Hashable:
         stamp = self.store.stamp()
@@ -47,8 +86,7 @@ class MailSource(Source):
         inventories: dict[str, Inventory] = {}
         entries = []
         awaited: list[tuple[Mailbox, int]] = []
-        for key, rowid, mailboxes, revision in self.store.rows():
-            home = mailboxes[-1]
+        for key, rowid, home, containers, revision in self.store.rows():
             if home.id not in inventories:
                 inventories[home.id] = self._files.inventory(home)
             on_disk, with_attachments = inventories[home.id]
@@ -58,18 +96,15 @@ class MailSource(Source):
                     awaited.append((home, rowid))
             elif rowid in with_attachments:
                 revision += "+"
-            entries.append(Entry(key, revision, tuple([box.id for box in mailboxes])))
+            entries.append(Entry(key, revision, containers))
         self._awaited = awaited
         return entries
 
-    def documents(self, ids: Sequence[str]) -> Iterator[Document]:
-        for start in range(0, len(ids), BATCH_MESSAGES):
-            for content in self.contents(self.store.by_ids(ids[start : start + BATCH_MESSAGES])):
-                yield document(content, [file.attachment for file in self.files(content)])
+    def by_ids(self, ids: Sequence[str]) -> list[Message]:
+        return self.store.by_ids(ids)
 
-    def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
-        files = (file for content in self.contents(self.store.by_ids([item_id])) for file in self.files(content))
-        return next((file.data for file in files if file.attachment.id == attachment_id), None)
+    def successors(self, key: str) -> list[Message]:
+        return self.store.successors(key)
 
     def contents(self, messages: Iterable[Message]) -> Iterator[Content]:
         """Open each message's file. Only one that is not in its usual place costs a walk of its mailbox."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 import sqlite3
 import threading
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from pomona.api import (
     IndexMode,
@@ -33,13 +33,8 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 RECIPIENT_ROLES = {0: "to", 1: "cc", 2: "bcc"}
 
 
-class Row(NamedTuple):
-    """What the index needs to know of every message, to see what has changed."""
-
-    id: str
-    rowid: int
-    mailboxes: tuple[Mailbox, ...]
-    revision: str
+Row = tuple[str, int, Mailbox, tuple[str, ...], str]
+"""A message's id, ROWID, home, containers and revision: enough for the index to see what has changed."""
 
 
 class MailStore:
@@ -77,19 +72,25 @@ class MailStore:
                 self._schema = stamp, Schema(store, read_mailboxes(rows, location.root, accounts))
             return self._schema[1]
 
-    def rows(self) -> list[Row]:
-        """Every message, newest first."""
+    def rows(self) -> Iterator[Row]:
+        """Every message, newest first. It runs after each change, so it makes as few objects as it can."""
         schema = self.schema()
-        labels = self._labels(schema)
-        alone = {rowid: (mailbox,) for rowid, mailbox in schema.by_rowid.items()}
-        revision = ", ".join([*map(schema.column, ("conversation_id", "size", "summary")), schema.has_attachment()])
-        sql = f"""SELECT {schema.id}, m.ROWID, m.mailbox, printf('%d.%d.%d.%d.%d.%d', m.subject, m.sender, {revision})
-                  FROM messages m WHERE m.deleted = 0 ORDER BY m.date_received DESC"""
-        return [
-            Row(key, rowid, _places(labels[rowid], alone[box][0]) if rowid in labels else alone[box], revision)
-            for key, rowid, box, revision in schema.store.query(sql)
-            if box in alone
-        ]
+        labels, facts = "NULL", [*map(schema.column, ("conversation_id", "size", "summary"))]
+        if schema.labels:
+            labels = "(SELECT group_concat(mailbox_id) FROM labels WHERE message_id = m.ROWID)"
+        facts.append(f"m.ROWID IN (SELECT message FROM {schema.attachments})")
+        sql = f"""SELECT {schema.id}, m.ROWID, m.mailbox, {labels},
+                         printf('%d.%d.%d.%d.%d.%d', m.subject, m.sender, {", ".join(facts)})
+                  FROM messages m WHERE +m.deleted = 0 ORDER BY +m.date_received DESC"""
+
+        @cache
+        def containers(box: int, labels: str | None) -> tuple[str, ...]:
+            known = [schema.by_rowid.get(int(label)) for label in labels.split(",")] if labels else []
+            return tuple(mailbox.id for mailbox in _places(filter(None, known), schema.by_rowid[box]))
+
+        for key, rowid, box, labelled, revision in schema.store.query(sql):
+            if home := schema.by_rowid.get(box):
+                yield key, rowid, home, containers(box, labelled), revision
 
     def by_ids(self, ids: Sequence[str]) -> list[Message]:
         wanted = {key: int(match[1]) for key in ids if (match := ID.fullmatch(key))}
@@ -110,6 +111,18 @@ class MailStore:
         copies = {message.copy_of for message in found}
         return own + [message for message in found if message not in own and len(copies) == 1 and message.copy_of]
 
+    def copies(self, message: Message) -> list[Message]:
+        """Every row that is this message now, its own included."""
+        schema = self.schema()
+        same = f"{schema.column('message_id')} = ?" if message.copy_of else "m.date_received IS ?"
+        value = (
+            int(message.copy_of.partition(".")[0])
+            if message.copy_of
+            else message.received and message.received.timestamp()
+        )
+        found = self._messages(schema, f"{same} AND +m.deleted = 0", [value])
+        return [each for each in found if (each.subject, each.sender) == (message.subject, message.sender)]
+
     def select(self, criteria: Criteria, limit: int, offset: int = 0, *, oldest_first: bool = False) -> list[Message]:
         """In date order, and copies once."""
         schema = self.schema()
@@ -124,7 +137,9 @@ class MailStore:
         """Of every copy, in no order."""
         schema = self.schema()
         where = Conditions(schema, criteria)
-        sql = f"SELECT {schema.id} FROM messages m WHERE {where.sql()}"
+        sql = f"SELECT {schema.id} FROM messages m WHERE {where.sql(by_key=True)}"
+        if criteria.unread:  # SQLite would not choose the index of unread messages itself
+            sql += " AND m.ROWID IN (SELECT ROWID FROM messages WHERE read = 0 AND deleted = 0)"
         return [row[0] for row in schema.store.query(sql, where.parameters)]
 
     def count(self, criteria: Criteria) -> int:
@@ -132,13 +147,13 @@ class MailStore:
         schema = self.schema()
         where = Conditions(schema, criteria)
         hashed = schema.column("message_id")
-        if schema.duplicated is None:
-            sql = f"SELECT {hashed} FROM messages m WHERE {hashed} != 0 GROUP BY 1 HAVING count(*) > 1"
-            schema.duplicated = json_list(row[0] for row in schema.store.query(sql))
+        shared = schema.totals(
+            f"SELECT {hashed} FROM messages m WHERE {hashed} != 0 GROUP BY 1 HAVING count(*) > 1", {}
+        )
         sql = f"""SELECT (SELECT count(*) FROM messages m WHERE {where.sql()}) - (
                       SELECT count(*) FROM json_each(:duplicated) CROSS JOIN messages m ON {hashed} = value
                       WHERE {where.sql(by_key=True)} AND {where.is_later_copy()})"""
-        return int(schema.store.query(sql, where.parameters | {"duplicated": schema.duplicated})[0][0])
+        return int(schema.totals(sql, where.parameters | {"duplicated": json_list(row[0] for row in shared)})[0][0])
 
     def counts_by_mailbox(self, criteria: Criteria) -> dict[str, Counts]:
         """A Gmail message counts in each of its labels. Mail's own counters go stale, so they are not used."""
@@ -149,7 +164,7 @@ class MailStore:
         if schema.labels:
             sql += f""" UNION ALL SELECT l.mailbox_id, m.read FROM labels l CROSS JOIN messages m
                         ON m.ROWID = l.message_id WHERE l.mailbox_id != m.mailbox AND {passing}"""
-        rows = schema.store.query(f"SELECT box, count(*), total(read = 0) FROM ({sql}) GROUP BY 1", where.parameters)
+        rows = schema.totals(f"SELECT box, count(*), total(read = 0) FROM ({sql}) GROUP BY 1", where.parameters)
         known = schema.by_rowid
         return {known[box].id: Counts(total, int(unread)) for box, total, unread in rows if box in known}
 
@@ -201,7 +216,7 @@ class MailStore:
                     home=home,
                     mailboxes=_places(labels[rowid], home) if rowid in labels else (home,),
                     message_id=str(header or "").strip().strip("<>"),
-                    copy_of=f"{hashed}.{subject_row}.{sender_row}" if hashed else None,
+                    copy_of=f"{hashed}.{subject_row}.{sender_row}" if hashed and isinstance(hashed, int) else None,
                     conversation=conversation if isinstance(conversation, int) and conversation > 0 else None,
                     size=size or None,
                     summary=str(summary or ""),
@@ -211,15 +226,12 @@ class MailStore:
             )
         return messages
 
-    def _labels(self, schema: Schema, rowids: Sequence[int] | None = None) -> dict[int, list[Mailbox]]:
+    def _labels(self, schema: Schema, rowids: Sequence[int]) -> dict[int, list[Mailbox]]:
         labels = defaultdict(list)
-        if schema.labels:
-            sql = "SELECT message_id, mailbox_id FROM labels" + (
-                "" if rowids is None else f" WHERE message_id {IN_LIST}"
-            )
-            for rowid, box in schema.store.query(sql, [] if rowids is None else [json_list(rowids)]):
-                if box in schema.by_rowid:
-                    labels[rowid].append(schema.by_rowid[box])
+        sql = f"SELECT message_id, mailbox_id FROM labels WHERE message_id {IN_LIST}"
+        for rowid, box in schema.store.query(sql, [json_list(rowids)]) if schema.labels else ():
+            if box in schema.by_rowid:
+                labels[rowid].append(schema.by_rowid[box])
         return labels
 
     def _recipients(self, schema: Schema, rowids: Sequence[int]) -> dict[int, list[Participant]]:

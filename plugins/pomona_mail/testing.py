@@ -223,15 +223,14 @@ class MailBuilder:
             self.sql(f"UPDATE messages SET {assigned} WHERE ROWID = ?", *columns.values(), _rowid(ref))
             self.sql("UPDATE messages SET flags = read | deleted << 1 | flagged << 4 WHERE ROWID = ?", _rowid(ref))
 
-    def move(self, ref: str | int, mailbox: str, account: str = "Work") -> int:
-        """Returns its new ROWID. Between Gmail's labels it keeps the old one, and loses the label INBOX."""
+    def move(self, ref: str | int, mailbox: str, account: str = "Work", leaving: int | None = None) -> int:
+        """Returns its new ROWID. Between Gmail's labels it keeps the old one, and loses the label `leaving`."""
         with self._open():
             old, row, path = _rowid(ref), self.row(ref), self.file(ref)
             box, holder = self._mailbox(account, mailbox)
             new = old
             if (holder or box) == row["mailbox"]:
-                inboxes = "SELECT ROWID FROM mailboxes WHERE url LIKE '%/INBOX'"
-                self.sql(f"DELETE FROM labels WHERE message_id = ? AND mailbox_id IN ({inboxes})", old)
+                self.sql("DELETE FROM labels WHERE message_id = ? AND mailbox_id = ?", old, leaving)
             else:
                 del row["message_id_header"]
                 new = self._insert("messages", **row | {"ROWID": None, "mailbox": holder or box})
@@ -241,6 +240,7 @@ class MailBuilder:
                 if path.exists():
                     path.rename(target / path.name.replace(str(old), str(new)))
                 if (detached := path.parent.with_name("Attachments") / str(old)).exists():
+                    target.with_name("Attachments").mkdir(exist_ok=True)
                     shutil.move(detached, target.with_name("Attachments") / str(new))
                 self.remove(old)
             if holder:

@@ -21,3 +21,15 @@ def titles(client):
         return [item.get("title") for item in by.call(f"apple_mail_{tool}", **arguments)["items"]]
 
     return call
+
+
+@pytest.fixture
+def writer(mac):
+    client = mac.client(APPLE_MAIL_ALLOW_WRITES="1")
+    client.answer = True
+    return client
+
+
+@pytest.fixture
+def app(mac):
+    return mac.app("mail")

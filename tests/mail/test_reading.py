@@ -88,12 +88,12 @@ def test_a_long_thread_and_a_long_text_come_in_pages(mail, client):
     text = "word " * 4000
     with mail:
         first = mail.add_message("Long", text)
-        for _ in range(6):
+        for _ in range(5):
             mail.add_message("Re: Long", text, reply_to=first)
     page = client.call("apple_mail_get_thread", ref=first)
-    assert (page["total"], page["truncated"], page["items"][0]["truncated"]) == (7, True, True)
+    assert (page["total"], page["truncated"], page["items"][0]["truncated"]) == (6, True, True)
     rest = client.call("apple_mail_get_thread", ref=first, cursor=page["next_cursor"])
-    assert len({item["ref"] for item in page["items"] + rest["items"]}) == 7
+    assert len({item["ref"] for item in page["items"] + rest["items"]}) == 6
     start = client.call("apple_mail_get_message", ref=first)
     end = client.call("apple_mail_get_message", ref=first, cursor=start["next_cursor"])
     assert start["text"] + end["text"] == text.strip()

@@ -24,7 +24,7 @@ FORWARD_LINE = "---------- Forwarded message ----------"
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _WANTED_HEADER = re.compile(
     rb"\n(content-(?:type|transfer-encoding|disposition)|subject|from|to|cc|bcc|reply-to|message-id|in-reply-to"
-    rb"|list-id|list-unsubscribe|precedence|auto-submitted)[ \t]*:(.*(?:\n[ \t].*)*)",
+    rb"|references|list-id|list-unsubscribe|precedence|auto-submitted)[ \t]*:(.*(?:\n[ \t].*)*)",
     re.IGNORECASE,
 )
 _ANY_HEADER = re.compile(rb"[!-9;-~]+[ \t]*:|From ")

@@ -1,0 +1,196 @@
+"""The write tools that compose mail. Each saves a draft, unless `send_now` is set and the user approves."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from textwrap import indent
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from pomona.api import Body, Name, OutcomeUnknownError, OutgoingFile, Ref, Tool, ToolError, excerpt, one_line
+from pomona_mail import drafts
+from pomona_mail.addressing import MAX_RECIPIENTS, addresses, choose_sender, identities, reply_recipients
+from pomona_mail.content import Content
+from pomona_mail.drafts import Outgoing
+from pomona_mail.lookup import MailContext, find_message, shown
+from pomona_mail.reading import DOWNLOAD_HINT, open_message
+
+MAX_FILES = 20
+
+_ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Addresses = Annotated[list[Name], Field(max_length=MAX_RECIPIENTS), _ONE_OR_MANY]
+Files = Annotated[
+    list[Name],
+    Field(max_length=MAX_FILES, description="Names in the outbox folder, or attachments' refs."),
+    _ONE_OR_MANY,
+]
+
+
+def send_message(
+    ctx: MailContext,
+    subject: Name,
+    body: Body,
+    to: Addresses | None = None,
+    cc: Addresses | None = None,
+    bcc: Addresses | None = None,
+    account: Name | None = None,
+    sender: Name | None = None,
+    attachments: Files | None = None,
+    send_now: bool = False,
+) -> dict[str, object]:
+    """Save a new plain-text mail as a draft, or with `send_now` send it. `sender` picks one of the user's addresses."""
+    to, cc, bcc = (addresses(given or ()) for given in (to, cc, bcc))
+    files = _files(ctx, attachments)
+    chosen = ctx.scope.account(account) if account else None
+    identity = choose_sender(identities(ctx), chosen, sender)
+    outgoing = Outgoing(
+        kind="new", sender=identity, subject=_subject(subject), body=body, to=to, cc=cc, bcc=bcc, files=files
+    )
+    return drafts.deliver(ctx, outgoing, send_now)
+
+
+def reply_to_message(
+    ctx: MailContext,
+    ref: Ref,
+    body: Body,
+    reply_to_all: bool = False,
+    sender: Name | None = None,
+    attachments: Files | None = None,
+    send_now: bool = False,
+) -> dict[str, object]:
+    """Save a reply as a draft, or with `send_now` send it. The original is quoted below `body`."""
+    if not body.strip():
+        raise ToolError("The reply has no text.", "Pass `body`.")
+    original = open_message(ctx, find_message(ctx, ref))
+    message, files, known = original.message, _files(ctx, attachments), identities(ctx)
+    to, cc = reply_recipients(original, (each.address for each in known), to_all=reply_to_all)
+    attribution = f"On {_date(ctx, original)}, {_author(original)} wrote:"
+    outgoing = Outgoing(
+        kind="reply_all" if reply_to_all else "reply",
+        sender=choose_sender(known, None if sender else message.home.account, sender, message.handles),
+        subject=original.subject if original.subject.lower().startswith("re:") else f"Re: {original.subject}",
+        body=body,
+        # Mail drops its own quotation once a script writes the text.
+        quote=indent(f"{attribution}\n\n{original.text}", "> ", lambda line: True) if original.raw else "",
+        to=to,
+        cc=cc,
+        files=files,
+        original=original,
+    )
+    return drafts.deliver(ctx, outgoing, send_now)
+
+
+def forward_message(
+    ctx: MailContext, ref: Ref, to: Addresses, body: Body = "", sender: Name | None = None, send_now: bool = False
+) -> dict[str, object]:
+    """Save a forward of a message and its attachments as a draft, or with `send_now` send it."""
+    recipients = addresses(to)
+    original = _whole(ctx, ref)
+    message = original.message
+    fields = f"From: {_author(original)}\nSubject: {original.subject}\nDate: {_date(ctx, original)}"
+    outgoing = Outgoing(
+        kind="forward",
+        sender=choose_sender(identities(ctx), None if sender else message.home.account, sender, message.handles),
+        subject=f"Fwd: {original.subject}",
+        body=body,
+        quote=f"Begin forwarded message:\n\n{fields}\n\n{original.text}",
+        to=recipients,
+        original=original,
+        carried=[excerpt(file.attachment.name) for file in original.files()],
+    )
+    return drafts.deliver(ctx, outgoing, send_now)
+
+
+def update_draft(ctx: MailContext, ref: Ref, body: Body, subject: Name | None = None) -> dict[str, object]:
+    """Replace a draft's text. Mail cannot edit one, so a new draft with a new ref takes its place, as plain text."""
+    old = _as_outgoing(ctx, ref)
+    new = replace(old, body=body, subject=old.subject if subject is None else _subject(subject))
+    ctx.actions.begin({"replace_draft": ref, **new.plan(), "text": excerpt(body)})
+    entry = drafts.journal(ctx, new, "Rewrote the draft")
+    saved = _replace_draft(ctx, ref, new)
+    entry.done({"ref": saved["ref"], "text": body, "old_text": old.body, "old_subject": old.subject})
+    return saved
+
+
+def undo_draft(ctx: MailContext, state: dict[str, Any]) -> Mapping[str, object]:
+    find_message(ctx, state["ref"])
+    ctx.actions.begin({"delete_draft": state["ref"]})
+    drafts.discard(ctx, state["ref"], state["content"])
+    return {}
+
+
+def undo_update(ctx: MailContext, state: dict[str, Any]) -> Mapping[str, object]:
+    current = _as_outgoing(ctx, state["ref"])
+    if not drafts.same_words(current.body, state["text"]):
+        raise ToolError(
+            "The draft has changed since, so it was left alone.", "Rewrite it with apple_mail_update_draft."
+        )
+    ctx.actions.begin({"restore_draft": state["ref"]})
+    return _replace_draft(ctx, state["ref"], replace(current, body=state["old_text"], subject=state["old_subject"]))
+
+
+_TRIAL = {"subject": "Pomona trial", "body": "A scratch draft from `pomona doctor --try-writes`."}
+TOOLS = (
+    Tool(send_message, writes=True, sends=True, undo=undo_draft, trial=_TRIAL),
+    Tool(reply_to_message, writes=True, sends=True, undo=undo_draft),
+    Tool(forward_message, writes=True, sends=True, undo=undo_draft),
+    Tool(update_draft, writes=True, needs_confirm=True, undo=undo_update),
+)
+
+
+def _subject(text: str) -> str:
+    return one_line(text) if "\n" in text or "\r" in text else text
+
+
+def _files(ctx: MailContext, names: list[str] | None) -> list[OutgoingFile]:
+    return [ctx.actions.outgoing_file(name) for name in dict.fromkeys(names or ())]
+
+
+def _author(content: Content) -> str:
+    return shown(content.message.sender, {}) if content.message.sender else "someone"
+
+
+def _date(ctx: MailContext, content: Content) -> str:
+    date = content.message.sent or content.message.received
+    return f"{date.astimezone(ctx.zone):%-d %b %Y, at %H:%M}" if date else "an unknown date"
+
+
+def _whole(ctx: MailContext, ref: str) -> Content:
+    """A message that is about to be copied, of which nothing may be missing."""
+    content = open_message(ctx, find_message(ctx, ref))
+    if content.problem:
+        raise ToolError(content.problem, DOWNLOAD_HINT)
+    return content
+
+
+def _as_outgoing(ctx: MailContext, ref: str) -> Outgoing:
+    """A draft that can be made again without loss."""
+    content = _whole(ctx, ref)
+    message = content.message
+    if not message.is_draft:
+        raise ToolError("That message is not a draft.", 'List drafts with mailbox="drafts".')
+    if content.mime.header("in-reply-to") or content.mime.header("references"):
+        hint = "Make a new reply with apple_mail_reply_to_message, then delete this draft."
+        raise ToolError(
+            "The draft is a reply or a forward, and its replacement would lose its place in the thread.", hint
+        )
+    if content.mime.parts or message.has_attachment:
+        raise ToolError("The draft has attachments, which its replacement would lose.", "Edit it in Mail.")
+    to, cc, bcc = ([each.handle for each in message.people if each.role == role] for role in ("to", "cc", "bcc"))
+    bcc = bcc or addresses(filter(None, [content.mime.header("bcc")]))
+    sender = choose_sender(identities(ctx), message.home.account, message.sender.handle if message.sender else None)
+    return Outgoing(kind="new", sender=sender, subject=content.subject, body=content.text, to=to, cc=cc, bcc=bcc)
+
+
+def _replace_draft(ctx: MailContext, ref: str, new: Outgoing) -> dict[str, Any]:
+    """The old draft goes only once the new one has been read back."""
+    saved = drafts.save(ctx, new)
+    del saved["content"]
+    try:
+        drafts.discard(ctx, ref)
+    except ToolError as error:
+        fate = "may still be there" if isinstance(error, OutcomeUnknownError) else "is still there"
+        return saved | {"status": "partial", "problem": f"The old draft {fate}: {error.message}"}
+    return saved
