@@ -97,7 +97,7 @@ def test_a_write_switch_edits_only_its_own_key_and_pages_still_cannot_write(mac,
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-def test_mcp_over_http(served, mode):
+def test_mcp_over_http(served, http, mode):
     async def converse():
         async with (
             httpx2.AsyncClient(
@@ -108,6 +108,7 @@ def test_mcp_over_http(served, mode):
             return await client.call_tool("apple_notes_list_notes", {})
 
     assert [item["title"] for item in json.loads(asyncio.run(converse()).content[0].text)["items"]] == ["Boiler"]
+    assert [client["name"] for client in http.get("api/control").json()["clients"]] == ["web app", "mcp"]
 
 
 def test_a_taken_port_is_explained(mac, served):

@@ -26,6 +26,7 @@ from pomona.web.markdown import markdown_tree
 STATIC = Path(__file__).parent / "static"
 MAX_BODY_BYTES = 1_000_000
 UNDO = "apple_undo"
+UNNAMED_HTTP_CLIENT = "HTTP client"
 SHORTCUTS = {
     "search": "apple_search",
     "synthesize": "apple_synthesize",
@@ -39,6 +40,7 @@ SHORTCUTS = {
 class Routes:
     def __init__(self, host: Host, environ: Mapping[str, str]) -> None:
         self._host = host
+        self.http_session = Session(host, environ, UNNAMED_HTTP_CLIENT)
         self._session = Session(host, environ, "web app")
         # So that the user can undo what an agent's own settings let it do. The config file can still forbid it.
         gates = {f"APPLE_{name.upper()}_ALLOW_WRITES": "1" for name in host.plugins}
@@ -91,14 +93,17 @@ class Routes:
             for name in policy.surfaces
             if name in writers
         }
+        sessions = sorted(host.sessions, key=lambda each: each.connected)
+        if self.http_session.client_name != UNNAMED_HTTP_CLIENT:  # HTTP has no connection to watch: this is the last
+            sessions.append(self.http_session)
         clients = [
             {
                 "name": each.client_name,
-                "since": each.connected,
+                "since": None if each is self.http_session else each.connected,
                 "surfaces": each.policy.surfaces,
                 "writes": [name for name in switches if each.policy.allows_writes(name)],
             }
-            for each in sorted(host.sessions, key=lambda each: each.connected)
+            for each in sessions
         ]
         return _json(
             {

@@ -12,7 +12,6 @@ from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, Streamable
 
 from pomona.host import Host
 from pomona.server.protocol import build_server
-from pomona.session import Session
 from pomona.web.guard import Guard, read_token
 from pomona.web.routes import Routes
 
@@ -30,8 +29,9 @@ async def serving(host: Host, environ: Mapping[str, str], port: int) -> AsyncIte
     """Serve under the settings in `environ`. Gives the address and the token; raises `OSError` if the port is taken."""
     with socket.create_server((LOOPBACK, port)) as listener:
         port, token = listener.getsockname()[1], read_token(host.data_dir)
-        mcp = StreamableHTTPSessionManager(build_server(Session(host, environ, "HTTP client")))
-        app = Guard(Routes(host, environ).app(StreamableHTTPASGIApp(mcp)), token, port)
+        routes = Routes(host, environ)
+        mcp = StreamableHTTPSessionManager(build_server(routes.http_session))
+        app = Guard(routes.app(StreamableHTTPASGIApp(mcp)), token, port)
         # No access log: addresses hold queries and the token.
         config = uvicorn.Config(
             app, lifespan="off", ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=1

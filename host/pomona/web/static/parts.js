@@ -30,9 +30,9 @@ export function highlighted(given = "", query = "") {
 const placeOf = (item) => item.folder ?? item.mailbox ?? item.chat ?? item.calendar ?? item.list;
 
 // The line under an item: its app, and what else tells it from its like.
-export function facts(item, ...more) {
-  const words = [item.title && item.from, placeOf(item), ...more].filter(Boolean);
-  return h("span", { class: "facts" }, badge(item.surface ?? item.ref.split(":")[0]), words.join(" · "));
+function facts(item, ...more) {
+  const words = [item.title && item.from, placeOf(item), ...more].filter((word) => word && word !== capitalised(item.surface));
+  return h("span", { class: "facts" }, badge(item.surface), words.join(" · "));
 }
 
 const opening = (item) => ({ "data-item": "", onclick: (event) => read(item, event.currentTarget) });

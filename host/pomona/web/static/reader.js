@@ -125,8 +125,7 @@ function attachment(file, open) {
   const node = h("details", { class: "file", open }, h("summary", null, label), content);
   const load = async () => {
     const result = await fetchText();
-    const none = !result.error && !result.text && h("p", { class: "quiet" }, "It has no text.");
-    show(content, notices(result), await paged(result, fetchText), none);
+    show(content, notices(result), await paged(result, fetchText));
   };
   node.addEventListener("toggle", load, { once: true });
   return node;

@@ -128,7 +128,7 @@ function clientRows(clients) {
     entry(
       h("span", { class: "name" }, client.name),
       quiet(`${client.surfaces.join(", ")} · ${client.writes.length ? `writes to ${client.writes.join(", ")}` : "read-only"}`),
-      h("time", null, `since ${clock(new Date(client.since * 1000))}`),
+      h("time", null, client.since ? `since ${clock(new Date(client.since * 1000))}` : "last to use /mcp"),
     ),
   );
   return orElse(rows, ["None. ", h("code", null, "pomona connect"), " wires one up."]);

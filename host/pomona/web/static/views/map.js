@@ -10,8 +10,6 @@ const GOLDEN_ANGLE = 137.5; // so that no two hues in a row look alike
 const asked = {};
 
 const hueOf = (topic) => (25 + topic * GOLDEN_ANGLE) % 360;
-// As percentages of the drawing, which then fits any window without being drawn again.
-const placeOf = ({ x, y }) => ({ x: 4 + 92 * x, y: 5 + 90 * y });
 
 export function mapView(node) {
   const frame = h("div");
@@ -30,8 +28,21 @@ async function fill(node, reload) {
   if (legend.error) return show(node, notices(legend));
   if (!legend.items.length) return show(node, notices(legend), blank(legend, empty("Nothing to map yet", "It takes a few items.")));
 
-  const [status, members] = [h("div"), h("div")];
-  const drawing = plot(legend.items);
+  const total = legend.items.reduce((sum, topic) => sum + topic.size, 0);
+  const items = [];
+  let cursor;
+  do {
+    show(node, h("p", { class: "aside" }, `Placing ${items.length.toLocaleString()} of ${counted(total, "item")}…`), loading());
+    const page = await topics({ map: true, limit: PAGE, cursor });
+    if (!node.isConnected) return;
+    if (page.error) return show(node, notices(page));
+    if (page.edition !== legend.edition) return reload();
+    items.push(...page.items);
+    cursor = page.next_cursor;
+  } while (cursor);
+
+  const members = h("div");
+  const drawing = plot(legend.items, items);
   const chips = legend.items.map((topic) => {
     const attributes = { class: "chip topic", vars: { hue: hueOf(topic.topic) }, title: topic.keywords.join(", ") };
     const label = h("span", { lang: languageOf(topic.label) }, topic.label);
@@ -42,6 +53,7 @@ async function fill(node, reload) {
     chosen = topic === chosen ? undefined : topic;
     chips.forEach((chip, at) => chip.setAttribute("aria-pressed", String(legend.items[at].topic === chosen)));
     drawing.single(chosen);
+    node.classList.toggle("listing", chosen !== undefined);
     if (chosen === undefined) return show(members);
     const member = (item) => {
       const node = row(item);
@@ -50,30 +62,29 @@ async function fill(node, reload) {
     };
     list(members, (cursor) => topics({ topic, cursor }), member);
   }
-  show(node, notices(legend), drawing.node, status, h("div", { class: "filters" }, chips), members);
+  const count = items.length < total ? `${items.length.toLocaleString()} of ${counted(total, "item")}` : counted(total, "item");
+  const summary = h("p", { class: "aside" }, `${count} in ${counted(legend.items.length, "topic")}`);
+  show(node, notices(legend), drawing.node, summary, h("div", { class: "filters" }, chips), members);
+}
 
-  const total = legend.items.reduce((sum, topic) => sum + topic.size, 0);
-  let [cursor, placed] = [undefined, 0];
-  do {
-    show(status, h("p", { class: "aside" }, `Placing ${placed.toLocaleString()} of ${counted(total, "item")}…`));
-    const page = await topics({ map: true, limit: PAGE, cursor });
-    if (!node.isConnected) return;
-    if (page.error) return show(status, notices({ ...page, error: `The map is incomplete. ${page.error}` }));
-    if (page.edition !== legend.edition) return reload();
-    drawing.add(page.items);
-    placed += page.items.length;
-    cursor = page.next_cursor;
-  } while (cursor);
-  const count = placed < total ? `${placed.toLocaleString()} of ${counted(total, "item")}` : counted(total, "item");
-  show(status, h("p", { class: "aside" }, `${count} in ${counted(legend.items.length, "topic")}`));
+// Places things so that `all` fill the drawing: in percentages, which fit any window without being drawn again.
+function fitting(all) {
+  const axis = (name, margin) => {
+    const values = all.map((each) => each[name]).sort((one, other) => one - other);
+    const [low, range] = [values[0], values.at(-1) - values[0]];
+    return (each) => (range ? margin + ((100 - 2 * margin) * (each[name] - low)) / range : 50);
+  };
+  const [x, y] = [axis("x", 5), axis("y", 8)];
+  return (each) => ({ x: x(each), y: y(each) });
 }
 
 // The dots, the topics' names, and the lines from the item that is pointed at.
-function plot(topics) {
-  const total = topics.reduce((sum, topic) => sum + topic.size, 0);
-  const radius = Math.min(7, Math.max(2.2, 110 / Math.sqrt(total)));
+function plot(topics, items) {
+  const placeOf = fitting([...topics, ...items]);
+  const points = new Map(items.map((item) => [item.ref, { ...item, at: placeOf(item) }]));
+  const radius = Math.min(7, Math.max(2.2, 110 / Math.sqrt(items.length)));
   const groups = new Map(topics.map(({ topic }) => [topic, svg("g", { vars: { hue: hueOf(topic) } })]));
-  const [points, links, tip] = [new Map(), svg("g", { class: "links" }), h("div", { class: "tip", hidden: true })];
+  const [links, tip] = [svg("g", { class: "links" }), h("div", { class: "tip", hidden: true })];
   const labels = topics.map((topic) => {
     const words = topic.keywords.slice(0, 2).join(", ");
     return h("span", { class: "label", lang: languageOf(words), vars: { ...placeOf(topic), hue: hueOf(topic.topic) } }, words);
@@ -121,6 +132,7 @@ function plot(topics) {
     }
   }
 
+  points.forEach((item) => groups.get(item.topic).append(dot(item, radius)));
   new ResizeObserver(untangle).observe(node);
   node.addEventListener("pointermove", (event) => point(nearest(event)));
   node.addEventListener("pointerleave", () => point());
@@ -129,11 +141,5 @@ function plot(topics) {
     node,
     point: (ref) => point(points.get(ref)),
     single: (chosen) => groups.forEach((group, topic) => group.classList.toggle("faded", chosen !== undefined && topic !== chosen)),
-    add(items) {
-      for (const item of items) {
-        points.set(item.ref, { ...item, at: placeOf(item) });
-        groups.get(item.topic).append(dot(points.get(item.ref), radius));
-      }
-    },
   };
 }
