@@ -134,6 +134,9 @@ class Call:
         fallback, bounds = self.host.plugins[name].fallback, self.policy.of(name)
         if fallback is None or not self.may_fall_back or not (denial.pane or bounds.settings.index_mode == "off"):
             raise denial
+        if (bounds.ceiling.exclude_people or bounds.narrowing.exclude_people) and not fallback.source.names_everyone:
+            hint = f"{denial.hint} It is not read through the app instead, which could not apply exclude_people."
+            raise UnavailableError(denial.state, denial.message, hint, pane=denial.pane)
         try:
             view = fallback.view(bounds.ceiling, bounds.narrowing)
         except UnavailableError as error:
@@ -159,7 +162,10 @@ class Call:
             if bounds.settings.index_mode == "immutable":
                 reason = f"The {name} store is opened as immutable, which misses recent changes."
                 self.degrade(Degraded(name, reason, f"Unset APPLE_{name.upper()}_INDEX_MODE and run `pomona stop`."))
-            if view.scope.unmatched and not view.scope.containers:
+            if view.scope.doubtful:
+                reason = f"Some of {name} is hidden: an account's name cannot be read, and the settings may exclude it."
+                self.degrade(Degraded(name, reason, "Give Full Disk Access, or exclude the account by its id."))
+            elif view.scope.unmatched and not view.scope.containers:
                 reason = f"Nothing in {name} is visible: the settings name {quoted(view.scope.unmatched[0])}, "
                 self.degrade(Degraded(name, reason + "which matches nothing.", "Correct the allow-list."))
         return self._views[name]

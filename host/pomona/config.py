@@ -166,7 +166,7 @@ class Layers:
                 and _exceeds(wish, set_in_config)
             ):
                 notes.append(f"{variable} is ignored: it goes beyond the config file's {set_in_config}.")
-            else:
+            elif wish != ():  # a list with nothing in it, such as ",", is as good as unset
                 values[name] = wish
         return configured.model_copy(update=values), notes
 

@@ -108,8 +108,9 @@ class Surface:
                 self._scopes = {}
                 self._stamp = stamp
             if limits not in self._scopes:
+                noun, nested = self.source.container_noun, self.source.nested
                 self._scopes[limits] = Scope(
-                    self._containers, limits, noun=self.source.container_noun, nested=self.source.nested
+                    self._containers, limits, noun=noun, nested=nested, partial=bool(self.gaps)
                 )
             self.denied = False
             return stamp, self._scopes[limits]

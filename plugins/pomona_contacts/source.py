@@ -115,8 +115,8 @@ class ContactsSource(CardSource):
         contents, named = self._contents().answers, self._accounts.by_id()
         containers: list[Container] = []
         for key, (_, groups) in contents.items():
-            known = LOCAL_ACCOUNT if key == LOCAL_ACCOUNT.id else named.get(key.upper(), Account(key, key))
-            account = Account(key, known.name, known.aliases)
+            known = LOCAL_ACCOUNT if key == LOCAL_ACCOUNT.id else named.get(key.upper())
+            account = Account(key, known.name, known.aliases) if known else Account(key, key, named=False)
             containers.append(AllContacts(id=key, account=account))
             containers += [
                 Container(id=each.id, name=each.name, account=account, parent=each.parent) for each in groups

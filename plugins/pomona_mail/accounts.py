@@ -22,7 +22,7 @@ def with_addresses(named: Mapping[str, Account], root: Path) -> dict[str, Accoun
         if "@" in address:
             addresses.setdefault(key.upper(), []).append(address)
     return {
-        key: Account(key, named[key].name if key in named else aliases[0], tuple(dict.fromkeys(aliases)))
+        key: Account(key, named[key].name if key in named else aliases[0], tuple(dict.fromkeys(aliases)), key in named)
         for key, aliases in addresses.items()
     }
 

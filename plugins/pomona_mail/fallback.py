@@ -31,6 +31,7 @@ from pomona_mail.store import MailStore
 
 class AppSource(MailReader):
     searchable = False
+    names_everyone = True
     lacks = "It gives accounts, mailboxes and their newest messages, and no search, filters, threads or unread counts."
 
     def __init__(self, events: AppleEvents) -> None:

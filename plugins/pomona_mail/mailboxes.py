@@ -71,7 +71,8 @@ def read_mailboxes(rows: Iterable[tuple[int, str]], root: Path, accounts: Mappin
         else:
             known = accounts.get(host.upper())
             name = LOCAL_ACCOUNT if scheme == "local" else known.name if known else unquote(host)
-            account = Account(host, name, known.aliases if known else ())
+            named = scheme == "local" or bool(known and known.named)
+            account = Account(host, name, known.aliases if known else (), named)
             base = root / host
         folder = base.joinpath(*(part.replace("/", ":") + ".mbox" for part in stored))
         segments = tuple(normalize("NFC", part) for part in stored)

@@ -28,6 +28,8 @@ class Tagging(NamedTuple):
 
 
 class NotesSource(Source):
+    names_everyone = True  # a note involves nobody
+
     def __init__(self, notebook: Notebook, lacks: str = "") -> None:
         self.notebook = notebook
         self.lacks = lacks

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from pomona.api import Account, IndexMode, Store, UnavailableError, reading
+from pomona.api import Account, IndexMode, Store, StoreState, UnavailableError, reading
 
 LIBRARY = Path("Library/Safari")
 CONTAINER = Path("Library/Containers/com.apple.Safari/Data/Library/Safari")
@@ -37,11 +37,12 @@ class Profiles:
         """A profile whose name cannot be read goes by its id."""
         try:
             name = self._tabs.cached(Profiles, self._names).get(profile.upper())
-        except UnavailableError:
-            name = None
+            lost = False
+        except UnavailableError as error:
+            name, lost = None, error.state is not StoreState.ABSENT
         if profile == DEFAULT_PROFILE:
-            return Account(profile, name or "Personal", ("default",))
-        return Account(profile, name or profile)
+            return Account(profile, name or "Personal", ("default",), named=not lost)
+        return Account(profile, name or profile, named=bool(name))
 
     def _names(self) -> dict[str, str]:
         rows = self._tabs.query(

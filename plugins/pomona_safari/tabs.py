@@ -91,7 +91,7 @@ def _hides_a_profile(ctx: SafariContext) -> bool:
     bounded = any((settings.accounts, settings.folders, settings.exclude_accounts, settings.exclude_folders))
     try:
         hidden = any(each.account and each.id not in ctx.scope.containers for each in ctx.source.containers())
-        return hidden or (bounded and bool(ctx.scope.unmatched))
+        return hidden or (bounded and bool(ctx.scope.unmatched or ctx.source.unreadable_histories()))
     except UnavailableError:  # without the files there is no telling what the settings name
         return bounded
 

@@ -16,6 +16,8 @@ class Account:
     name: str
     aliases: tuple[str, ...] = ()
     """Other things that people call it, such as its addresses."""
+    named: bool = True
+    """False if the user's own name for it could not be read. An exclusion that matches nothing may then mean it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +72,10 @@ class Selection:
 
 
 class Scope:
-    """A source's containers as one client sees them: within all of `limits`."""
+    """A source's containers as one client sees them: within all of `limits`.
+
+    With `partial`, the source has more containers that it cannot read now, and nothing outside these is visible.
+    """
 
     def __init__(
         self,
@@ -79,13 +84,16 @@ class Scope:
         *,
         noun: str = "folder",
         nested: bool = True,
+        partial: bool = False,
     ) -> None:
         self._all = {container.id: container for container in containers}
         self._noun = noun
         self._nested = nested
         self.unmatched: list[str] = []
         """Names in the limits that match nothing, which is probably a slip."""
-        include: frozenset[str] | None = None
+        self.doubtful: frozenset[str] = frozenset()
+        """Containers that are hidden because an exclusion may mean them: their account's name could not be read."""
+        include = frozenset(self._all) if partial and self._all else None
         exclude: frozenset[str] = frozenset()
         people: frozenset[str] = frozenset()
         for limit in limits:
@@ -95,8 +103,10 @@ class Scope:
             exclude = exclude.union(
                 self._in_accounts(limit.exclude_accounts) or (), self._in_folders(limit.exclude_folders) or ()
             )
+            self.doubtful |= self._possibly_excluded(limit)
             people |= limit.exclude_people
-        self.visible = Selection(include, exclude, people)
+        self.doubtful -= exclude
+        self.visible = Selection(include, exclude | self.doubtful, people)
         """All that the client may see, hidden containers included."""
         self.containers = {key: value for key, value in self._all.items() if self.visible.allows([key], value.people)}
         """The visible containers by id. Never show another."""
@@ -175,6 +185,14 @@ class Scope:
             for wanted in map(fold, names)
         ]
         return self._with_descendants(self._union(names, found)) if names else None
+
+    def _possibly_excluded(self, limit: Limits) -> frozenset[str]:
+        nameless = {key: each for key, each in self._all.items() if each.account and not each.account.named}
+        if any(name in self.unmatched for name in limit.exclude_accounts):
+            return frozenset(nameless)
+        paths = {fold(name).partition("/")[2] for name in limit.exclude_folders if name in self.unmatched}
+        named = [key for key, each in nameless.items() if fold(each.label) in paths]  # as in "Work/Clients"
+        return self._with_descendants(named) if named else frozenset()
 
     def _union(self, names: Sequence[str], found: Sequence[Sequence[str]]) -> frozenset[str]:
         self.unmatched += [name for name, ids in zip(names, found, strict=True) if not ids]

@@ -86,6 +86,8 @@ class Source(ABC):
 
     lacks: str = ""
     """For a fallback source: what it cannot give, which every result from it then says."""
+    names_everyone = False
+    """For a fallback source: whether it knows all whom an item involves. If not, `exclude_people` rules it out."""
     searchable = True
     """A fallback that knows only a few items sets this to False: searches then report the store's denial."""
 
@@ -115,6 +117,7 @@ class Source(ABC):
     def gaps(self) -> Iterable[UnavailableError]:
         """For a source with several stores: why some of them cannot be read. Every result from it is then `degraded`.
 
+        Leave their containers out of `containers`: their items then stay in the index, and are not served.
         The host keeps the answer until the stamp changes.
         """
         return ()

@@ -60,6 +60,8 @@ class Sync:
         started = time.monotonic()
         changes = self._find_changes(ceiling.visible, wanted)
         self._slow = time.monotonic() - started > SLOW_LISTING_SECONDS
+        if changes.removed and (out_of_reach := self._out_of_reach()):
+            changes.removed = [key for key in changes.removed if key not in out_of_reach]
         to_read = changes.changed + changes.added
         self.total = len(to_read) + len(changes.removed)
         for start in range(0, len(changes.removed), BATCH_ITEMS):
@@ -109,6 +111,18 @@ class Sync:
                     return Changes()
         self._listing = listing
         return compare(entries, indexed, ceiling, wanted)
+
+    def _out_of_reach(self) -> Collection[str]:
+        """The items of stores that cannot be read now. They keep their place, and no scope shows them meanwhile."""
+        name, ceiling = self.surface.name, self.ceiling
+        readable = self.surface.scope()[1].containers
+        if not self.surface.gaps or not readable:
+            return ()
+        if ceiling.accounts or ceiling.folders or self.surface.scope(ceiling)[1].unmatched:
+            return ()  # the config file may exclude them
+        elsewhere = Selection(exclude=frozenset(readable), exclude_people=ceiling.exclude_people)
+        with self._storage.use() as parts:
+            return parts.catalogue.revisions(parts.catalogue.facets.selecting(name, elsewhere))
 
     def _keeps_index_of_empty_store(self, entries: Sequence[Entry], indexed: Collection[str]) -> bool:
         if entries or len(indexed) < MIN_ITEMS_WORTH_KEEPING:
