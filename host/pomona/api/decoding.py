@@ -20,6 +20,12 @@ _UTF_8_LOOK_ALIKES = ("utf-7", "utf-16", "hz")
 # What a wrong label leaves when it raises no error: private-use characters, or a run of accents that no language has.
 _GARBLED = re.compile("[\ue000-\uf8ff]|[\xa1-\xff]{4}")
 
+# Two things in HTML grow with the square of its size, and would let one mail use up the memory: a parser reopens every
+# unclosed formatting tag in each paragraph, and every line of a nested list is indented. Neither changes a word.
+_FORMATTING_TAG = re.compile(r"<(/?)(?:[abisu]|big|code|em|font|nobr|small|strike|strong|tt)(?=[\s/>])", re.IGNORECASE)
+_LIST_TAG = re.compile(r"<(/?)[ou]l(?=[\s/>])", re.IGNORECASE)
+MAX_INDENTATION_CHARS = 20_000_000
+
 
 def decode_text(data: bytes, label: str | None = None) -> str:
     """The text in `data`. The charset `label` is read as browsers read it, and overruled where it cannot be right."""
@@ -49,6 +55,10 @@ def html_to_text(html: str) -> str:
     """What a reader of the page sees, with its paragraphs, lists and table rows."""
     from resiliparse.extract.html2text import extract_plain_text
 
+    html = _FORMATTING_TAG.sub(r"<\1span", html)
+    flattened, lists = _LIST_TAG.subn(r"<\1div", html)
+    if lists * len(html) > MAX_INDENTATION_CHARS:
+        html = flattened
     return extract_plain_text(html.encode(errors="replace").decode(), alt_texts=False).replace("\xa0", " ").strip()
 
 

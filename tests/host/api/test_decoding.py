@@ -45,3 +45,8 @@ def test_a_cut_character_costs_only_itself():
 def test_html_gives_what_a_reader_sees():
     html = "<style>p{}</style><script>x()</script><p>Fish&nbsp;&amp; <b>ch</b>ips</p><div>one<br>two</div>"
     assert html_to_text(html).split("\n") == ["Fish & chips", "", "one", "two"]
+
+
+def test_deeply_nested_html_stays_small():
+    text = html_to_text("<ul><li>a" * 5000)
+    assert (text.count("a"), len(text) < 50_000) == (5000, True)
