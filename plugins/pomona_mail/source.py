@@ -100,6 +100,9 @@ class MailSource(MailReader):
         self._awaited = awaited
         return entries
 
+    def newest(self, count: int) -> list[Entry]:
+        return [Entry(message.id, "", message.containers) for message in self.store.last_added(count)]
+
     def by_ids(self, ids: Sequence[str]) -> list[Message]:
         return self.store.by_ids(ids)
 

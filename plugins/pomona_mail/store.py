@@ -97,6 +97,9 @@ class MailStore:
         found = self._messages(self.schema(), f"m.ROWID {IN_LIST} AND +m.deleted = 0", [json_list(wanted.values())])
         return [message for message in found if message.id in wanted]
 
+    def last_added(self, count: int) -> list[Message]:
+        return self._messages(self.schema(), "+m.deleted = 0 ORDER BY m.ROWID DESC LIMIT ?", [count])
+
     def successors(self, key: str) -> list[Message]:
         """The message with that id, and the rows that it became when it was moved, copied or renumbered."""
         if not (match := ID.fullmatch(key)):

@@ -124,6 +124,8 @@ def test_a_huge_file_or_text_meets_a_limit(mail, client):
     parsed = mime.parse(b"Subject: a\n\n" + b"word " * 500_000)
     assert len(parsed.text) <= mime.MAX_TEXT_BYTES
     assert "first 2 MB" in parsed.problem
+    parsed = mime.parse(b"Content-Type: text/html\n\nfirst words" + b"<br>" * 60_000 + b"last words")
+    assert (parsed.text, "50,000 tags" in parsed.problem) == ("first words", True)
 
 
 def test_damaged_files_never_raise(mac, mail):

@@ -17,6 +17,8 @@ from pomona_mail.decoders.layout import html_text, unflow
 MAX_DEPTH = 30
 MAX_PARTS = 1000
 MAX_TEXT_BYTES = 2_000_000
+# Parsing badly nested HTML takes time that grows with the square of its tags.
+MAX_HTML_TAGS = 50_000
 # A plain alternative this short may only say "view this in a browser".
 STUB_CHARS = 300
 FORWARD_LINE = "---------- Forwarded message ----------"
@@ -191,13 +193,17 @@ class _Walk:
 
     def decoded(self, data: bytes, layout: _Layout) -> str:
         if len(data) > self._room:
-            self._mime.problem = f"Only the first {MAX_TEXT_BYTES // 1_000_000} MB of the message's text were read."
+            cut = f"Only the first {MAX_TEXT_BYTES // 1_000_000} MB of the message's text were read."
+            self._mime.problem = self._mime.problem or cut
             data = data[: self._room]
         self._room -= len(data)
         if not data:
             return ""
         text = decode_text(data, layout.charset).replace("\r\n", "\n")
         if layout.html:
+            if text.count("<") > MAX_HTML_TAGS:
+                self._mime.problem = f"Only the first {MAX_HTML_TAGS:,} tags of the message's HTML were read."
+                text, self._room = "<".join(text.split("<", MAX_HTML_TAGS)[:-1]), 0
             return html_text(text)
         return (unflow(text, layout.delete_spaces) if layout.flowed else text).strip()
 

@@ -26,8 +26,8 @@ _ORIGINAL = re.compile(
     r"\n[ \t]{0,8}-{2,40} ?(?:Original [Mm]essage|Original|Ursprüngliche Nachricht|Message d'origine"
     r"|Mensaje original|原始邮件|原始郵件|回复的原邮件) ?-{2,}"
 )
-_FIELD = rf"\n[ \t]{{0,8}}\*?(?:{_FROM}|{_OTHER_FIELDS}) ?[:：].*"
-_FIELDS = re.compile(rf"{_FIELD}(?:(?:\n.*)??{_FIELD}){{2,8}}")
+_FIELD = rf"\n[ \t]{{0,8}}\*?(?:{_FROM}|{_OTHER_FIELDS}) ?[:：].*+"
+_FIELDS = re.compile(rf"{_FIELD}(?:(?:\n.*+)??{_FIELD}){{2,8}}")
 _FROM_FIELD = re.compile(rf"\n[ \t]{{0,8}}\*?(?:{_FROM}) ?[:：](.*)")
 _WROTE = re.compile(
     r"(?:wrote|writes|a écrit|escribió|escreveu|ha scritto|написал\S{0,3}|写道|寫道|書きました|のメール|작성"
