@@ -57,7 +57,8 @@ def mac(tmp_path_factory, elsewhere):
     root, hostile = tmp_path_factory.mktemp("browser"), markup(elsewhere.url)
     with SampleMac(root, POMONA_MODEL_CACHE=MODEL_CACHE) as mac:
         mac.build_demo(datetime.now(UTC))
-        mac.install_osascript()
+        # Out of reach but in the test that writes: checking seven apps' Automation would start seven interpreters.
+        mac.install_osascript().rename(mac.home / "osascript")
     del mac.environ["POMONA_MODEL"]
     with NotesBuilder(mac.home) as notes:
         markdown = f"![x]({elsewhere.url}/d.png) [press](javascript:document.title='ran')"
@@ -225,10 +226,9 @@ def test_bridges_are_drawn_with_evidence(page):
     expect(first.locator("svg circle")).to_have_count(3)
     expect(first.locator(".evidence:has(.quote)")).to_have_count(3)
     page.get_by_label("From a subject").fill("baking bread")
-    page.get_by_label("To another").fill("running a team")
     page.keyboard.press("Enter")
     expect(first.locator(".evidence").first).to_contain_text("baking bread")
-    first.locator("button.evidence").click()
+    first.locator("button.evidence").first.click()
     expect(page.locator("#reader .body")).to_be_visible()
 
 
@@ -255,6 +255,7 @@ def test_the_write_switch_opens_a_tool_whose_write_is_undone_from_activity(page,
     switch("Off")
     assert create().returncode == 1
     switch("On")
+    osascript = (mac.home / "osascript").rename(mac.environ["POMONA_OSASCRIPT"])
     ref = json.loads(create().stdout)["ref"]
     call = page.locator(".activity .entry", has_text="apple_notes_create_note")
     call.get_by_role("button", name="Undo").click()
@@ -262,6 +263,7 @@ def test_the_write_switch_opens_a_tool_whose_write_is_undone_from_activity(page,
     expect(page.locator(".activity")).not_to_contain_text("Okapi")
     assert ref not in run(mac, "call", "apple_notes_list_notes").stdout
     switch("Per client")
+    osascript.unlink()
 
 
 def test_an_app_that_cannot_be_read_never_looks_empty(page, mac):

@@ -120,10 +120,11 @@ function attachment(file, open) {
   const about = [file.size > 0 && fileSize(file.size), file.downloaded === false && "not downloaded"].filter(Boolean);
   const label = [file.name ?? "Attachment", " ", h("span", { class: "quiet" }, about.join(" · "))];
   if (!file.ref || !host.tools.includes(FILE_READER)) return h("p", { class: "file" }, label);
-  const content = h("div", null, loading());
+  const content = h("div");
   const fetchText = (cursor) => call(FILE_READER, { ref: file.ref, cursor });
   const node = h("details", { class: "file", open }, h("summary", null, label), content);
   const load = async () => {
+    show(content, loading());
     const result = await fetchText();
     show(content, notices(result), await paged(result, fetchText));
   };

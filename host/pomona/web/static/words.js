@@ -1,5 +1,5 @@
 // How results are put into words.
-import { h } from "./dom.js";
+import { h, outward } from "./dom.js";
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1).replaceAll("_", " ");
 
@@ -31,22 +31,27 @@ export function fileSize(bytes) {
   return bytes < 1e6 ? `${Math.round(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-// Errors and hints put commands between backticks.
-const withCode = (text = "") => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", null, part) : part));
+// Errors and hints are worded for a terminal: commands between backticks, and a command that opens a settings pane.
+export function prose(text = "") {
+  return text.split(/`([^`]+)`|\(open "(x-apple\.systempreferences:[^"]+)"\)/).map((part, at) => {
+    if (!part || at % 3 === 0) return part;
+    return at % 3 === 1 ? h("code", null, part) : ["(", outward(part, null, "open it"), ")"];
+  });
+}
 
 export const notice = (...children) => h("p", { class: "notice", role: "status" }, children);
 
 // What a result lacks, or why it failed. The details fold away, so that the results stay in view.
 export function notices(result) {
   if (result.error) {
-    return h("p", { class: "notice failed", role: "alert" }, h("b", null, withCode(result.error)), " ", withCode(result.hint));
+    return h("p", { class: "notice failed", role: "alert" }, h("b", null, prose(result.error)), " ", prose(result.hint));
   }
   const stale = result.state === "refreshing" && notice("This predates your latest changes. A new result is being made.");
   const gaps = result.degraded ?? [];
   if (!gaps.length) return stale;
   const [first, ...others] = new Set(gaps.map((gap) => gap.reason));
-  const summary = [h("b", null, "Incomplete. "), withCode(first), others.length > 0 && ` And ${others.length} more.`];
-  const details = gaps.map((gap) => h("p", null, gap.reason !== first && [withCode(gap.reason), " "], withCode(gap.hint)));
+  const summary = [h("b", null, "Incomplete. "), prose(first), others.length > 0 && ` And ${others.length} more.`];
+  const details = gaps.map((gap) => h("p", null, gap.reason !== first && [prose(gap.reason), " "], prose(gap.hint)));
   const toControl = h("a", { href: "#control" }, "Open Control");
   return [stale, h("details", { class: "notice" }, h("summary", null, summary), details, toControl)];
 }

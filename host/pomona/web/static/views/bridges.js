@@ -58,7 +58,7 @@ function span({ ab, bc, ac }) {
     "svg",
     { class: "span", role: "img", "aria-label": `Likeness: A to B ${left}, B to C ${right}, A to C ${across}` },
     [line(A, C, 0, "gap"), line(A, B, ab), line(B, C, bc)],
-    [text([31, 23], left), text([69, 23], right), text([50, 56], `only ${across} alike`)],
+    [text([31, 23], left), text([69, 23], right), text([50, 56], `${across} alike`)],
     [point(A, "A"), point(B, "B"), point(C, "C")],
   );
 }

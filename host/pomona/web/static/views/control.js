@@ -1,7 +1,7 @@
 import { call, request } from "../api.js";
 import { h, outward, show } from "../dom.js";
 import { heading, loading } from "../parts.js";
-import { badge, capitalised, clock, counted, longDate, notice, notices } from "../words.js";
+import { badge, capitalised, clock, counted, longDate, notice, notices, prose } from "../words.js";
 
 const POLL_MS = 1500;
 const SWITCH = [
@@ -14,7 +14,7 @@ export function controlView(node) {
   const [apps, index, clients, undoable, activity] = ["apps", "index", "clients", "changes", "activity"].map((name) =>
     h("div", { class: `panel ${name}` }, loading()),
   );
-  const message = h("div", { class: "message" });
+  const [message, connection] = [h("div"), h("div")];
   const drawn = new Map();
   const ownCalls = h("input", { type: "checkbox", onchange: () => refresh() });
   let diagnostics;
@@ -22,7 +22,11 @@ export function controlView(node) {
   // Only what changed is drawn again, so that focus and open details stay.
   const draw = (panel, data, build) => {
     const key = JSON.stringify(data);
-    if (drawn.get(panel) !== key) show(panel, build(data));
+    if (drawn.get(panel) === key) return;
+    const inSwitches = () => [...panel.querySelectorAll(".segments button")];
+    const focused = inSwitches().indexOf(document.activeElement);
+    show(panel, build(data));
+    inSwitches()[focused]?.focus();
     drawn.set(panel, key);
   };
   const act = async (pending) => {
@@ -34,7 +38,9 @@ export function controlView(node) {
 
   async function refresh() {
     const host = await request("/api/control");
-    if (host.error) return show(message, notices(host));
+    show(connection, notices(host));
+    if (host.error) return;
+    draw(apps, [diagnostics, host.writes], () => appRows(diagnostics, host, act));
     draw(clients, host.clients, clientRows);
     const writes = host.can_undo ? await call("apple_undo", {}, { poll: true }) : {};
     const open = (writes.items ?? []).filter((write) => write.undoable).map((write) => write.id);
@@ -42,30 +48,37 @@ export function controlView(node) {
       activityRows(calls, open, act),
     );
     draw(undoable, writes, () => undoRows(writes, act));
-    diagnostics ??= await call("apple_diagnostics", {}, { poll: true });
-    draw(apps, [diagnostics, host.writes], () => appRows(diagnostics, host.writes, act));
     const { bytes_on_disk, ...health } = await call("apple_index_health", {}, { poll: true });
     draw(index, [health, Math.round(bytes_on_disk / 1e6)], ([, megabytes]) => indexRows(health, megabytes, act));
   }
 
   async function follow() {
+    if (!node.isConnected) return;
     if (!document.hidden) await refresh();
-    if (node.isConnected) setTimeout(() => node.isConnected && follow(), POLL_MS);
+    setTimeout(follow, POLL_MS);
   }
 
-  const recheck = () => act(Promise.resolve((diagnostics = undefined) ?? {}));
+  // It really reads every store, so it is not polled, and nothing else waits for it.
+  async function recheck() {
+    diagnostics = undefined;
+    refresh();
+    diagnostics = await call("apple_diagnostics", {}, { poll: true });
+    refresh();
+  }
+
   const section = (title, panel) => [h("h2", null, title), panel];
   show(
     node,
     heading("Control", "What Pomona can read, and what agents may do.", button("Check again", recheck)),
-    message,
+    h("div", { class: "message" }, connection, message),
     section("Apps", apps),
     section("Index", index),
     section("Connected clients", clients),
     section(["Activity", h("label", null, ownCalls, "Include this page's reads")], activity),
     section("Recent changes", undoable),
   );
-  follow();
+  recheck();
+  setTimeout(follow, POLL_MS);
 }
 
 const button = (label, onclick) => h("button", { class: "button", onclick }, label);
@@ -75,27 +88,30 @@ const entry = (...children) => h("div", { class: "entry" }, children);
 const quiet = (...children) => h("span", { class: "quiet grow" }, children);
 const orElse = (rows, text) => (rows.length ? rows : entry(quiet(text)));
 
-function appRows(report, writes, act) {
-  if (report.error) return notices(report);
-  const rows = Object.entries(report.surfaces)
-    .filter(([, surface]) => surface.state)
-    .map(([name, surface]) => {
-      const problem = surface.probes.find((probe) => !probe.ok);
-      const state = problem && surface.state === "readable" ? "needs attention" : surface.state;
-      return entry(
-        h("span", { class: "name" }, badge(name)),
-        h("span", { class: "state grow", "data-state": state }, capitalised(state)),
-        problem?.settings_pane && outward(problem.settings_pane, { class: "button" }, "Open Settings"),
-        name in writes ? writeSwitch(name, writes[name], act) : h("span", { class: "quiet" }, "Read-only"),
-        problem && h("p", { class: "quiet" }, problem.detail, " ", !problem.grant_to && problem.hint),
-      );
-    });
+// Without a `report` the apps are still being checked, and their switches work already.
+function appRows(report, { surfaces, writes }, act) {
+  // A refused Automation is `ok` for this page, which does not write, but would stop an agent.
+  const problemsOf = (name) => report?.surfaces?.[name].probes.filter((probe) => !probe.ok || probe.state === "denied") ?? [];
+  const rows = surfaces.map((name) => {
+    const [found, problems] = [report?.surfaces?.[name].state ?? (report ? "unknown" : "checking"), problemsOf(name)];
+    const state = problems.length && found === "readable" ? "needs attention" : found;
+    const pane = problems.find((problem) => problem.settings_pane)?.settings_pane;
+    return entry(
+      h("span", { class: "name" }, badge(name)),
+      h("span", { class: "state grow", "data-state": state }, capitalised(state)),
+      pane && outward(pane, { class: "button" }, "Open Settings"),
+      name in writes ? writeSwitch(name, writes[name], act) : h("span", { class: "quiet" }, "Read-only"),
+      problems.map((problem) => h("p", { class: "quiet" }, problem.detail, " ", !problem.settings_pane && prose(problem.hint))),
+    );
+  });
+  if (!report) return rows;
+  // One grant usually serves many apps, so its advice is given once.
+  const grants = new Set(surfaces.flatMap(problemsOf).flatMap((problem) => (problem.settings_pane ? [problem.hint] : [])));
   const broken = (report.broken_plugins ?? []).map((plugin) =>
-    entry(h("span", { class: "name" }, badge(plugin.name)), quiet(`Not loaded: ${plugin.reason} ${plugin.hint}`)),
+    entry(h("span", { class: "name" }, badge(plugin.name)), quiet(prose(`Not loaded: ${plugin.reason} ${plugin.hint}`))),
   );
-  const grantee = Object.values(report.surfaces).flatMap((surface) => surface.probes).find((probe) => !probe.ok && probe.grant_to);
-  const advice = grantee && notice(`In System Settings, allow ${grantee.grant_to}. Then check again.`);
-  return [advice, rows, broken, (report.ignored_settings ?? []).map((note) => entry(quiet(note)))];
+  const ignored = (report.ignored_settings ?? []).map((note) => entry(quiet(note)));
+  return [notices(report), [...grants].map((hint) => notice(prose(hint))), rows, broken, ignored];
 }
 
 function writeSwitch(surface, current, act) {

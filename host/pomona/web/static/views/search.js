@@ -21,16 +21,23 @@ export function searchView(node) {
     return call("apple_search", { ...asked, query, surfaces, before, cursor, limit: PAGE });
   };
   const fetchFirst = newestOnly(fetchPage);
+  const readFirst = () => results.querySelector("[data-item]")?.click();
+  let readWhenFound = false;
 
   async function search() {
     results.setAttribute("aria-busy", "true");
+    const wanted = JSON.stringify(asked);
     const page = await fetchFirst();
+    if (!node.isConnected) return;
     const words = [asked.query, ...Object.values(page.also_searched ?? {})].join(" ");
     const nothing = Object.values(asked).some((value) => value.length)
       ? empty("Nothing matches", "Try other words, or fewer filters.")
       : empty("Nothing here yet", "What you write and receive will show here.");
     await list(results, fetchPage, (item) => row(item, words), nothing, page);
+    if (wanted !== JSON.stringify(asked)) return; // typing has gone on, and another search follows
     results.removeAttribute("aria-busy");
+    if (readWhenFound) readFirst();
+    readWhenFound = false;
     const tried = Object.values(page.also_searched ?? {});
     if (tried.length) results.prepend(h("p", { class: "aside" }, `Also searched for ${tried.join(", ")}`));
     // While the index is being read, follow it, but never pull the list from under a reader.
@@ -43,6 +50,7 @@ export function searchView(node) {
   const bound = (name, tag, attributes, ...children) => {
     const oninput = ({ target }) => {
       asked[name] = target.value;
+      results.setAttribute("aria-busy", "true");
       soon();
     };
     const control = h(tag, { oninput, autocomplete: "off", spellcheck: "false", ...attributes }, children);
@@ -59,7 +67,12 @@ export function searchView(node) {
     const pressed = String(asked.surfaces.includes(surface));
     return h("button", { class: "chip", "data-surface": surface, "aria-pressed": pressed, onclick }, capitalised(surface));
   };
-  const onkeydown = (event) => event.key === "Enter" && !event.isComposing && results.querySelector("[data-item]")?.click();
+  // Return may come before the hits do, and must not open one of the query before.
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    if (results.hasAttribute("aria-busy")) readWhenFound = true;
+    else readFirst();
+  };
   const box = bound("query", "input", { class: "query", placeholder: "Search everything", "aria-label": "Search", onkeydown });
   const periods = Object.entries(PERIODS).map(([value, label]) => h("option", { value }, label));
   show(
