@@ -240,6 +240,12 @@ def test_an_entity_leads_to_its_mentions(page):
     expect(page.locator("main .row mark").first).to_have_text(re.compile("harborline", re.I))
 
 
+def test_the_views_data_serves_scripts_too(context, served):
+    for route in ("search?q=atlas", "synthesize?q=idle+time", "bridges?k=1", "clusters", "entities?q=atlas", "feed"):
+        response = context.request.get(f"/api/{route}", headers={"Authorization": f"Bearer {served['token']}"})
+        assert response.json().get("items"), route
+
+
 def test_the_write_switch_opens_a_tool_whose_write_is_undone_from_activity(page, mac):
     def create():
         return run(mac, "call", "apple_notes_create_note", json.dumps({"title": "Okapi sighting"}))

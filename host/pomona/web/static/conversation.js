@@ -12,22 +12,38 @@ export function conversation(message, text, read) {
     const before = all[at - 1];
     const paused = !before || new Date(each.date) - new Date(before.date) > PAUSE_MS;
     const time = (paused || each === message) && each.date && h("time", null, longDate(each.date));
-    if (each.event) return [time, h("p", { class: "quiet" }, [each.from, ...Object.values(each.event)].join(" · ").replaceAll("_", " "))];
+    if (each.event)
+      return [
+        time,
+        h("p", { class: "quiet" }, [each.from, ...Object.values(each.event)].join(" · ").replaceAll("_", " ")),
+      ];
     const sender = !each.from_me && (paused || before.from !== each.from) && h("span", { class: "quiet" }, each.from);
     const side = each.from_me ? "mine" : "theirs";
     const lang = languageOf(each.text);
     const bubble =
       each === message
         ? h("div", { class: "bubble this", lang }, text, extras(each, true))
-        : h("button", { class: "bubble", lang, onclick: () => read(each) }, each.text, each.truncated && "…", extras(each));
+        : h(
+            "button",
+            { class: "bubble", lang, onclick: () => read(each) },
+            each.text,
+            each.truncated && "…",
+            extras(each),
+          );
     return [time, h("div", { class: side }, sender, bubble, remarks(each))];
   });
   return h("div", { class: "conversation" }, entries);
 }
 
 function extras({ attachments = [], link, app, unsent }, linked) {
-  const card = link && (linked ? outward(link.url, { title: link.url }, link.title ?? link.url) : (link.title ?? link.url));
-  const parts = [...attachments.map((file) => `📎 ${file.name}`), card, app && (app.title ?? app.name), unsent && "Unsent"];
+  const card =
+    link && (linked ? outward(link.url, { title: link.url }, link.title ?? link.url) : (link.title ?? link.url));
+  const parts = [
+    ...attachments.map((file) => `📎 ${file.name}`),
+    card,
+    app && (app.title ?? app.name),
+    unsent && "Unsent",
+  ];
   return parts.filter(Boolean).map((part) => h("i", null, part));
 }
 

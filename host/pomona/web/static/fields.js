@@ -7,7 +7,9 @@ const SHOWN_ELSEWHERE = new Set(
    attachments total_attachments start end all_day`.split(/\s+/),
 );
 // These repeat the title or another field.
-const REDUNDANT = new Set("name first_name last_name date_sent last_visit visit_times time_zone has_attachment".split(" "));
+const REDUNDANT = new Set(
+  "name first_name last_name date_sent last_visit visit_times time_zone has_attachment".split(" "),
+);
 const FIRST = ["when", "due", "from", "to", "cc", "bcc", "date"];
 const NOT_FOR_PEOPLE = /(^|_)(id|ref|source|refs)$/;
 const ISO_DATE = /^\d{4}-\d\d-\d\d(T[\d:]+[+-][\d:]+)?$/;
@@ -16,21 +18,38 @@ const WEB_ADDRESS = /^https?:\/\/\S+$/;
 
 // `read(item)` opens another item that a field refers to.
 export function fields(item, read) {
-  const given = { ...item, not_downloaded: item.downloaded === false, when: period(item), url: WEB_ADDRESS.test(item.url) && item.url };
+  const given = {
+    ...item,
+    not_downloaded: item.downloaded === false,
+    when: period(item),
+    url: WEB_ADDRESS.test(item.url) && item.url,
+  };
   if (given.created === (given.date ?? given.modified)) delete given.created;
   const rank = ([name]) => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
   const shown = Object.entries(given)
     .filter(([name]) => !SHOWN_ELSEWHERE.has(name) && !REDUNDANT.has(name) && !NOT_FOR_PEOPLE.test(name))
     .filter(([, value]) => (value || value === 0) && value.length !== 0 && !UUID.test(value))
     .sort((one, other) => rank(one) - rank(other));
-  const flags = shown.filter(([, value]) => value === true).map(([name]) => h("span", { class: "flag" }, capitalised(name)));
+  const flags = shown
+    .filter(([, value]) => value === true)
+    .map(([name]) => h("span", { class: "flag" }, capitalised(name)));
   const rows = shown
     .filter(([, value]) => value !== true)
-    .map(([name, value]) => [h("dt", null, label(name)), h("dd", { lang: languageOf(JSON.stringify(value)) }, field(value, read))]);
+    .map(([name, value]) => [
+      h("dt", null, label(name)),
+      h("dd", { lang: languageOf(JSON.stringify(value)) }, field(value, read)),
+    ]);
   return [flags.length > 0 && h("p", { class: "flags" }, flags), h("dl", null, rows)];
 }
 
 const label = (name) => capitalised(name.replace(/(^|_)url$/, "$1link"));
+
+// Only letters are decoded: other characters could disguise where a link leads.
+const legible = (url) =>
+  url.replace(/(%[89a-f][\da-f])+/gi, (escaped) => {
+    const decoded = new URLSearchParams(`q=${escaped}`).get("q");
+    return /^\p{L}+$/u.test(decoded) ? decoded : escaped;
+  });
 
 function period({ start, end, all_day: allDay }) {
   if (!start) return null;
@@ -45,7 +64,7 @@ function field(value, read) {
     return value.map((each, at) => [at > 0 && ", ", field(each, read)]);
   }
   if (value && typeof value === "object") return record(value, read);
-  if (WEB_ADDRESS.test(value)) return outward(value, null, value);
+  if (WEB_ADDRESS.test(value)) return outward(value, null, legible(value));
   return ISO_DATE.test(value) ? longDate(value) : String(value);
 }
 

@@ -24,14 +24,18 @@ export function highlighted(given = "", query = "") {
     return `(?<![\\p{L}])${word.length > 4 ? word.replace(/(ing|ed|es|s|e|y)$/, "") : word}\\p{Script=Latin}*`;
   });
   if (!pieces.length) return text;
-  return text.split(new RegExp(`(${pieces.join("|")})`, "iu")).map((part, at) => (at % 2 ? h("mark", null, part) : part));
+  return text
+    .split(new RegExp(`(${pieces.join("|")})`, "iu"))
+    .map((part, at) => (at % 2 ? h("mark", null, part) : part));
 }
 
 const placeOf = (item) => item.folder ?? item.mailbox ?? item.chat ?? item.calendar ?? item.list;
 
 // The line under an item: its app, and what else tells it from its like.
 function facts(item, ...more) {
-  const words = [item.title && item.from, placeOf(item), ...more].filter((word) => word && word !== capitalised(item.surface));
+  const words = [item.title && item.from, placeOf(item), ...more].filter(
+    (word) => word && word !== capitalised(item.surface),
+  );
   return h("span", { class: "facts" }, badge(item.surface), words.join(" · "));
 }
 
@@ -51,7 +55,14 @@ export function row(item, query = "") {
       h("time", null, shortDate(item.start ?? item.date)),
     ),
     item.snippet && h("span", { class: "snippet", lang: languageOf(item.snippet) }, highlighted(item.snippet, query)),
-    facts(item, file, item.locked && "locked", item.completed && "done", item.problem && "not read in full", item.match),
+    facts(
+      item,
+      file,
+      item.locked && "locked",
+      item.completed && "done",
+      item.problem && "not read in full",
+      item.match,
+    ),
   );
 }
 
@@ -59,7 +70,13 @@ export function row(item, query = "") {
 export function evidence(item, quotes, { mark, query } = {}) {
   const title = titleOf(item);
   const quote = (text) => h("span", { class: "quote", lang: languageOf(text) }, highlighted(text, query));
-  if (!item.ref) return h("div", { class: "evidence" }, h("strong", null, mark, title), h("span", { class: "facts" }, "Your subject"));
+  if (!item.ref)
+    return h(
+      "div",
+      { class: "evidence" },
+      h("strong", null, mark, title),
+      h("span", { class: "facts" }, "Your subject"),
+    );
   return h(
     "button",
     { class: "evidence", ...opening(item) },
@@ -77,7 +94,9 @@ export function appPicker(asked, changed, { notesFirst = true } = {}) {
     asked.surfaces = value === usual ? undefined : value === "*" ? host.surfaces : [value];
     changed();
   };
-  const options = ["*", ...host.surfaces].map((value) => h("option", { value }, value === "*" ? "All apps" : capitalised(value)));
+  const options = ["*", ...host.surfaces].map((value) =>
+    h("option", { value }, value === "*" ? "All apps" : capitalised(value)),
+  );
   const picker = h("select", { "aria-label": "Apps", onchange }, options);
   picker.value = asked.app ?? usual;
   return picker;
@@ -85,7 +104,9 @@ export function appPicker(asked, changed, { notesFirst = true } = {}) {
 
 // An empty list may mean that nothing could be read, and must not then say that there is nothing.
 export const blank = (page, nothing) =>
-  page.degraded ? empty("Nothing so far", ["Not everything could be read. ", h("a", { href: "#control" }, "See why")]) : nothing;
+  page.degraded
+    ? empty("Nothing so far", ["Not everything could be read. ", h("a", { href: "#control" }, "See why")])
+    : nothing;
 
 // Fills `node` with a tool's pages: `fetchPage(cursor)` gets one, and `draw(item)` shows each item.
 export async function list(node, fetchPage, draw, nothing, first) {

@@ -41,7 +41,8 @@ export async function read(hit, opener) {
   clearTimeout(slow);
   const others = h("section", { class: "related" });
   present(item.url ?? hit.url, content, others);
-  if (!item.error && host.tools.includes("apple_related")) setTimeout(() => wanted === turn && related(others, hit.ref), SLOW_MS);
+  if (!item.error && host.tools.includes("apple_related"))
+    setTimeout(() => wanted === turn && related(others, hit.ref), SLOW_MS);
 }
 
 // Gives whether there was anything to close.
@@ -54,7 +55,8 @@ export function closeReader() {
   return wasOpen;
 }
 
-const unmark = () => document.querySelectorAll("[aria-current=true]").forEach((node) => node.removeAttribute("aria-current"));
+const unmark = () =>
+  document.querySelectorAll("[aria-current=true]").forEach((node) => node.removeAttribute("aria-current"));
 const isChat = (ref) => ref.startsWith("messages:") && host.tools.includes(CHAT_GETTER);
 
 async function fetchItem(ref, cursor) {
@@ -65,11 +67,15 @@ async function fetchItem(ref, cursor) {
 
 async function page(item, hit) {
   const title = item.title ?? item.chat;
-  const top = [title && h("h1", { lang: languageOf(title) }, title), notices(item), item.problem && !item.degraded && notice(item.problem)];
+  const top = [
+    title && h("h1", { lang: languageOf(title) }, title),
+    notices(item),
+    item.problem && !item.degraded && notice(item.problem),
+  ];
   const text = await paged(item, (cursor) => fetchItem(hit.ref, cursor));
   const files = attachments(item, hit.attachment);
   if (isChat(hit.ref) && !item.title) return [top, conversation(item, text, read), files];
-  return [top, fields(item, read), hit.attachment ? [files, text] : [text, files]];
+  return [top, fields(item, read), files, text];
 }
 
 // A text, and a button for the rest of it.
@@ -110,7 +116,6 @@ function attachments(item, found) {
   const files = found && !listed.some((file) => file.ref === found.ref) ? [found, ...listed] : listed;
   const unlisted = (item.total_attachments ?? 0) - files.length;
   return [
-    files.length > 0 && h("h2", { class: "part" }, "Attachments"),
     files.map((file) => attachment(file, Boolean(found) && file.ref === found.ref)),
     unlisted > 0 && h("p", { class: "quiet" }, `And ${counted(unlisted, "other")}.`),
   ];
@@ -118,7 +123,7 @@ function attachments(item, found) {
 
 function attachment(file, open) {
   const about = [file.size > 0 && fileSize(file.size), file.downloaded === false && "not downloaded"].filter(Boolean);
-  const label = [file.name ?? "Attachment", " ", h("span", { class: "quiet" }, about.join(" · "))];
+  const label = [`📎 ${file.name ?? "Attachment"} `, h("span", { class: "quiet" }, about.join(" · "))];
   if (!file.ref || !host.tools.includes(FILE_READER)) return h("p", { class: "file" }, label);
   const content = h("div");
   const fetchText = (cursor) => call(FILE_READER, { ref: file.ref, cursor });
@@ -134,7 +139,7 @@ function attachment(file, open) {
 
 async function related(node, ref) {
   const result = await call("apple_related", { ref, limit: RELATED });
-  if (!result.items?.length) return;
-  const rows = result.items.map((item) => row({ ...item, match: item.why[0] }));
+  if (result.items?.length === 0 && !result.degraded) return;
+  const rows = result.items?.map((item) => row({ ...item, match: item.why[0] }));
   show(node, h("h2", { class: "part" }, "Related"), notices(result), rows);
 }

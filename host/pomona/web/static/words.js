@@ -24,7 +24,8 @@ export const clock = (date) => date.toLocaleTimeString(undefined, { hour: "numer
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 // Few chat messages, and not all notes, have a title.
-export const titleOf = (item) => item.title ?? item.from ?? item.subject ?? (item.surface === "messages" ? "Message" : "Untitled");
+export const titleOf = (item) =>
+  item.title ?? item.from ?? item.subject ?? (item.surface === "messages" ? "Message" : "Untitled");
 
 export function fileSize(bytes) {
   if (bytes < 1e3) return counted(bytes, "byte");
@@ -44,14 +45,21 @@ export const notice = (...children) => h("p", { class: "notice", role: "status" 
 // What a result lacks, or why it failed. The details fold away, so that the results stay in view.
 export function notices(result) {
   if (result.error) {
-    return h("p", { class: "notice failed", role: "alert" }, h("b", null, prose(result.error)), " ", prose(result.hint));
+    return h(
+      "p",
+      { class: "notice failed", role: "alert" },
+      h("b", null, prose(result.error)),
+      " ",
+      prose(result.hint),
+    );
   }
-  const stale = result.state === "refreshing" && notice("This predates your latest changes. A new result is being made.");
+  const stale =
+    result.state === "refreshing" && notice("This predates your latest changes. A new result is being made.");
   const gaps = result.degraded ?? [];
   if (!gaps.length) return stale;
   const [first, ...others] = new Set(gaps.map((gap) => gap.reason));
   const summary = [h("b", null, "Incomplete. "), prose(first), others.length > 0 && ` And ${others.length} more.`];
   const details = gaps.map((gap) => h("p", null, gap.reason !== first && [prose(gap.reason), " "], prose(gap.hint)));
-  const toControl = h("a", { href: "#control" }, "Open Control");
+  const toControl = location.hash !== "#control" && h("a", { href: "#control" }, "Open Control");
   return [stale, h("details", { class: "notice" }, h("summary", null, summary), details, toControl)];
 }

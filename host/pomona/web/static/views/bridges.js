@@ -26,7 +26,12 @@ export function bridgesView(node) {
   show(
     node,
     heading("Bridges", "Two things with little in common, and a third that is close to both.", appPicker(asked, load)),
-    h("form", { class: "ends", onsubmit }, ["From a subject", "To another"].map(end), h("button", { class: "button" }, "Find")),
+    h(
+      "form",
+      { class: "ends", onsubmit },
+      ["From a subject", "To another"].map(end),
+      h("button", { class: "button" }, "Find"),
+    ),
     results,
   );
   load();
@@ -48,7 +53,11 @@ export function bridge({ a, b, c, similarity }) {
 }
 
 function span({ ab, bc, ac }) {
-  const [A, B, C] = [[16.7, 56], [50, 14], [83.3, 56]];
+  const [A, B, C] = [
+    [16.7, 56],
+    [50, 14],
+    [83.3, 56],
+  ];
   const line = ([x1, y1], [x2, y2], likeness, name) =>
     svg("line", { class: name, x1: `${x1}%`, y1, x2: `${x2}%`, y2, "stroke-width": 1 + 4 * Math.max(likeness, 0) });
   const text = ([x, y], words, name) => svg("text", { class: name, x: `${x}%`, y }, words);

@@ -4,6 +4,7 @@ import { heading, loading } from "../parts.js";
 import { badge, capitalised, clock, counted, longDate, notice, notices, prose } from "../words.js";
 
 const POLL_MS = 1500;
+const IDLE_INDEX_POLL_MS = 10_000; // asking looks at every store, and at a denied one through its app
 const SWITCH = [
   [false, "Off", "No client may write"],
   [null, "Per client", "Off, unless a client's own settings switch it on"],
@@ -18,6 +19,7 @@ export function controlView(node) {
   const drawn = new Map();
   const ownCalls = h("input", { type: "checkbox", onchange: () => refresh() });
   let diagnostics;
+  let indexDue = 0;
 
   // Only what changed is drawn again, so that focus and open details stay.
   const draw = (panel, data, build) => {
@@ -31,8 +33,10 @@ export function controlView(node) {
   };
   const act = async (pending) => {
     const result = await pending;
-    const partial = result.status === "partial" && notice("Only part of it could be undone. Look at the item in its app.");
+    const partial =
+      result.status === "partial" && notice("Only part of it could be undone. Look at the item in its app.");
     show(message, result.error && notices(result), partial);
+    indexDue = 0;
     await refresh();
   };
 
@@ -48,7 +52,9 @@ export function controlView(node) {
       activityRows(calls, open, act),
     );
     draw(undoable, writes, () => undoRows(writes, act));
+    if (Date.now() < indexDue) return;
     const { bytes_on_disk, ...health } = await call("apple_index_health", {}, { poll: true });
+    indexDue = health.job?.state === "running" ? 0 : Date.now() + IDLE_INDEX_POLL_MS;
     draw(index, [health, Math.round(bytes_on_disk / 1e6)], ([, megabytes]) => indexRows(health, megabytes, act));
   }
 
@@ -91,7 +97,8 @@ const orElse = (rows, text) => (rows.length ? rows : entry(quiet(text)));
 // Without a `report` the apps are still being checked, and their switches work already.
 function appRows(report, { surfaces, writes }, act) {
   // A refused Automation is `ok` for this page, which does not write, but would stop an agent.
-  const problemsOf = (name) => report?.surfaces?.[name].probes.filter((probe) => !probe.ok || probe.state === "denied") ?? [];
+  const problemsOf = (name) =>
+    report?.surfaces?.[name].probes.filter((probe) => !probe.ok || probe.state === "denied") ?? [];
   const rows = surfaces.map((name) => {
     const [found, problems] = [report?.surfaces?.[name].state ?? (report ? "unknown" : "checking"), problemsOf(name)];
     const state = problems.length && found === "readable" ? "needs attention" : found;
@@ -101,14 +108,21 @@ function appRows(report, { surfaces, writes }, act) {
       h("span", { class: "state grow", "data-state": state }, capitalised(state)),
       pane && outward(pane, { class: "button" }, "Open Settings"),
       name in writes ? writeSwitch(name, writes[name], act) : h("span", { class: "quiet" }, "Read-only"),
-      problems.map((problem) => h("p", { class: "quiet" }, problem.detail, " ", !problem.settings_pane && prose(problem.hint))),
+      [...new Map(problems.map((problem) => [problem.detail, problem])).values()].map((problem) =>
+        h("p", { class: "quiet" }, problem.detail, " ", !problem.settings_pane && prose(problem.hint)),
+      ),
     );
   });
   if (!report) return rows;
   // One grant usually serves many apps, so its advice is given once.
-  const grants = new Set(surfaces.flatMap(problemsOf).flatMap((problem) => (problem.settings_pane ? [problem.hint] : [])));
+  const grants = new Set(
+    surfaces.flatMap(problemsOf).flatMap((problem) => (problem.settings_pane ? [problem.hint] : [])),
+  );
   const broken = (report.broken_plugins ?? []).map((plugin) =>
-    entry(h("span", { class: "name" }, badge(plugin.name)), quiet(prose(`Not loaded: ${plugin.reason} ${plugin.hint}`))),
+    entry(
+      h("span", { class: "name" }, badge(plugin.name)),
+      quiet(prose(`Not loaded: ${plugin.reason} ${plugin.hint}`)),
+    ),
   );
   const ignored = (report.ignored_settings ?? []).map((note) => entry(quiet(note)));
   return [notices(report), [...grants].map((hint) => notice(prose(hint))), rows, broken, ignored];
@@ -119,7 +133,11 @@ function writeSwitch(surface, current, act) {
     const onclick = () => act(request("/api/control/writes", { surface, allow }));
     return h("button", { "aria-pressed": String(allow === current), title, onclick }, label);
   };
-  const segments = h("span", { class: "segments", role: "group", "aria-label": `Writes to ${surface}` }, SWITCH.map(choice));
+  const segments = h(
+    "span",
+    { class: "segments", role: "group", "aria-label": `Writes to ${surface}` },
+    SWITCH.map(choice),
+  );
   return h("span", { class: "switch" }, h("span", { class: "quiet" }, "Writes"), segments);
 }
 
@@ -129,21 +147,32 @@ function indexRows(health, megabytes, act) {
   const rows = Object.entries(health.surfaces).map(([name, counts]) => {
     const share = counts.chunks ? counts.embedded / counts.chunks : 0;
     const meaning = health.model.state === "off" ? "keywords only" : `${Math.floor(share * 100)}% by meaning`;
-    const facts = [counted(counts.items, "item"), counts.chunks && meaning, !counts.up_to_date && "changes waiting"];
+    const facts = [
+      counted(counts.items, "item"),
+      counts.chunks && meaning,
+      counts.incomplete_items && `${counts.incomplete_items.toLocaleString()} not read in full`,
+      !counts.up_to_date && "changes waiting",
+    ];
     const bar = h("progress", { value: String(share), "aria-label": `${name} embedded` });
     return entry(h("span", { class: "name" }, badge(name)), quiet(facts.filter(Boolean).join(" · ")), bar);
   });
   const run = (action) => () => act(call("apple_index", { action, wait_seconds: 0 }));
   const summary = `${running ? "Indexing" : health.complete ? "Up to date" : "Not complete"} · ${megabytes} MB`;
   const model = `model ${health.model.state}`;
-  return [rows, entry(quiet(`${summary} · ${model}`), running ? button("Stop", run("cancel")) : button("Update", run("start")))];
+  return [
+    notices(health),
+    rows,
+    entry(quiet(`${summary} · ${model}`), running ? button("Stop", run("cancel")) : button("Update", run("start"))),
+  ];
 }
 
 function clientRows(clients) {
   const rows = clients.map((client) =>
     entry(
       h("span", { class: "name" }, client.name),
-      quiet(`${client.surfaces.join(", ")} · ${client.writes.length ? `writes to ${client.writes.join(", ")}` : "read-only"}`),
+      quiet(
+        `${client.surfaces.join(", ")} · ${client.writes.length ? `writes to ${client.writes.join(", ")}` : "read-only"}`,
+      ),
       h("time", null, client.since ? `since ${clock(new Date(client.since * 1000))}` : "last to use /mcp"),
     ),
   );
@@ -159,7 +188,10 @@ function undoRows(page, act) {
       write.undoable ? undoButton(write.id, act) : h("span", { class: "quiet" }, capitalised(write.status)),
     ),
   );
-  return [orElse(rows, "None in the last 30 days."), page.truncated && entry(quiet("Older ones are listed by apple_undo."))];
+  return [
+    orElse(rows, "None in the last 30 days."),
+    page.truncated && entry(quiet("Older ones are listed by apple_undo.")),
+  ];
 }
 
 function activityRows(calls, undoable, act) {

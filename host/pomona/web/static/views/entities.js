@@ -30,7 +30,9 @@ export function entitiesView(node) {
       directory.hidden = false;
       opener.focus();
     };
-    const about = [counted(entity.count, "item"), entity.aliases && `also ${entity.aliases.join(", ")}`].filter(Boolean);
+    const about = [counted(entity.count, "item"), entity.aliases && `also ${entity.aliases.join(", ")}`].filter(
+      Boolean,
+    );
     const card = entity.ref && h("button", { class: "button", onclick: () => read(entity) }, "Contact card");
     const leave = h("button", { class: "button", onclick: back }, "All entities");
     directory.hidden = true;
@@ -39,7 +41,12 @@ export function entitiesView(node) {
     const given = { entity: entity.name, surfaces: asked.surfaces };
     const words = [entity.name, ...(entity.aliases ?? [])].join(" ");
     const nothing = empty("No mentions", "Nothing in these apps names it.");
-    list(mentions, (cursor) => computed(node, "apple_entity_items", { ...given, cursor }), (item) => row(item, words), nothing);
+    list(
+      mentions,
+      (cursor) => computed(node, "apple_entity_items", { ...given, cursor }),
+      (item) => row(item, words),
+      nothing,
+    );
   }
 
   const soon = debounced(load, TYPING_PAUSE_MS);
@@ -47,11 +54,23 @@ export function entitiesView(node) {
     asked[name] = event.target.value;
     soon();
   };
-  const box = h("input", { class: "grow", placeholder: "Find a name", "aria-label": "Name", value: asked.query, oninput: setting("query") });
-  const kinds = Object.entries(KINDS).map(([value, label]) => h("option", { value, selected: value === asked.kind }, label));
+  const box = h("input", {
+    class: "grow",
+    placeholder: "Find a name",
+    "aria-label": "Name",
+    value: asked.query,
+    oninput: setting("query"),
+  });
+  const kinds = Object.entries(KINDS).map(([value, label]) =>
+    h("option", { value, selected: value === asked.kind }, label),
+  );
   show(
     directory,
-    heading("Entities", "The people, projects and places that keep coming up.", appPicker(asked, load, { notesFirst: false })),
+    heading(
+      "Entities",
+      "The people, projects and places that keep coming up.",
+      appPicker(asked, load, { notesFirst: false }),
+    ),
     h("div", { class: "ends" }, box, h("select", { "aria-label": "Kind", onchange: setting("kind") }, kinds)),
     names,
   );

@@ -13,8 +13,13 @@ const asked = {};
 export function feedView(node) {
   const results = h("div");
   const nothing = empty("Nothing to connect yet", "The feed fills as you write on more subjects.");
-  const load = () => list(results, (cursor) => computed(node, "apple_feed", { surfaces: asked.surfaces, cursor }), card, nothing);
-  show(node, heading("Feed", "Connections that you might not look for. Your votes tune it.", appPicker(asked, load)), results);
+  const load = () =>
+    list(results, (cursor) => computed(node, "apple_feed", { surfaces: asked.surfaces, cursor }), card, nothing);
+  show(
+    node,
+    heading("Feed", "Connections that you might not look for. Your votes tune it.", appPicker(asked, load)),
+    results,
+  );
   load();
 }
 
@@ -27,7 +32,13 @@ function card(item) {
     const value = { "+": 1, "=": 1, "-": -1 }[event.key];
     if (value && !event.metaKey && !event.ctrlKey) vote(value);
   };
-  const node = h("article", { class: "card", onkeydown }, h("header", null, title(item), buttons), failure, content(item));
+  const node = h(
+    "article",
+    { class: "card", onkeydown },
+    h("header", null, title(item), buttons),
+    failure,
+    content(item),
+  );
 
   // The same vote again withdraws it. It shows only once it is recorded.
   async function vote(value) {
@@ -45,11 +56,22 @@ function card(item) {
 }
 
 function title({ kind, name, count }) {
-  if (kind === "entity") return h("h2", null, h("b", { lang: languageOf(name) }, name), ` runs through ${counted(count, "item")}`);
-  return h("h2", null, kind === "bridge" ? [h("b", null, "A bridge"), " between unlike things"] : [h("b", null, "A pair"), " that makes one point"]);
+  if (kind === "entity")
+    return h("h2", null, h("b", { lang: languageOf(name) }, name), ` runs through ${counted(count, "item")}`);
+  return h(
+    "h2",
+    null,
+    kind === "bridge"
+      ? [h("b", null, "A bridge"), " between unlike things"]
+      : [h("b", null, "A pair"), " that makes one point"],
+  );
 }
 
 function content(item) {
   if (item.kind === "bridge") return bridge(item);
-  return h("div", { class: "columns" }, item.evidence.map((each) => evidence(each, [each.quote], { query: item.name })));
+  return h(
+    "div",
+    { class: "columns" },
+    item.evidence.map((each) => evidence(each, [each.quote], { query: item.name })),
+  );
 }

@@ -18,7 +18,11 @@ export function mapView(node) {
     show(frame, content);
     fill(content, load);
   };
-  show(node, heading("Map", "Close means alike. Point at an item to see its nearest neighbours.", appPicker(asked, load)), frame);
+  show(
+    node,
+    heading("Map", "Close means alike. Point at an item to see its nearest neighbours.", appPicker(asked, load)),
+    frame,
+  );
   load();
 }
 
@@ -26,13 +30,18 @@ async function fill(node, reload) {
   const topics = (given) => computed(node, "apple_topics", { surfaces: asked.surfaces, ...given });
   const legend = await topics({ limit: PAGE });
   if (legend.error) return show(node, notices(legend));
-  if (!legend.items.length) return show(node, notices(legend), blank(legend, empty("Nothing to map yet", "It takes a few items.")));
+  if (!legend.items.length)
+    return show(node, notices(legend), blank(legend, empty("Nothing to map yet", "It takes a few items.")));
 
   const total = legend.items.reduce((sum, topic) => sum + topic.size, 0);
   const items = [];
   let cursor;
   do {
-    show(node, h("p", { class: "aside" }, `Placing ${items.length.toLocaleString()} of ${counted(total, "item")}…`), loading());
+    show(
+      node,
+      h("p", { class: "aside" }, `Placing ${items.length.toLocaleString()} of ${counted(total, "item")}…`),
+      loading(),
+    );
     const page = await topics({ map: true, limit: PAGE, cursor });
     if (!node.isConnected) return;
     if (page.error) return show(node, notices(page));
@@ -46,7 +55,12 @@ async function fill(node, reload) {
   const chips = legend.items.map((topic) => {
     const attributes = { class: "chip topic", vars: { hue: hueOf(topic.topic) }, title: topic.keywords.join(", ") };
     const label = h("span", { lang: languageOf(topic.label) }, topic.label);
-    return h("button", { ...attributes, "aria-pressed": "false", onclick: () => choose(topic.topic) }, label, h("small", null, topic.size));
+    return h(
+      "button",
+      { ...attributes, "aria-pressed": "false", onclick: () => choose(topic.topic) },
+      label,
+      h("small", null, topic.size),
+    );
   });
   let chosen;
   function choose(topic) {
@@ -62,7 +76,8 @@ async function fill(node, reload) {
     };
     list(members, (cursor) => topics({ topic, cursor }), member);
   }
-  const count = items.length < total ? `${items.length.toLocaleString()} of ${counted(total, "item")}` : counted(total, "item");
+  const count =
+    items.length < total ? `${items.length.toLocaleString()} of ${counted(total, "item")}` : counted(total, "item");
   const summary = h("p", { class: "aside" }, `${count} in ${counted(legend.items.length, "topic")}`);
   show(node, notices(legend), drawing.node, summary, h("div", { class: "filters" }, chips), members);
 }
@@ -87,16 +102,28 @@ function plot(topics, items) {
   const [links, tip] = [svg("g", { class: "links" }), h("div", { class: "tip", hidden: true })];
   const labels = topics.map((topic) => {
     const words = topic.keywords.slice(0, 2).join(", ");
-    return h("span", { class: "label", lang: languageOf(words), vars: { ...placeOf(topic), hue: hueOf(topic.topic) } }, words);
+    return h(
+      "span",
+      { class: "label", lang: languageOf(words), vars: { ...placeOf(topic), hue: hueOf(topic.topic) } },
+      words,
+    );
   });
-  const canvas = svg("svg", { role: "img", "aria-label": "Items by likeness" }, svg("g", { class: "dots" }, [...groups.values()]), links);
+  const canvas = svg(
+    "svg",
+    { role: "img", "aria-label": "Items by likeness" },
+    svg("g", { class: "dots" }, [...groups.values()]),
+    links,
+  );
   const node = h("div", { class: "plot" }, canvas, labels, tip);
   let pointed;
 
-  const dot = (item, r) => svg("circle", { cx: `${item.at.x}%`, cy: `${item.at.y}%`, r, vars: { hue: hueOf(item.topic) } });
-  const line = ({ at: from }, { at: to }) => svg("line", { x1: `${from.x}%`, y1: `${from.y}%`, x2: `${to.x}%`, y2: `${to.y}%` });
+  const dot = (item, r) =>
+    svg("circle", { cx: `${item.at.x}%`, cy: `${item.at.y}%`, r, vars: { hue: hueOf(item.topic) } });
+  const line = ({ at: from }, { at: to }) =>
+    svg("line", { x1: `${from.x}%`, y1: `${from.y}%`, x2: `${to.x}%`, y2: `${to.y}%` });
   const nameOf = (item) => item.title ?? item.snippet ?? titleOf(item);
-  const named = (tag, item) => h(tag, { lang: languageOf(nameOf(item)), vars: { hue: hueOf(item.topic) } }, nameOf(item));
+  const named = (tag, item) =>
+    h(tag, { lang: languageOf(nameOf(item)), vars: { hue: hueOf(item.topic) } }, nameOf(item));
 
   function point(item) {
     if (item === pointed) return;
@@ -105,8 +132,17 @@ function plot(topics, items) {
     tip.hidden = !item;
     if (!item) return show(links);
     const near = item.neighbours.map((ref) => points.get(ref)).filter(Boolean);
-    show(links, near.map((each) => line(item, each)), near.map((each) => dot(each, radius + 1)), dot(item, radius + 3));
-    show(tip, named("strong", item), near.map((each) => named("span", each)));
+    show(
+      links,
+      near.map((each) => line(item, each)),
+      near.map((each) => dot(each, radius + 1)),
+      dot(item, radius + 3),
+    );
+    show(
+      tip,
+      named("strong", item),
+      near.map((each) => named("span", each)),
+    );
     tip.dataset.side = item.at.x < 50 ? "right" : "left"; // away from the lines
   }
 
@@ -128,7 +164,13 @@ function plot(topics, items) {
     const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     for (const label of labels) {
       const box = label.getBoundingClientRect();
-      if (!label.classList.toggle("crowded", kept.some((other) => overlap(box, other)))) kept.push(box);
+      if (
+        !label.classList.toggle(
+          "crowded",
+          kept.some((other) => overlap(box, other)),
+        )
+      )
+        kept.push(box);
     }
   }
 
@@ -140,6 +182,7 @@ function plot(topics, items) {
   return {
     node,
     point: (ref) => point(points.get(ref)),
-    single: (chosen) => groups.forEach((group, topic) => group.classList.toggle("faded", chosen !== undefined && topic !== chosen)),
+    single: (chosen) =>
+      groups.forEach((group, topic) => group.classList.toggle("faded", chosen !== undefined && topic !== chosen)),
   };
 }

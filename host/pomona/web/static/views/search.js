@@ -65,7 +65,11 @@ export function searchView(node) {
       search();
     };
     const pressed = String(asked.surfaces.includes(surface));
-    return h("button", { class: "chip", "data-surface": surface, "aria-pressed": pressed, onclick }, capitalised(surface));
+    return h(
+      "button",
+      { class: "chip", "data-surface": surface, "aria-pressed": pressed, onclick },
+      capitalised(surface),
+    );
   };
   // Return may come before the hits do, and must not open one of the query before.
   const onkeydown = (event) => {
@@ -73,7 +77,12 @@ export function searchView(node) {
     if (results.hasAttribute("aria-busy")) readWhenFound = true;
     else readFirst();
   };
-  const box = bound("query", "input", { class: "query", placeholder: "Search everything", "aria-label": "Search", onkeydown });
+  const box = bound("query", "input", {
+    class: "query",
+    placeholder: "Search everything",
+    "aria-label": "Search",
+    onkeydown,
+  });
   const periods = Object.entries(PERIODS).map(([value, label]) => h("option", { value }, label));
   show(
     node,
