@@ -23,6 +23,7 @@ from pomona.memory import release_memory
 from pomona.surface import View
 
 RETRY_SECONDS = 5
+SMALL_PASS_ITEMS = 2000
 FILE_WAIT_SECONDS = 0.02
 # A point costs about 2 KB of memory until its shard is compacted, which takes seconds.
 MAX_LOOSE_POINTS_AT_REST = 10_000
@@ -70,6 +71,10 @@ class Indexer:
         """The items that the surface's pass has dealt with, and has to."""
         sync = self._active.get(surface)
         return (sync.done, sync.total) if sync else (0, 0)
+
+    def in_small_first_pass(self, view: View) -> bool:
+        done, total = self.progress(view.name)
+        return view.name not in self._finished and total - done <= SMALL_PASS_ITEMS
 
     def gap(self, surface: str) -> Degraded:
         """Why the index is not current for a surface."""

@@ -71,7 +71,7 @@ class Storage:
             raise _damaged("The index's vectors", error) from error
         except (sqlite3.DatabaseError, OSError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            corrupt = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "no such table" in str(error)
+            corrupt = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "no such " in str(error)
             if not corrupt and code not in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN) and not _is_disk_full(error):
                 raise
             log.warning("catalogue failed", error=str(error))

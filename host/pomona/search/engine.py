@@ -30,8 +30,10 @@ from pomona.surface import SourceFaultError
 if TYPE_CHECKING:
     from pomona.call import Call
 
-# Enough to take in an edit, or a small library. A search never waits for more than this.
 CATCH_UP_SECONDS = 0.5
+"""Enough to take in an edit."""
+FIRST_PASS_PATIENCE = 6
+"""The search that sets off a small library's first pass waits this many times as long, rather than find nothing."""
 MODEL_LOAD_SECONDS = 5
 MAX_NAME_WORDS = 20
 MAX_RANKED_RESULTS = MAX_POOL // 4
@@ -52,7 +54,10 @@ class Search:
             raise ToolError("The text to find has no visible character.", "Give at least one.")
         views = [target.view for target in self.targets.values()]
         if views:
-            self._indexer.wait_for_keywords(self._indexer.request(views), CATCH_UP_SECONDS)
+            new = self._indexer.request(views)
+            self._indexer.wait_for_keywords(new, CATCH_UP_SECONDS)
+            small = [view for view in new if self._indexer.in_small_first_pass(view)]
+            self._indexer.wait_for_keywords(small, CATCH_UP_SECONDS * (FIRST_PASS_PATIENCE - 1))
         self._generation = self._indexer.storage.generation
         self._lagging = {view.name for view in views if not self._indexer.is_current(view)}
 

@@ -13,7 +13,9 @@ GERMAN = "Grüße aus Köln, “schön” war es."
     [
         (SIMPLIFIED, "gbk", "GB2312"),
         (SIMPLIFIED, "gbk", "utf-8"),
-        (SIMPLIFIED, "gbk", "iso-8859-1"),
+        (SIMPLIFIED, "gbk", "us-ascii"),
+        ("Łódź", "iso-8859-2", "ISO-8859-2"),
+        (GERMAN, "utf-8", "iso-8859-1"),
         (SIMPLIFIED, "gbk", None),
         (SIMPLIFIED, "utf-8", "gb2312"),
         (SIMPLIFIED, "utf-7", "utf-7"),
