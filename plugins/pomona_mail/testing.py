@@ -84,7 +84,8 @@ class MailBuilder:
         key = str(uuid4()).upper()
         if name != LOCAL_ACCOUNT:
             address = address or f"me@{re.sub('[^a-z0-9]', '', name.lower())}.example"
-            insert = "INSERT INTO ZACCOUNT VALUES (NULL, ?, ?, ?, ?) RETURNING Z_PK"
+            insert = """INSERT INTO ZACCOUNT (ZIDENTIFIER, ZACCOUNTDESCRIPTION, ZUSERNAME, ZPARENTACCOUNT)
+                        VALUES (?, ?, ?, ?) RETURNING Z_PK"""
             if gmail:  # its name is on a parent row
                 [(parent,)] = self._accounts_sql(insert, str(uuid4()).upper(), name, address, None)
                 self._accounts_sql(insert, key, None, None, parent)
