@@ -268,4 +268,5 @@ class Indexer:
                 parts.writer.remove(surface, keys[start : start + BATCH_ITEMS])
             if keys:
                 parts.shards.clear(surface)
+                parts.writer.erase_trigrams()
             parts.writer.erase_traces()

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import time
 from collections.abc import Collection, Generator, Sequence
+from dataclasses import astuple
 
 from pomona.api import Entry, Selection
 from pomona.api.scope import Limits
@@ -51,6 +53,7 @@ class Sync:
         self.stamp, ceiling = self.surface.scope(self.ceiling)
         wanted = frozenset(self.surface.scope(self.ceiling, limits)[1].visible for limits in self.wanted)
         with self._storage.use() as parts:
+            had_items = name in parts.catalogue.totals()
             reader = Reader(self.surface, ceiling.visible, parts.catalogue.facets)
         if self._slow:
             self._read_newest(reader, wanted)
@@ -77,9 +80,21 @@ class Sync:
                 self._listing.try_again.update(each.key for each in batch if each.revision == TRY_AGAIN)
             self.done += len(batch)
             yield
-        if changes.removed or changes.changed or self.total > BATCH_ITEMS:
+        if self._settle_exclusions(had_items) or changes.removed or changes.changed or self.total > BATCH_ITEMS:
             with self._storage.use() as parts:
                 parts.writer.erase_traces()
+
+    def _settle_exclusions(self, had_items: bool) -> bool:
+        """Once for each change of the config file's limits, erase the last fragments of what they took out."""
+        key, limits = f"limits of {self.surface.name}", ascii([sorted(each) for each in astuple(self.ceiling)])
+        with self._storage.use() as parts:
+            digest = hashlib.blake2b(limits.encode(), digest_size=8, key=parts.catalogue.facets.salt).digest()
+            if parts.catalogue.meta(key) == digest:
+                return False
+            if erasing := had_items and self.ceiling != Limits():
+                parts.writer.erase_trigrams()
+            parts.writer.set_meta(key, digest)
+        return erasing
 
     def _read_newest(self, reader: Reader, wanted: Collection[Selection]) -> None:
         name, entries = self.surface.name, self.surface.newest(NEWEST_ITEMS)

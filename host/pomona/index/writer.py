@@ -76,6 +76,11 @@ class Writer:
             self._clear(items)
             self._db.execute(f"DELETE FROM items WHERE id {IN_LIST}", [json_list(items)])
 
+    def erase_trigrams(self) -> None:
+        """FTS5 keeps a deleted item's trigrams until it happens to merge them. Slow: it rewrites them all."""
+        with self._db:
+            self._db.execute("INSERT INTO trigrams (trigrams) VALUES ('optimize')")
+
     def erase_traces(self) -> None:
         """Deleted text is overwritten in the main file, but lingers in the WAL until this. It never waits."""
         [(timeout,)] = self._db.execute("PRAGMA busy_timeout")
