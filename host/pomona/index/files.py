@@ -51,7 +51,7 @@ class FileReading:
                     known = item.file_texts(parts.catalogue.text(item.id))
                     work = self._pool.submit(self._read, surfaces[item.surface], parts.catalogue.facets, item, known)
                     self._running[work] = item
-        return bool(self._running)
+        return bool(self._running or finished)  # what was just stored is still to be embedded
 
     def close(self) -> None:
         for future in self._running:
