@@ -13,6 +13,9 @@ MAX_INDENTATION_CHARS = 20_000_000
 
 def decode_text(data: bytes, label: str | None = None) -> str:
     """The text in `data`. The charset `label` is read as browsers read it, and overruled where it cannot be right."""
+    if not data:  # the library would try every charset on it, and log a warning
+        return ""
+
     import webencodings
     from bs4.dammit import UnicodeDammit
 
