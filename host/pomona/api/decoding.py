@@ -26,7 +26,8 @@ def decode_text(data: bytes, label: str | None = None) -> str:
     labelled = known.codec_info.name if known and known.name != "replacement" else label
     # Bytes beyond ASCII are never valid UTF-8 by chance, whatever their label says.
     hints = [labelled, "utf-8"] if data.isascii() else ["utf-8", labelled]
-    return UnicodeDammit(data, user_encodings=hints).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=hints).unicode_markup or ""
+    return text.encode(errors="replace").decode()  # UTF-7 can spell half of a surrogate pair
 
 
 def html_to_text(html: str) -> str:

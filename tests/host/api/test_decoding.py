@@ -52,3 +52,7 @@ def test_html_gives_what_a_reader_sees():
 def test_deeply_nested_html_stays_small():
     text = html_to_text("<ul><li>a" * 5000)
     assert (text.count("a"), len(text) < 50_000) == (5000, True)
+
+
+def test_half_a_surrogate_pair_is_replaced():
+    assert decode_text(b"a+2AA-b", "utf-7") == "a?b"
