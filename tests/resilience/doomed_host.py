@@ -14,6 +14,7 @@ import time
 from itertools import count
 from pathlib import Path
 
+from pomona.api import decode_text
 from pomona.child import Child
 from pomona.config_editing import set_setting
 from pomona.index import embedder, embedding, indexer, reader
@@ -31,7 +32,12 @@ COMPACTING = ("_optimise_copy", "rename", "mark_compact")
 
 def before(owner, name, action):
     function = getattr(owner, name)
-    setattr(owner, name, lambda *arguments: (action(*arguments), function(*arguments))[1])
+
+    def preceded(*arguments, **options):
+        action(*arguments)
+        return function(*arguments, **options)
+
+    setattr(owner, name, preceded)
 
 
 def die_at(step, occurrence, delay):
@@ -104,6 +110,7 @@ def live(environ, record, step, occurrence, delay):
 if __name__ == "__main__":
     for point in installed():
         point.load()
+    decode_text(b"so that what the first mail needs is imported here too")
     for line in sys.stdin:
         if (pid := os.fork()) == 0:
             live(**json.loads(line))

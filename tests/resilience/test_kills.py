@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 from contextlib import closing, suppress
-from pathlib import Path
 
 import psutil
 import pytest
@@ -20,6 +19,7 @@ from pomona_discover.connections.votes import VoteLog
 from tests.host.processes import HELLO, wait_until
 from tests.real_host import environ_of
 from tests.resilience.apps import APPS, SOAK
+from tests.resilience.light_host import CHECKOUT, answers
 from tests.resilience.snapshots import assert_equals_a_clean_build, numbered, snapshot
 
 # Where to die: a step, how often at least it comes, and the longest delay after it. The quick form has the first three.
@@ -43,7 +43,7 @@ MOMENTS = [
 @pytest.fixture(scope="module")
 def hosts():
     command, pipe = [sys.executable, "-m", "tests.resilience.doomed_host"], subprocess.PIPE
-    with subprocess.Popen(command, cwd=Path(__file__).parents[2], stdin=pipe, stdout=pipe, text=True) as process:
+    with subprocess.Popen(command, cwd=CHECKOUT, stdin=pipe, stdout=pipe, text=True) as process:
         yield process
 
 
@@ -53,7 +53,7 @@ def index_until_killed(hosts, mac, **moment):
     print(json.dumps({"environ": environ_of(mac), "record": str(record), **moment}), file=hosts.stdin, flush=True)
     pid = int(hosts.stdout.readline())
     try:
-        wait_until(lambda: (probe := link.greet(mac.data_dir, "status", {})) and not probe.close())
+        wait_until(lambda: answers(mac.data_dir))
         with closing(link.greet(mac.data_dir, "mcp", {"POMONA_SURFACES": ",".join(mac.plugins)})) as host:
             for message in (
                 {"id": 1, "method": "initialize", "params": HELLO},

@@ -173,6 +173,7 @@ class Indexer:
         embedding, files = Embedding(self.storage, self.embedder), FileReading(self.storage)
         try:
             while True:
+                self.storage.require_space()
                 busy = not job.cancelling and (self._keyword_step() or self._later_step(job, embedding, files))
                 with self._condition:
                     if job.cancelling or not (busy or self._queued or self._to_drop):

@@ -19,6 +19,9 @@ from pomona.index.shards import EMBEDDED_STORES, Shards
 from pomona.index.vectors import VectorStoreError
 from pomona.index.writer import Writer
 
+# Edge writes to sparse files through mmap. A full disk is then no error but SIGBUS, which would end the host.
+MIN_FREE_BYTES = 100_000_000
+
 log = structlog.get_logger()
 
 
@@ -67,16 +70,22 @@ class Storage:
                 self.close()
                 hint = "Start the server, or correct POMONA_VECTOR_STORE and run `pomona stop`."
                 raise _unavailable(f"The Qdrant server could not be used: {error}", hint) from error
-            self.close(then_delete=None if _is_disk_full(error) else error.folder)
-            raise _damaged("The index's vectors", error) from error
+            full = self._is_disk_full(error)
+            self.close(then_delete=None if full else error.folder)
+            raise _disk_full() if full else _damaged("The index's vectors", error) from error
         except (sqlite3.DatabaseError, OSError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             corrupt = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "no such " in str(error)
-            if not corrupt and code not in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN) and not _is_disk_full(error):
+            full = self._is_disk_full(error)
+            if not corrupt and code not in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN) and not full:
                 raise
             log.warning("catalogue failed", error=str(error))
             self.close(then_delete=self.folder if corrupt else None)
-            raise _damaged("The index's catalogue", error) from error
+            raise _disk_full() if full else _damaged("The index's catalogue", error) from error
+
+    def require_space(self) -> None:
+        if self._lacks_space():
+            raise _disk_full()
 
     def purge(self) -> None:
         """Delete every file of the index, and its collection on a server. Deleted points stay in Edge's files."""
@@ -130,7 +139,17 @@ class Storage:
                 self._users -= 1
                 self._condition.notify_all()
 
+    def _lacks_space(self) -> bool:
+        with suppress(OSError):
+            return shutil.disk_usage(self.folder.parent).free < MIN_FREE_BYTES
+        return False
+
+    def _is_disk_full(self, error: Exception) -> bool:
+        said = any(words in str(error).lower() for words in ("no space left", "disk is full", "quota exceeded"))
+        return said or self._lacks_space()
+
     def _open(self) -> Parts:
+        self.require_space()
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         catalogue = Catalogue(self.folder / "catalogue.sqlite")
         writer = Writer(catalogue)
@@ -151,13 +170,12 @@ class Storage:
         return Parts(catalogue, writer, shards)
 
 
-def _is_disk_full(error: Exception) -> bool:
-    return any(words in str(error).lower() for words in ("no space left", "disk is full", "quota exceeded"))
+def _disk_full() -> UnavailableError:
+    hint = f"Free more than {MIN_FREE_BYTES // 10**6} MB and search again. Listing and reading still work."
+    return _unavailable("The disk is full, so the index cannot be updated.", hint)
 
 
 def _damaged(what: str, error: Exception) -> UnavailableError:
-    if _is_disk_full(error):
-        return _unavailable("The disk is full, so the index cannot be updated.", "Free some space and search again.")
     return _unavailable(f"{what} could not be used: {error}", "Search again: the index repairs itself.")
 
 
