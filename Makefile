@@ -4,13 +4,19 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --constraints constraints.txt
 
-.PHONY: demo test lint install generate bundle constraints clean
+.PHONY: demo test soak bench bench-models lint install generate bundle constraints clean
 
 demo: .venv/.installed
 	@$(BIN)/pomona demo
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n auto --dist loadfile
+
+# The long form of every seeded test. At 100: a hundred kills, and ten minutes of writes under eight clients.
+POMONA_SOAK ?= 100
+soak: .venv/.installed-dev
+	POMONA_SOAK=$(POMONA_SOAK) $(BIN)/pytest -q -n auto --timeout 1800 tests/resilience \
+		$$(grep -rl --include='test_*.py' --exclude-dir=resilience POMONA_SOAK tests)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -23,12 +29,25 @@ install: .venv/.installed
 generate: .venv/.installed-dev
 	$(BIN)/python -m scripts.generate
 
+# An hour or more, most of it embedding. The generated Macs and their indexes stay in .bench.
+bench: .venv/.installed-dev .bench/peer
+	PEER=.bench/peer/bin/apple-mail-mcp $(BIN)/python -m benchmarks.scale .bench 1
+	PEER=.bench/peer/bin/apple-mail-mcp $(BIN)/python -m benchmarks.scale .bench 10 mail peer indexing serving
+	$(BIN)/python -m benchmarks.quality
+
+bench-models: | $(UV)
+	$(UV) run --quiet --no-project --with torch,transformers,onnx benchmarks/export_models.py .bench/models
+
+.bench/peer: | $(UV)
+	$(UV) venv --quiet --python $(PYTHON) $@
+	$(UV) pip install --quiet --python $@/bin/python apple-mail-mcp==0.5.0
+
 bundle:
 	$(PYTHON) -m scripts.bundle
 
 constraints: $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		pyproject.toml --all-extras --group dev --output-file constraints.txt
+		pyproject.toml --group dev --output-file constraints.txt
 
 clean:
 	rm -rf .venv .tools dist
@@ -39,7 +58,7 @@ $(UV):
 
 .venv/.installed: pyproject.toml constraints.txt | $(UV)
 	test -x $(BIN)/python || $(UV) venv --quiet --python $(PYTHON) .venv
-	$(INSTALL) --editable ".[testing]"
+	$(INSTALL) --editable .
 	$(BIN)/python -m compileall -q host plugins
 	touch $@
 

@@ -27,7 +27,7 @@ MAX_GROWTH = 1.1
 LISTS = [
     *("apple_notes_list_notes", "apple_mail_list_messages", "apple_messages_list_messages"),
     *("apple_contacts_list_contacts", "apple_calendar_list_events", "apple_reminders_list_reminders"),
-    *("apple_safari_search_history", "apple_timeline", "apple_open_loops", "apple_check_changes"),
+    *("apple_safari_search_history", "apple_brief", "apple_open_loops", "apple_check_changes"),
 ]
 
 
@@ -39,9 +39,9 @@ def fingerprints(app):
 
 def ask(mac, seed, steady, deadline):
     """Gives the number of rounds."""
-    chance = random.Random(seed)
+    chance, rounds = random.Random(seed), 0
     with HostClient(mac.data_dir, environ_of(mac)) as client:
-        for rounds in count(1):
+        while not rounds or time.monotonic() < deadline:
             name = chance.choice(list(APPS))
             results = [
                 client.call("apple_search", {"query": "zanzibar", "surfaces": [name]}),
@@ -53,9 +53,9 @@ def ask(mac, seed, steady, deadline):
             assert len(set(refs(results[2]))) == len(refs(results[2]))
             lacking = {gap["capability"] for result in results for gap in result.get("degraded", ())}
             assert lacking <= {"index", "semantic-search"}, results  # it may lag, but no store may fail
-            if time.monotonic() > deadline:
-                return rounds
-            time.sleep(chance.random() * 6 * PAUSE_SECONDS)
+            rounds += 1
+            time.sleep(chance.random() * 8 * PAUSE_SECONDS)
+    return rounds
 
 
 @pytest.mark.timeout(SECONDS + 120)

@@ -1,5 +1,6 @@
 """The index follows its stores."""
 
+import os
 import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -234,7 +235,7 @@ def snapshot(mac, search):
         return [sorted(refs(answer)) for answer in answers], tables, parts.shards.ensure("shelf").count()
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(1 + int(os.environ.get("POMONA_SOAK", "1"))))
 def test_random_edits_indexed_as_they_come_equal_a_rebuild(mac, embedded, shelf, client, search, seed):
     chance = random.Random(seed)
     for _ in range(80):
