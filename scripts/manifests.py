@@ -55,6 +55,6 @@ def _server(root: str) -> dict[str, Any]:
     return {
         "command": "uv",
         # No project and no config: uv must write nothing beside the source, and heed nothing in the client's folder.
-        "args": ["run", "--no-project", "--no-config", "--python", ">=3.11,<3.15", f"{root}/{LAUNCHER}"],
+        "args": ["run", "--no-project", "--no-config", "--python", ">=3.11,<3.14", f"{root}/{LAUNCHER}"],
         "env": {each["variable"]: f"${{user_config.{name}}}" for name, each in product()["options"].items()},
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from pomona.api import Prompt, Tool, hookimpl
+from pomona.api import Demo, Prompt, Tool, hookimpl
 from pomona_discover.brief import brief
 from pomona_discover.connections.tools import TOOLS as CONNECTION_TOOLS
 from pomona_discover.loops.tool import open_loops
@@ -32,6 +32,13 @@ def pomona_tools() -> Iterable[Tool]:
 @hookimpl
 def pomona_prompts() -> Iterable[Prompt]:
     return PROMPTS
+
+
+@hookimpl
+def pomona_demo(demo: Demo) -> Iterable[str]:
+    demo.show("Gather everything about the Kyoto trip.", "apple_timeline", query="Kyoto", limit=8)
+    demo.show("What do I still owe people?", "apple_open_loops", limit=4)
+    return ()
 
 
 @hookimpl

@@ -36,4 +36,6 @@ def build(demo: Demo) -> list[str]:
                 store.add_alarm(ref, place)
             if assignee:
                 store.assign(ref, CAST[assignee].name, CAST[assignee].email)
+    request = "Remind me tomorrow to order the launch cake."
+    demo.show(request, "apple_reminders_create_reminder", name="Order the launch cake", due="tomorrow")
     return list(story["searches"])

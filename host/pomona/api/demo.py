@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,12 @@ CAST = {
 }
 
 
+class Showing(NamedTuple):
+    request: str
+    tool: str
+    arguments: dict[str, object]
+
+
 @dataclass(frozen=True)
 class Demo:
     """Where and when the story is set.
@@ -36,6 +43,11 @@ class Demo:
 
     home: Path
     now: datetime
+    showings: list[Showing] = field(default_factory=list)
+
+    def show(self, request: str, tool: str, /, **arguments: object) -> None:
+        """Have the tour make this call, under the words in which a user would ask for it. A write is then undone."""
+        self.showings.append(Showing(request, tool, arguments))
 
     def at(self, days: int, clock: str = "09:00") -> datetime:
         """A time of day, `days` from today."""

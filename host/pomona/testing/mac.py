@@ -17,6 +17,7 @@ from typing import Any
 from unittest.mock import patch
 
 from pomona.api import Demo
+from pomona.api.demo import Showing
 from pomona.host import Host
 from pomona.plugins import GROUP, installed
 from pomona.relay.location import make_private
@@ -94,6 +95,8 @@ class SampleMac:
         self.home.mkdir(parents=True, exist_ok=True)
         self.data_dir = make_private(root / "data")
         self.environ = {"HOME": str(self.home), "POMONA_MODEL": "none", **environ}
+        self.showings: list[Showing] = []
+        """The calls that the plugins suggest for the tour, once `build_demo` has run."""
         self._extra_plugins: list[EntryPoint] = []
         self._host: Host | None = None
         self._acting_as_app = threading.local()
@@ -157,6 +160,7 @@ class SampleMac:
     def build_demo(self, now: datetime | None = None) -> list[str]:
         """Write every plugin's sample store. Returns the searches that they suggest."""
         demo = Demo(self.home, now or datetime.now(UTC))
+        self.showings = demo.showings
         return [query for plugin in self.host.plugins.values() for query in plugin.hook.pomona_demo(demo=demo) or ()]
 
     @contextmanager
