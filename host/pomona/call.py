@@ -240,7 +240,7 @@ class Call:
             candidates = [{"name": each.name, "ref": each.ref, "handles": each.handles} for each in found]
             raise ToolError(
                 f"{len(found)} people match {quoted(who)}.",
-                "Pass the full name, or one of their addresses or numbers.",
+                "Pass the full name, the ref, or one of their addresses or numbers.",
                 candidates=candidates[:MAX_CANDIDATES],
             )
         elif not fold(who):
@@ -344,6 +344,10 @@ class CallContext(Context[Any, Any]):
 
     def person(self, who: str) -> Person:
         return self.state.person(who)
+
+    def people(self, name: str) -> Sequence[Person]:
+        found = self.state.directory
+        return found[0].find(name, found[1]) if found else ()
 
     def names(self, handles: Collection[str]) -> Mapping[str, str]:
         return self.state.names(handles)

@@ -48,6 +48,9 @@ class ServedTool:
 
     def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
         valid = self._model.model_fields
+        renamed = {old: new for old, new in self.tool.synonyms.items() if given.get(new) is None and old in given}
+        asked, given = given, {name: value for name, value in given.items() if name not in renamed}
+        given |= {new: asked[old] for old, new in renamed.items()}
         for name in given.keys() - valid.keys():
             close = get_close_matches(name[:100], valid, n=1)
             hint = (f"Did you mean {close[0]}? " if close else "") + f"Valid: {', '.join(valid) or 'none'}."
@@ -80,13 +83,13 @@ def _compact(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def plain(value: Any, zone: tzinfo) -> Any:
-    """A tool's result as JSON values: no nulls, and times in the caller's zone."""
+    """A tool's result as JSON values: no nulls, and times in the caller's zone. A naive one is a wall clock there."""
     if value is None or type(value) in (str, int, bool):
         return value
     if isinstance(value, Mapping):
         return {str(key): shown for key, inner in value.items() if (shown := plain(inner, zone)) is not None}
     if isinstance(value, datetime):
-        return value.astimezone(zone).isoformat(timespec="seconds")
+        return (value.astimezone(zone) if value.tzinfo else value.replace(tzinfo=zone)).isoformat(timespec="seconds")
     if isinstance(value, list | tuple):
         return [shown for inner in value if (shown := plain(inner, zone)) is not None]
     if isinstance(value, float):

@@ -11,18 +11,15 @@ from pomona.api import (
     DateRange,
     NotFoundError,
     Selection,
-    fold,
     parse_range,
-    parse_when,
     quoted,
     to_apple_time,
 )
 from pomona_calendar import clock
-from pomona_calendar.models import Attendee, Event, Instance
+from pomona_calendar.models import Event, Instance
 from pomona_calendar.schedule import Expansion
 from pomona_calendar.settings import CalendarSettings
 from pomona_calendar.source import CalendarSource, iso
-from pomona_calendar.timing import is_weekday
 
 MAX_NAMED_SERIES = 3
 
@@ -46,12 +43,8 @@ def now(ctx: CalendarContext) -> datetime:
 
 
 def dates(ctx: CalendarContext, after: str | None, before: str | None) -> DateRange:
-    """A call's range, in which "friday" is the coming one. "monday" to "friday" ends on the Friday after it."""
-    origin = now(ctx)
-    if after and before and is_weekday(before):
-        start = parse_when(after, origin).start
-        after, origin = start.isoformat(), max(origin, start)
-    asked = parse_range(after, before, origin, past=False)
+    """A call's range, in which "friday" is the coming one."""
+    asked = parse_range(after, before, now(ctx), past=False)
     if asked:
         ctx.echo(range={"after": asked.start and _iso(asked.start), "before": asked.end and _iso(asked.end)})
     return asked
@@ -116,19 +109,12 @@ def visible(ctx: CalendarContext, events: Collection[Event], person: str | None 
     if not hidden and not person:
         return set(events)
     who = ctx.person(person) if person else None
-
-    def is_wanted(attendee: Attendee) -> bool:
-        assert who
-        if who.handles:
-            return attendee.handle in who.handles
-        return set(fold(who.name).split()) <= set(fold(attendee.name).split())
-
     attendees = ctx.source.store.attendees(events)
     return {
         event
         for event in events
         if hidden.isdisjoint(each.handle for each in attendees[event.pk])
-        and (who is None or any(map(is_wanted, attendees[event.pk])))
+        and (who is None or any(who.matches(each.handle, each.name) for each in attendees[event.pk]))
     }
 
 

@@ -101,7 +101,7 @@ class CalendarSource(Source):
                 url=event.url,
                 labels=frozenset(label for label, holds in labels.items() if holds),
                 copy_of=event.uid,
-                details={**times(instance, None), **flags(event)},
+                details={**dated(instance, None), **flags(event)},
             )
 
     def occurrences(self, dates: DateRange) -> Mapping[str, Occurrence]:
@@ -114,7 +114,7 @@ class CalendarSource(Source):
         )
         found = {each.event.id: Occurrence(clock.moment(each.start)) for each in schedule.singles(low, high, viewer)}
         for each in filter(None, repeating):
-            details = {"ref": make_ref(SURFACE, each.id), **times(each, viewer)}
+            details = {"ref": make_ref(SURFACE, each.id), **dated(each, viewer)}
             found[each.event.id] = Occurrence(clock.moment(each.start), details)
         return found
 
@@ -122,7 +122,7 @@ class CalendarSource(Source):
 def times(instance: Instance, viewer: tzinfo | None) -> dict[str, object]:
     """`start`, `end` and `all_day`. An all-day event has its first and last day.
 
-    Without a viewer, a floating event has clock times with no offset, and others are left for the host to convert.
+    Without a viewer the host puts them in the caller's zone, where a floating event keeps its clock times.
     """
     event, start = instance.event, instance.stored_start
     ends: Sequence[str | datetime]
@@ -133,8 +133,14 @@ def times(instance: Instance, viewer: tzinfo | None) -> dict[str, object]:
     elif event.zone:
         ends = [clock.moment(instant) for instant in (instance.start, instance.end)]
     else:
-        ends = [iso(wall, UTC).removesuffix("+00:00") for wall in (start, start + event.length)]
+        ends = [clock.moment(wall).replace(tzinfo=None) for wall in (start, start + event.length)]
     return {"start": ends[0], "end": ends[1], "all_day": event.all_day}
+
+
+def dated(instance: Instance, viewer: tzinfo | None) -> dict[str, object]:
+    """`times`, and a hit's `date`. As an instant, a day or a floating time would be wrong in some zones."""
+    shown = times(instance, viewer)
+    return {"date": shown["start"], **shown}
 
 
 def flags(event: Event) -> dict[str, bool]:

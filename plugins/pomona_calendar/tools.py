@@ -21,7 +21,7 @@ from pomona_calendar.lookup import (
 )
 from pomona_calendar.models import Calendar
 from pomona_calendar.showing import in_full, next_start, summaries
-from pomona_calendar.source import NOT_CANCELLED, NOT_DECLINED, iso, times
+from pomona_calendar.source import NOT_CANCELLED, NOT_DECLINED, dated, iso
 
 EVENTS_LIMIT = 30
 CALENDARS_LIMIT = 50
@@ -147,8 +147,7 @@ def _as_it_is_now(ctx: CalendarContext, hit: Hit) -> Mapping[str, object]:
     series = event if event.repeat else event.series
     return {
         **hit.shown,
-        "date": iso(instance.start, viewer(ctx)),
-        **times(instance, viewer(ctx)),
+        **dated(instance, viewer(ctx)),
         "next_start": next_start(ctx, series) if series else None,
     }
 

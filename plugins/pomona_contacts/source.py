@@ -30,7 +30,7 @@ from pomona.api import (
     reading,
 )
 from pomona_contacts.book import Book
-from pomona_contacts.models import AllContacts, Card, Contact
+from pomona_contacts.models import SURFACE, AllContacts, Card, Contact
 from pomona_contacts.store import FILE_NAME, FOLDER, REQUIRED, Contents, read_contents
 
 CONTACTS_GRANT = Grant("Contacts", "Privacy_Contacts")
@@ -157,7 +157,11 @@ class ContactsDirectory(Directory):
         return {handle: [each.person for each in book.with_handle(handle).contacts] for handle in handles}
 
     def find(self, name: str, scope: Scope) -> Sequence[Person]:
-        return [contact.person for contact in self._source.latest().book(scope.visible).called(name)]
+        book = self._source.latest().book(scope.visible)
+        surface, _, card_id = name.strip().partition(":")
+        if surface == SURFACE and (found := book.get(card_id)):
+            return [found[1].person]
+        return [contact.person for contact in book.called(name)]
 
     def me(self, scope: Scope) -> Person | None:
         me = self._source.latest().book(scope.visible).me

@@ -67,7 +67,8 @@ def search_contacts(
     def show(contact: Contact) -> dict[str, object]:
         note = contact.fields.get("note", "")
         word = next((word for word in fold(query).split() if word in fold(note)), None)
-        return summary(ctx, contact) | {"snippet": excerpt(note, word) if word else None}
+        snippet = excerpt(note, word) if word else None
+        return summary(ctx, contact) | {"surface": ctx.surface, "snippet": snippet, "url": contact.cards[0].url}
 
     return ctx.paging(limit, cursor).slice(found, show, total=len(found))
 

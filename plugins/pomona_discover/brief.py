@@ -80,6 +80,11 @@ def _event(ctx: DiscoverContext, ref: str) -> Row:
     event: Row = result["items"][0]
     if agenda.moment(ctx, event) is None or "start" not in event:
         raise ToolError(f"{quoted(ref)} is not an event.", "Pass an event's ref, or use apple_related for other items.")
+    if coming := event.get("next_start"):  # the ref of a whole series, whose `start` may lie years back
+        rows = agenda.listed(ctx, [event["surface"]], _whole_days(ctx, coming), SEARCH_DEPTH).rows
+        same = (row for row in rows if row.get("start") == coming and row.get("title") == event.get("title"))
+        if occurrence := next(same, None):
+            return _event(ctx, occurrence["ref"]) if occurrence["ref"] != event["ref"] else event
     return event
 
 

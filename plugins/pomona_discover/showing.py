@@ -22,7 +22,7 @@ def heading(ctx: DiscoverContext, item: IndexedItem) -> dict[str, object]:
         "ref": item.ref,
         "surface": item.surface,
         "title": item.title or None,
-        "date": item.date,
+        "date": item.shown_date,
         "from": name_of(ctx, writer) if writer else None,
         "from_me": "sent" in item.labels or None,
         "draft": "draft" in item.labels or None,

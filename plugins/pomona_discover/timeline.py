@@ -10,7 +10,8 @@ from pomona_discover.relevance import MAX_DEPTH, MOST_WORDS, about
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import row
 
-DEFAULT_ITEMS = 40
+# A topic's items come on one page if they can. A person's or a period's seldom end there anyway.
+TOPIC_ITEMS, OTHER_ITEMS = 40, 25
 
 
 def timeline(
@@ -38,7 +39,7 @@ def timeline(
         dates=dates,
         oldest_first=oldest_first,
     )
-    paging = ctx.paging(limit, cursor, DEFAULT_ITEMS)
+    paging = ctx.paging(limit, cursor, TOPIC_ITEMS if query else OTHER_ITEMS)
     if not query:
         return paging.page(ctx.search(request, paging.limit + 1, paging.offset), row)
     findings = about(ctx, request)

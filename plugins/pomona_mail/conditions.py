@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 
 from pomona.api import Person, fold, json_list
-from pomona_mail.models import Criteria
+from pomona_mail.models import Criteria, Party
 from pomona_mail.schema import Schema
 
 # Up to this many rows, fetching and sorting a selection's messages beats walking all messages by date.
@@ -86,10 +86,10 @@ class Conditions:
             theirs = self._of_person(criteria.person)
             self._clauses.append(lambda m: f"({self._from(m, theirs)} OR {self._to(m, theirs)})")
         if criteria.sender:
-            senders = self._addresses_like(criteria.sender)
+            senders = self._of_party(criteria.sender)
             self._clauses.append(lambda m: self._from(m, senders))
         if criteria.recipient:
-            recipients = self._addresses_like(criteria.recipient)
+            recipients = self._of_party(criteria.recipient)
             self._clauses.append(lambda m: self._to(m, recipients))
 
     def _add_texts(self, criteria: Criteria) -> None:
@@ -132,8 +132,17 @@ class Conditions:
     def _of_person(self, person: Person) -> str:
         if person.handles:
             return self._with_handles(person.handles)
-        words = f"' ' || replace({_folded(self._schema.name)}, ',', ' ') || ' '"
-        return self._rows("addresses a", f"instr({words}, ?)", f" {fold(person.name)} ")
+        name, word = self._schema.name, max(re.findall(r"\w+", fold(person.name)), key=len, default="")
+        near = self._schema.store.query(
+            f"SELECT ROWID, {name} FROM addresses a WHERE instr({_folded(name)}, ?)", [word]
+        )
+        return self._bind_all(rowid for rowid, shown in near if person.is_called(str(shown)))
+
+    def _of_party(self, party: Party) -> str:
+        known = self._with_handles(party.addresses)
+        return (
+            f"(SELECT * FROM {known} UNION SELECT * FROM {self._addresses_like(party.text)})" if party.text else known
+        )
 
     def _addresses_like(self, text: str) -> str:
         if address := whole_address(text):

@@ -24,14 +24,14 @@ from pomona.api import (
     UnknownNameError,
     fold,
 )
-from pomona_mail.conditions import whole_address
 from pomona_mail.fallback import AppSource
 from pomona_mail.grouping import GroupBy, groups
-from pomona_mail.lookup import MailContext, known_names, shown, summary
+from pomona_mail.lookup import MailContext, known_names, party, shown, summary
 from pomona_mail.mailboxes import GMAIL_ROOTS, display_order
 from pomona_mail.models import Counts, Criteria, Mailbox, Message, Role
 
 MAILBOXES_LIMIT = 100
+CUPERTINO_NAMES = {"date_from": "after", "date_to": "before"}
 SELECTABLE = ("ref", "subject", "sender", "date_received", "date_sent", "read", "flagged", "size")
 
 
@@ -84,11 +84,17 @@ def list_messages(
     return _listed(ctx, criteria, limit, cursor)
 
 
-def count_messages(ctx: MailContext, account: Name | None = None, mailbox: Name | None = None) -> dict[str, object]:
+def count_messages(
+    ctx: MailContext,
+    account: Name | None = None,
+    mailbox: Name | None = None,
+    after: Date | None = None,
+    before: Date | None = None,
+) -> dict[str, object]:
     """The total and unread counts. Without `mailbox`, of all but Junk and Trash."""
-    if isinstance(ctx.source, AppSource) and not ctx.scope.visible.exclude_people:
+    if isinstance(ctx.source, AppSource) and not (ctx.scope.visible.exclude_people or after or before):
         return {"total": ctx.source.heads(_askable(ctx, ctx.source, account, mailbox), 0)[1]}
-    criteria = Criteria(selection=ctx.scope.select(account, mailbox))
+    criteria = Criteria(selection=ctx.scope.select(account, mailbox), dates=ctx.dates(after, before))
     store = ctx.source.store
     return {"total": store.count(criteria), "unread": store.count(replace(criteria, unread=True))}
 
@@ -108,14 +114,21 @@ def search_messages(
     has_attachment: bool | None = None,
     after: Date | None = None,
     before: Date | None = None,
+    rerank: bool = False,
     limit: Limit | None = None,
     cursor: Cursor | None = None,
 ) -> Page:
     """Search all mail. `query` ranks by meaning and keywords; `body` is exact text; the rest are filters."""
-    criteria = _criteria(ctx, account, mailbox, after, before, sender=sender, recipient=recipient, subject=subject)
-    criteria = replace(criteria, unread=unread_only, flagged=flagged_only, has_attachment=has_attachment)
+    criteria = Criteria(
+        selection=ctx.scope.select(account, mailbox),
+        dates=ctx.dates(after, before),
+        **_matching(ctx, sender, recipient, person, subject),
+        unread=unread_only,
+        flagged=flagged_only,
+        has_attachment=has_attachment,
+    )
     if not query and not body:
-        return _listed(ctx, replace(criteria, person=ctx.person(person) if person else None), limit, cursor)
+        return _listed(ctx, criteria, limit, cursor)
     labels, live = _as_labels(criteria)
     search = Query(
         text=query or "",
@@ -124,9 +137,10 @@ def search_messages(
         surfaces=[ctx.surface],
         account=account,
         folder=mailbox,
-        person=person,
+        person=None if live.person else person,
         dates=criteria.dates,
         labels=labels,
+        rerank=rerank,
         ids=None if live == Criteria(selection=live.selection, dates=live.dates) else ctx.source.store.ids(criteria),
     )
     page = ctx.search_page(search, limit, cursor)
@@ -153,11 +167,11 @@ def query(
     cursor: Cursor | None = None,
 ) -> Page:
     """Count mail in groups, or list only the fields in `select`. Here `query` is a part of the subject or sender."""
-    criteria = replace(
-        _criteria(
-            ctx, account, mailbox, after, before, text=query, sender=sender, recipient=recipient, subject=subject
-        ),
-        person=ctx.person(person) if person else None,
+    criteria = Criteria(
+        selection=ctx.scope.select(account, mailbox),
+        dates=ctx.dates(after, before),
+        text=(query or "").strip(),
+        **_matching(ctx, sender, recipient, person, subject),
         unread=unread_only,
         flagged=flagged_only,
         has_attachment=has_attachment,
@@ -175,25 +189,25 @@ def query(
 
 
 TOOLS = (
-    Tool(search_messages),
+    Tool(search_messages, synonyms=CUPERTINO_NAMES),
     Tool(list_messages),
     Tool(count_messages),
-    Tool(query),
+    Tool(query, synonyms=CUPERTINO_NAMES),
     Tool(list_mailboxes),
     Tool(list_accounts),
 )
 
 
-def _criteria(
-    ctx: MailContext,
-    account: str | None,
-    mailbox: str | None,
-    after: str | None,
-    before: str | None,
-    **texts: str | None,
-) -> Criteria:
-    given: dict[str, Any] = {name: text for name, text in texts.items() if text and fold(text)}
-    return Criteria(selection=ctx.scope.select(account, mailbox), dates=ctx.dates(after, before), **given)
+def _matching(
+    ctx: MailContext, sender: str | None, recipient: str | None, person: str | None, subject: str | None
+) -> dict[str, Any]:
+    """The criteria that a call's texts stand for."""
+    return {
+        "sender": party(ctx, sender),
+        "recipient": party(ctx, recipient),
+        "person": ctx.person(person) if person else None,
+        "subject": (subject or "").strip(),
+    }
 
 
 def _listed(ctx: MailContext, criteria: Criteria, limit: int | None, cursor: str | None) -> Page:
@@ -233,12 +247,14 @@ def _as_labels(criteria: Criteria) -> tuple[list[str], Criteria]:
     if criteria.has_attachment:
         labels.append("attachment")
         criteria = replace(criteria, has_attachment=None)
-    if address := whole_address(criteria.sender):
+    if criteria.sender and (address := criteria.sender.only_address):
         labels.append(f"from:{address}")
-        criteria = replace(criteria, sender="")
-    if address := whole_address(criteria.recipient):
+        criteria = replace(criteria, sender=None)
+    if criteria.recipient and (address := criteria.recipient.only_address):
         labels.append(f"to:{address}")
-        criteria = replace(criteria, recipient="")
+        criteria = replace(criteria, recipient=None)
+    if criteria.person and criteria.person.handles:
+        criteria = replace(criteria, person=None)
     return labels, criteria
 
 

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from pomona.api import Context, NotFoundError, Participant, excerpt
+from pomona.api import Context, NotFoundError, Participant, Selection, excerpt, fold
+from pomona_mail.conditions import whole_address
 from pomona_mail.fallback import AppSource
-from pomona_mail.models import Mailbox, Message, deep_link
+from pomona_mail.models import Criteria, Mailbox, Message, Party, Role, deep_link
 from pomona_mail.scripting import target
 from pomona_mail.settings import MailSettings
 from pomona_mail.source import MailReader
 
+ME = "me"
+SENT_SAMPLE = 200
 SNIPPET_CHARS = 100
 TITLE_CHARS = 300
 MAX_LISTED_RECIPIENTS = 3
@@ -26,6 +30,31 @@ def find_message(ctx: MailContext, ref: str) -> Message:
         if ctx.scope.allows(message.containers, message.handles):
             return message
     raise NotFoundError(ref)
+
+
+def party(ctx: MailContext, text: str | None) -> Party | None:
+    """Read `sender` or `recipient`. Results show the names that Contacts has, so those must select too."""
+    if not text or not fold(text):
+        return None
+    if address := whole_address(text):
+        return Party(addresses=frozenset([address]))
+    if fold(text) == ME:  # as a part of an address, it would match every James
+        card = ctx.me()
+        signed_in = frozenset(alias for account in ctx.scope.accounts for alias in account.aliases)
+        return Party(addresses=signed_in.union(card.handles if card else (), _senders_in_sent(ctx)))
+    return Party(text, frozenset(handle for person in ctx.people(text) for handle in person.handles))
+
+
+def sent_mail(ctx: MailContext, account: str | None = None) -> Selection:
+    selection = ctx.scope.select(account)
+    sent = (box.id for box in ctx.source.containers() if box.role is Role.SENT and selection.allows([box.id]))
+    return replace(selection, include=frozenset(sent))
+
+
+def _senders_in_sent(ctx: MailContext) -> set[str]:
+    """Aliases are in no list of accounts."""
+    messages = ctx.source.store.select(Criteria(selection=sent_mail(ctx)), SENT_SAMPLE)
+    return {message.sender.handle for message in messages if message.sender}
 
 
 def target_of(ctx: MailContext, message: Message, mailbox: Mailbox | None = None) -> dict[str, object]:

@@ -105,6 +105,17 @@ class Message:
         return any(mailbox.role is role for mailbox in self.mailboxes)
 
 
+class Party(NamedTuple):
+    """Whom `sender` or `recipient` names: anyone with one of `addresses`, or with `text` in their name or address."""
+
+    text: str = ""
+    addresses: frozenset[str] = frozenset()
+
+    @property
+    def only_address(self) -> str | None:
+        return next(iter(self.addresses)) if len(self.addresses) == 1 and not self.text else None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Criteria:
     """Which messages a call asks for. Texts match as parts, apart from case and accents."""
@@ -114,8 +125,8 @@ class Criteria:
     text: str = ""
     """In the subject, or the sender's name or address."""
     subject: str = ""
-    sender: str = ""
-    recipient: str = ""
+    sender: Party | None = None
+    recipient: Party | None = None
     person: Person | None = None
     unread: bool = False
     flagged: bool = False

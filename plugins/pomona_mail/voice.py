@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from pomona.api import Limit, Name, Page, Tool, fold, page_text
 from pomona_mail.content import Content
 from pomona_mail.decoders.quotes import before_forward, is_forward, own_words, without_signature
-from pomona_mail.lookup import MAX_LISTED_RECIPIENTS, MailContext, known_names, recipients
-from pomona_mail.models import Criteria, Message, Role
+from pomona_mail.lookup import MAX_LISTED_RECIPIENTS, MailContext, known_names, party, recipients, sent_mail
+from pomona_mail.models import Criteria, Message
 
 DEFAULT_SAMPLES = 8
 MAX_SAMPLES = 30
@@ -36,12 +35,8 @@ def writing_samples(
     ctx: MailContext, account: Name | None = None, recipient: Name | None = None, limit: Limit | None = None
 ) -> Page:
     """Varied samples of the user's own sent mail, without quotes or signatures. Read them to draft in their voice."""
-    selection = ctx.scope.select(account)
-    sent = [box.id for box in ctx.source.containers() if box.role is Role.SENT and selection.allows([box.id])]
-    criteria = Criteria(selection=replace(selection, include=frozenset(sent)), recipient=(recipient or "").strip())
+    criteria = Criteria(selection=sent_mail(ctx, account), recipient=party(ctx, recipient))
     messages = ctx.source.store.select(criteria, RECENT_MESSAGES)
-    if not messages and criteria.recipient and (person := ctx.person(criteria.recipient)).handles:
-        messages = ctx.source.store.select(replace(criteria, recipient="", person=person), RECENT_MESSAGES)
     count = min(ctx.paging(limit, None, DEFAULT_SAMPLES).limit, MAX_SAMPLES)
     chosen = _varied(list(_samples(list(ctx.source.contents(messages)))), count)
     names = known_names(ctx, [sample.message for sample in chosen])

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from sqlite3 import Row
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pomona.api import DateRange, Selection, json_list
-from pomona_messages.models import MAX_SECONDS_VALUE, NANOSECONDS, Chat
-from pomona_messages.store import IN_LIST, MessagesStore
+from pomona_messages.links import repeated
+from pomona_messages.models import LINK_BALLOON, MAX_SECONDS_VALUE, NANOSECONDS, Chat
+from pomona_messages.store import IN_LIST, MessagesStore, numbers
 
 # Up to this many messages, sorting a chat's own beats walking all messages by date until enough of its turn up.
 SMALL_CHAT_MESSAGES = 2000
@@ -28,6 +29,12 @@ class Criteria:
     unread: bool | None = None
     reactions: bool = False
     events: bool = False
+
+
+class Count(NamedTuple):
+    key: Any
+    total: int
+    sent: int
 
 
 class Units(NamedTuple):
@@ -57,9 +64,22 @@ class Finder:
     def guids(self) -> list[str]:
         return [row[0] for row in self._query("m.guid")]
 
-    def counts(self, key: str = "NULL") -> list[Row]:
-        """For each value of the SQL `key`: the value, the number of messages, and how many of them the user sent."""
-        return self._query(f"{key}, count(*), IFNULL(sum(m.is_from_me != 0), 0)", "" if key == "NULL" else "GROUP BY 1")
+    def counts(self, key: str = "NULL") -> list[Count]:
+        """For each value of the SQL `key`. A link that is stored twice counts once, as it is listed."""
+        is_preview = f"{self._store.field('balloon_bundle_id')} = '{LINK_BALLOON}'"
+        sent_negated = "CASE WHEN m.is_from_me THEN -m.ROWID ELSE m.ROWID END"
+        rows = self._query(
+            f"""{key}, count(*), IFNULL(sum(m.is_from_me != 0), 0),
+                group_concat(CASE WHEN {is_preview} THEN {sent_negated} END)""",
+            "" if key == "NULL" else "GROUP BY 1",
+        )
+        twice = repeated(self._store, [abs(pk) for row in rows for pk in numbers(row[3])])
+        counts = []
+        for value, total, sent, previews in rows:
+            repeats = [pk for pk in numbers(previews) if abs(pk) in twice]
+            if total > len(repeats) or key == "NULL":
+                counts.append(Count(value, total - len(repeats), sent - sum(pk < 0 for pk in repeats)))
+        return counts
 
     def _query(self, columns: str, ending: str = "") -> list[Row]:
         sql = f"SELECT {columns} FROM message m WHERE {' AND '.join(self._terms)} {ending}"

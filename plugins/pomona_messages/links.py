@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
 
+from pomona.api import json_list
 from pomona_messages.content import read_messages
-from pomona_messages.models import Message
-from pomona_messages.store import MessagesStore
+from pomona_messages.models import Message, stored_time
+from pomona_messages.store import IN_LIST, MessagesStore
 
 REPEAT_WITHIN = timedelta(seconds=90)
 
@@ -25,6 +27,32 @@ def repeats(message: Message, previous: Message) -> bool:
         and message.text.strip().rstrip("/") in ("", url)
         and url in (word.rstrip("/.,!?") for word in given)
     )
+
+
+def repeated(store: MessagesStore, previews: Collection[int]) -> set[int]:
+    """Those of the messages with a preview that only repeat a link. Few need decoding, and each of those only once."""
+    before = {each.pk: each.earlier[0] for each in store.neighbours(previews, 1) if each.earlier}
+    if not before:
+        return set()
+    sizes = ", ".join(f"length({store.field(name)})" for name in ("text", "attributedBody", "payload_data"))
+    sql = f"SELECT ROWID, date, is_from_me, handle_id, guid, {sizes} FROM message m WHERE ROWID {IN_LIST}"
+    rows = {row[0]: tuple(row)[1:] for row in store.query(sql, [json_list({*before, *before.values()})])}
+    pairs = {
+        pk: (rows[pk], rows[earlier])
+        for pk, earlier in before.items()
+        if pk in rows and earlier in rows and _close(rows[pk][0], rows[earlier][0])
+    }
+    unknown = [pk for pk, pair in pairs.items() if pair not in store.link_repeats]
+    messages = read_messages(store, {*unknown, *map(before.__getitem__, unknown)})
+    for pk in unknown:
+        if pk in messages and before[pk] in messages:
+            store.link_repeats[pairs[pk]] = repeats(messages[pk], messages[before[pk]])
+    return {pk for pk, pair in pairs.items() if store.link_repeats.get(pair)}
+
+
+def _close(one: object, other: object) -> bool:
+    first, second = stored_time(one), stored_time(other)
+    return bool(first and second and abs(first - second) <= REPEAT_WITHIN)
 
 
 def merged(store: MessagesStore, messages: list[Message]) -> list[Message]:

@@ -12,7 +12,7 @@ from pomona_messages.settings import MessagesSettings
 from pomona_messages.source import MessagesSource
 
 MAX_CANDIDATES = 10
-MAX_NAMED_MEMBERS = 4
+SAME_LAST_DIGITS = 7
 CHAT_REF = f"{SURFACE}:{CHAT_PREFIX}"
 CUPERTINO_CHAT_REF = "mc1:"
 
@@ -75,6 +75,7 @@ def handles_of(ctx: MessagesContext, who: str) -> frozenset[str]:
     person: Person = ctx.person(who)
     # A business can have a name in place of a number.
     handles = person.handles or frozenset([ctx.source.store.normalised(who) or ""])
+    handles |= _shown_as(ctx, person)
     same = frozenset(handle for chat in direct_chats(ctx, handles) for handle in chat.people)
     if not person.handles and not same:
         raise ToolError(
@@ -84,19 +85,18 @@ def handles_of(ctx: MessagesContext, who: str) -> frozenset[str]:
     return handles | same
 
 
+def _shown_as(ctx: MessagesContext, person: Person) -> set[str]:
+    """A foreign number that a card has without its country code gets the card's name, and so is theirs."""
+    endings = tuple(handle[-SAME_LAST_DIGITS:] for handle in person.handles if handle_kind(handle) == "phone")
+    if not person.ref or not endings:
+        return set()
+    alike = {handle for handle in ctx.source.store.roster().handles.values() if handle.endswith(endings)}
+    return {handle for handle, name in ctx.names(alike - person.handles).items() if name == person.name}
+
+
 def names_of(ctx: MessagesContext, handles: Collection[str | None]) -> Mapping[str, str]:
     wanted = {handle for handle in handles if handle and handle_kind(handle) != "other"}
     return ctx.names(wanted) if wanted and ctx.settings.resolve_contacts else {}
-
-
-def chat_title(chat: Chat, names: Mapping[str, str]) -> str:
-    if chat.given_name or not chat.people:
-        return chat.name
-    if not chat.is_group:
-        return next((names[handle] for handle in chat.people if handle in names), chat.people[-1])
-    members = list(dict.fromkeys(names.get(handle, handle) for handle in chat.people))
-    more = len(members) - MAX_NAMED_MEMBERS
-    return ", ".join(members[:MAX_NAMED_MEMBERS]) + (f" and {more} more" if more > 0 else "")
 
 
 def chat_ref(chat: Chat) -> str:
@@ -105,4 +105,4 @@ def chat_ref(chat: Chat) -> str:
 
 def brief_chats(ctx: MessagesContext, chats: Sequence[Chat]) -> list[dict[str, object]]:
     names = names_of(ctx, [handle for chat in chats for handle in chat.people])
-    return [{"ref": chat_ref(chat), "title": chat_title(chat, names), "group": chat.is_group or None} for chat in chats]
+    return [{"ref": chat_ref(chat), "title": chat.shown_as(names), "group": chat.is_group or None} for chat in chats]

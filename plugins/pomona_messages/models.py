@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
@@ -14,6 +15,7 @@ SURFACE = "messages"
 CHAT_PREFIX = "chat:"
 """What tells a chat's id from a message's, in a ref."""
 
+MAX_NAMED_MEMBERS = 4
 GROUP_STYLE = 43
 DIRECT_STYLE = 45
 OBJECT = "\ufffc"
@@ -71,6 +73,15 @@ class Chat(Container):
     @property
     def url(self) -> str:
         return f"sms://open?groupid={quote(self.rows[-1].identifier, safe='')}"
+
+    def shown_as(self, names: Mapping[str, str]) -> str:
+        if self.given_name or not self.people:
+            return self.name
+        if not self.is_group:
+            return next((names[handle] for handle in self.people if handle in names), self.people[-1])
+        members = list(dict.fromkeys(names.get(handle, handle) for handle in self.people))
+        more = len(members) - MAX_NAMED_MEMBERS
+        return ", ".join(members[:MAX_NAMED_MEMBERS]) + (f" and {more} more" if more > 0 else "")
 
 
 class Reaction(NamedTuple):

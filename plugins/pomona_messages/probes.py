@@ -20,7 +20,7 @@ def store(ctx: MessagesContext) -> Finding:
         facts={
             "chats": len(chats),
             "filtered_chats": sum(chat.hidden for chat in chats),
-            "messages": _finder(ctx).counts()[0][1],
+            "messages": _finder(ctx).counts()[0].total,
         },
     )
 

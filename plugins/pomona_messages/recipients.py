@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pomona.api import ToolError, handle_kind, json_list, quoted
 from pomona_messages.finding import IN_NANOSECONDS
-from pomona_messages.lookup import MessagesContext, chat_title, find_chat, names_of
+from pomona_messages.lookup import MessagesContext, find_chat, names_of
 from pomona_messages.models import Chat, ChatRow
 from pomona_messages.store import IN_LIST, MessagesStore
 
@@ -60,9 +60,7 @@ def find_recipient(ctx: MessagesContext, chat: str | None, to: str | None, servi
     if row and conversation and conversation.is_group:
         if service:
             raise ToolError("A group's service cannot be chosen.", "Leave `service` out.")
-        described = (
-            f"the group {quoted(chat_title(conversation, names))}: {', '.join(map(describe, conversation.people))}"
-        )
+        described = f"the group {quoted(conversation.shown_as(names))}: {', '.join(map(describe, conversation.people))}"
         return Recipient(conversation, row.guid, None, last_service or "iMessage", described)
     if not row and len(handles) > 1:
         raise ToolError(

@@ -7,7 +7,7 @@ from typing import cast
 
 from pomona.api import attachment_ref, excerpt
 from pomona_messages.content import read_reactions
-from pomona_messages.lookup import MessagesContext, chat_ref, chat_title, names_of
+from pomona_messages.lookup import MessagesContext, chat_ref, names_of
 from pomona_messages.models import Chat, Message, Reaction
 
 ME = "me"
@@ -59,7 +59,7 @@ class Presenter:
         }
         if with_chat:
             chat = cast("Chat | None", ctx.scope.place(message.containers))
-            shown |= {"chat": chat_title(chat, self.names), "chat_ref": chat_ref(chat)} if chat else {"no_chat": True}
+            shown |= {"chat": chat.shown_as(self.names), "chat_ref": chat_ref(chat)} if chat else {"no_chat": True}
         if event:
             return shown | {"event": {"kind": event.kind, "person": self.name(event.person), "name": event.name}}
         if message.reaction:
@@ -113,7 +113,7 @@ def show_chat(
     members = [{"handle": handle, "name": names.get(handle)} for handle in chat.people[:most]]
     shown: Shown = {
         "ref": chat_ref(chat),
-        "title": chat_title(chat, names),
+        "title": chat.shown_as(names),
         "group": chat.is_group or None,
         "participants": members,
         "total_participants": len(chat.people) if len(chat.people) > len(members) else None,

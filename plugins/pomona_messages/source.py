@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pomona.api import Document, Entry, Participant, Source, Store, excerpt, handle_kind
+from pomona.api import REDACTED, Document, Entry, Participant, Source, Store, excerpt, handle_kind
 from pomona_messages.content import file_id, read_messages
 from pomona_messages.links import repeats
 from pomona_messages.models import Chat, Message
@@ -13,7 +13,6 @@ from pomona_messages.revisions import NEIGHBOURS, Revisions
 from pomona_messages.store import MessagesStore, Neighbours
 
 NEIGHBOUR_CHARS = 300
-REDACTED = "[redacted]"
 ME = "me"
 """Stands for the user on a row that does not say which of their addresses it used."""
 

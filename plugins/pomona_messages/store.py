@@ -47,6 +47,8 @@ class MessagesStore(Store):
     def __init__(self, path: Path, mac: Mac, mode: IndexMode = "auto") -> None:
         super().__init__(path, "the Messages store", required=REQUIRED, mode=mode)
         self.mac = mac
+        self.link_repeats: dict[Hashable, bool] = {}
+        """For `links.repeated`: its verdicts on pairs of rows, which outlast other changes to the store."""
 
     def field(self, name: str, default: str = "NULL") -> str:
         """SQL for a column of the message `m`, which older releases may lack."""

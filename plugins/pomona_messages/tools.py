@@ -17,7 +17,6 @@ from pomona_messages.lookup import (
     MessagesContext,
     brief_chats,
     chat_ref,
-    chat_title,
     find_chat,
     find_message,
     handles_of,
@@ -33,6 +32,7 @@ MAX_REPLIES = 20
 MAX_EDIT_CHARS = 1000
 GROUPS_LIMIT = 50
 CHATS_LIMIT = 15
+CUPERTINO_NAMES = {"chat_ref": "chat", "handle": "person"}
 
 Direction = Literal["sent", "received"]
 
@@ -202,10 +202,10 @@ def count_messages(
 
 TOOLS = (
     Tool(list_chats),
-    Tool(list_messages),
-    Tool(search_messages),
+    Tool(list_messages, synonyms=CUPERTINO_NAMES),
+    Tool(search_messages, synonyms=CUPERTINO_NAMES),
     Tool(get_message, getter=True),
-    Tool(count_messages),
+    Tool(count_messages, synonyms=CUPERTINO_NAMES),
 )
 
 
@@ -246,7 +246,7 @@ def _get_chat(ctx: MessagesContext, chat: Chat) -> Shown:
     selection = replace(ctx.scope.visible, include=frozenset([chat.id]))
     unread = tally(ctx, Finder(ctx.source.store, Criteria(selection=selection, unread=True)), None).total
     pks = Finder(ctx.source.store, Criteria(selection=selection)).pks(f"LIMIT {MAX_REPLIES + 1}")
-    messages = visible_messages(ctx, pks[:MAX_REPLIES])
+    messages = links.merged(ctx.source.store, visible_messages(ctx, pks[:MAX_REPLIES]))
     names = names_of(ctx, [*chat.people, *(message.handle for message in messages[:1])])
     return show_chat(chat, next(iter(messages), None), unread, names, None) | {
         "messages": _listed(ctx, messages),
@@ -266,9 +266,7 @@ def _group_labels(ctx: MessagesContext, group_by: GroupBy | None, keys: Sequence
     if group_by == "chat":
         chats = [cast("Chat | None", ctx.scope.containers.get(key or "")) for key in keys]
         names = names_of(ctx, [handle for chat in chats if chat for handle in chat.people])
-        return [
-            {"chat": chat_title(chat, names), "ref": chat_ref(chat)} if chat else {"no_chat": True} for chat in chats
-        ]
+        return [{"chat": chat.shown_as(names), "ref": chat_ref(chat)} if chat else {"no_chat": True} for chat in chats]
     if group_by == "handle":
         names = names_of(ctx, keys)
         # What the user writes in a group has no handle.

@@ -112,6 +112,12 @@ class Reminder:
         return f"x-apple-reminderkit://REMCDReminder/{self.id}"
 
     @property
+    def when(self) -> Due | None:
+        """Its place on a timeline: when it is due, or else when it was done or made."""
+        moment = self.completed_at or self.created
+        return self.due or (Due(moment) if moment else None)
+
+    @property
     def handles(self) -> Sequence[str]:
         return [person.handle for person in self.extras.assignees]
 

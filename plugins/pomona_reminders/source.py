@@ -44,7 +44,7 @@ class RemindersSource(Source):
         zone = next((end.tzinfo for end in (dates.start, dates.end) if end and end.tzinfo), UTC)
         found = {}
         for each in self.snapshot().reminders.values():
-            when = _when(each)
+            when = each.when
             if when and when.within(dates, zone):
                 shown = when.shown(zone)
                 found[each.id] = Occurrence(when.start(zone), {"date": shown, "due": shown if each.due else None})
@@ -57,13 +57,12 @@ class RemindersSource(Source):
         ]
 
     def _document(self, reminder: Reminder) -> Document:
-        extras, when = reminder.extras, _when(reminder)
+        extras, when = reminder.extras, reminder.when
         details: dict[str, object] = {"completed": reminder.completed}
         if reminder.due:
             value = reminder.due.value
             # A hit's own `date` is an instant, which would name the wrong day or hour in another zone.
-            fixed = isinstance(value, datetime) and value.tzinfo
-            details |= {"due": value} if fixed else dict.fromkeys(("due", "date"), value.isoformat())
+            details |= dict.fromkeys(("due", "date"), value if isinstance(value, datetime) else value.isoformat())
         places = [alarm for alarm in extras.alarms if isinstance(alarm, str) and alarm.startswith("on ")]
         return Document(
             id=reminder.id,
@@ -101,12 +100,6 @@ class StoreSource(RemindersSource):
         return None
 
 
-def _when(reminder: Reminder) -> Due | None:
-    """Its place on a timeline: when it is due, or else when it was done or made."""
-    moment = reminder.completed_at or reminder.created
-    return reminder.due or (Due(moment) if moment else None)
-
-
 def _instant(when: Due) -> datetime:
     """For ordering. Noon in this Mac's zone is the same day in most others."""
     moment = when.value if isinstance(when.value, datetime) else datetime.combine(when.value, NOON)
@@ -115,5 +108,5 @@ def _instant(when: Due) -> datetime:
 
 def _revision(reminder: Reminder) -> str:
     """Not the time of the last edit, which a flag or a priority also moves."""
-    indexed = (reminder.title, reminder.notes, _when(reminder), bool(reminder.due), reminder.completed, reminder.extras)
+    indexed = (reminder.title, reminder.notes, reminder.when, bool(reminder.due), reminder.completed, reminder.extras)
     return hashlib.blake2b(ascii(indexed).encode(), digest_size=8).hexdigest()

@@ -43,6 +43,7 @@ from pomona_reminders.models import Due, Priority, Reminder, ReminderList
 REMINDERS_LIMIT = 25
 SEARCH_LIMIT = 10
 LISTS_LIMIT = 50
+CUPERTINO_NAMES = {"due_after": "after", "due_before": "before"}
 MAX_SHOWN_SUBTASKS = 50
 MAX_SHOWN_TITLE_CHARS = 10 * TITLE_CHARS
 WORD_OR_PHRASE = re.compile(r'"([^"]+)"|([^\s"]+)')
@@ -106,7 +107,8 @@ def search_reminders(
     paging = ctx.paging(limit, cursor, SEARCH_LIMIT)
 
     def show(reminder: Reminder, match: str | None = None) -> dict[str, object]:
-        return {"surface": ctx.surface, **summary(ctx, found, reminder, words[0]), "match": match}
+        date = reminder.when and reminder.when.shown(ctx.zone)
+        return {"surface": ctx.surface, **summary(ctx, found, reminder, words[0]), "date": date, "match": match}
 
     items = [show(each) for each in exact[paging.offset : paging.offset + paging.limit + 1]]
     others = {each.id for each in chosen} - {each.id for each in exact}
@@ -248,7 +250,7 @@ def _subtask(ctx: RemindersContext, reminder: Reminder) -> dict[str, object]:
 TOOLS = (
     Tool(list_accounts),
     Tool(list_lists),
-    Tool(list_reminders, agenda=True),
-    Tool(search_reminders),
+    Tool(list_reminders, agenda=True, synonyms=CUPERTINO_NAMES),
+    Tool(search_reminders, synonyms=CUPERTINO_NAMES),
     Tool(get_reminder, getter=True),
 )

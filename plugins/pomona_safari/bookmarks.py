@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from pomona.api import Container, StoreState, UnavailableError, file_stamp, fold, one_line, reading
-from pomona_safari.urls import page_key, readable, redact_title, redact_url
+from pomona.api import Container, StoreState, UnavailableError, file_stamp, fold, one_line, reading, redact_url
+from pomona_safari.urls import page_key, readable, redact_title
 
 WHAT = "Safari's bookmarks"
 READING_LIST = "com.apple.ReadingList"

@@ -17,10 +17,11 @@ from pomona.api import (
     Tool,
     UnavailableError,
     from_apple_time,
+    redact_url,
 )
 from pomona_safari.pages import VisitedPage
 from pomona_safari.tools import SafariContext, link, page_ref
-from pomona_safari.urls import page_key, redact_title, redact_url
+from pomona_safari.urls import page_key, redact_title
 
 SAFARI = App("Safari", "com.apple.Safari")
 READ_TABS = Script(SAFARI, Path(__file__).parent / "scripts" / "tabs.js")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
-from pomona.api import make_ref, to_apple_time
+from pomona.api import make_ref, redact_url, to_apple_time
 from pomona_safari.bookmarks import FOLDER, ID_PREFIX, LEAF, READING_LIST, SHOWN_NAMES
 from pomona_safari.profiles import (
     BOOKMARKS_FILE,
@@ -23,7 +23,7 @@ from pomona_safari.profiles import (
     TABS_FILE,
 )
 from pomona_safari.source import SURFACE, page_id
-from pomona_safari.urls import page_key, redact_url
+from pomona_safari.urls import page_key
 
 # The two tables that matter, as of macOS 26.
 SCHEMA = """

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Literal
 
@@ -20,12 +21,13 @@ from pomona.api import (
     excerpt,
     fold,
     from_apple_time,
+    redact_url,
 )
 from pomona_safari.bookmarks import Bookmark
 from pomona_safari.pages import VisitedPage
 from pomona_safari.settings import SafariSettings
 from pomona_safari.source import SafariSource, page_id
-from pomona_safari.urls import is_web, page_key, readable, redact_url
+from pomona_safari.urls import is_web, page_key, readable
 
 MAX_LISTED_URL_CHARS = 300
 MAX_LISTED_VISITS = 20
@@ -55,14 +57,14 @@ def search_history(
 
     def show(position: int) -> dict[str, object]:
         page = pages.ordered[position]
-        return _show_page(ctx, page, page.visits_in(dates)) | link(page.url)
+        return _show_page(ctx, page, page.visits_in(dates)) | {"surface": ctx.surface} | link(page.url)
 
     return ctx.paging(limit, cursor).slice(found, show, total=len(found))
 
 
 def get_page(ctx: SafariContext, ref: Ref, cursor: Cursor | None = None) -> dict[str, object]:
     """A page's visits, and where it is bookmarked; not its content. `ref` may also be a URL."""
-    wanted = page_key(redact_url(ref.strip())) if is_web(ref.strip()) else ctx.item_id(ref)
+    wanted = _key_of(ctx, ref.strip()) if is_web(ref.strip()) else ctx.item_id(ref)
     bookmarks = _visible(ctx, ctx.source.shelf().bookmarks.values())
     named = next((each for each in bookmarks if each.id == wanted), None)
     key = named.key if named else wanted.partition("-")[0]
@@ -101,7 +103,11 @@ def list_bookmarks(
 ) -> Page:
     """List bookmarks, or those whose title, URL or folder has every word."""
     selection = ctx.scope.select(folder=folder)
-    found = [each for each in _matching(ctx, query) if not each.on_reading_list and selection.allows([each.folder.id])]
+    found = [
+        each
+        for each in _matching(ctx, query)
+        if selection.allows([each.folder.id]) and (folder or not each.on_reading_list)
+    ]
     return ctx.paging(limit, cursor).slice(found, partial(_list_bookmark, ctx), total=len(found))
 
 
@@ -125,7 +131,12 @@ def list_reading_list(
     return ctx.paging(limit, cursor).slice(found, partial(_list_bookmark, ctx), total=len(found))
 
 
-TOOLS = (Tool(search_history), Tool(get_page, getter=True), Tool(list_bookmarks), Tool(list_reading_list))
+TOOLS = (
+    Tool(search_history, synonyms={"account": "profile"}),
+    Tool(get_page, getter=True),
+    Tool(list_bookmarks),
+    Tool(list_reading_list),
+)
 
 
 def link(url: str, max_chars: int = MAX_LISTED_URL_CHARS) -> dict[str, object]:
@@ -139,10 +150,19 @@ def page_ref(ctx: SafariContext, page: VisitedPage) -> str:
     return ctx.ref(page_id(page.key, page.profiles[0]))
 
 
+def _key_of(ctx: SafariContext, url: str) -> str:
+    """People leave out the last slash, which Safari adds to a bare site's address."""
+    key, with_slash = page_key(redact_url(url)), page_key(redact_url(f"{url}/"))
+    known = {each.key for each in _visible(ctx, ctx.source.shelf().bookmarks.values())}
+    with suppress(UnavailableError):
+        known |= {each for each in (key, with_slash) if each in ctx.source.pages(ctx.scope.visible).by_key}
+    return with_slash if key not in known and with_slash in known else key
+
+
 def _words(query: str | None) -> list[str]:
-    """A pasted URL is compared as the stored ones are kept: redacted, decoded, and without its scheme."""
+    """A pasted URL is compared as the stored ones are kept: redacted, decoded, without its scheme or www."""
     words = (redact_url(word) if is_web(word) else word for word in (query or "").replace('"', " ").split())
-    return [part for word in words for part in fold(readable(word)).split()]
+    return [part for word in words for part in fold(readable(word)).removeprefix("www.").split()]
 
 
 def _visible(ctx: SafariContext, bookmarks: Iterable[Bookmark]) -> list[Bookmark]:

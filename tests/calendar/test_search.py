@@ -76,3 +76,14 @@ def test_changes_reach_the_index_whatever_last_modified_says(client, store):
     assert titles(client, "oslo") == ["Lunch"]
     store.edit(ref, status=Status.CANCELLED)
     assert (titles(client, "lunch"), titles(client, "lunch", include_cancelled=True)) == ([], ["Lunch"])
+
+
+def test_a_search_of_all_apps_gives_the_day_and_the_floating_time_of_the_callers_zone(mac, store):
+    store.add_event("Launch day", date(2026, 3, 2))
+    store.add_event("Launch run", datetime.fromisoformat("2026-03-02T23:00"))
+    client = mac.client(TZ="Pacific/Kiritimati")
+    client.index()
+    for dates in ({}, {"after": "2026-03-02", "before": "2026-03-02"}):
+        hits = client.call("apple_search", query="launch", **dates)["items"]
+        assert sorted(hit["date"] for hit in hits) == ["2026-03-02", "2026-03-02T23:00:00+14:00"]
+        assert all(hit["start"] == hit["date"] for hit in hits)

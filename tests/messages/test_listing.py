@@ -176,3 +176,11 @@ def test_a_denied_store_does_not_look_empty(mac, store, say, client):
             assert "Full Disk Access" in result["degraded"][0]["hint"]
             assert "total" not in result
         assert "denied" in client.error("apple_messages_get_message", ref=ref)["error"]
+
+
+def test_a_link_that_is_stored_twice_counts_once(store, client, listed):
+    chat, url, at = store.add_chat("+14155550201"), "https://a.example/x", datetime(2026, 3, 2, 9, tzinfo=UTC)
+    for seconds, sender in ((0, None), (40, None), (50, "+14155550201"), (500, "+14155550201")):
+        store.add_message(chat, url, sender=sender, at=at + timedelta(seconds=seconds), link_title="X")
+    counted = client.call("apple_messages_count_messages", chat_ref=chat, group_by="day")
+    assert (counted["total"], counted["sent"], counted["items"][0]["count"]) == (len(listed()), 1, 3)

@@ -30,3 +30,24 @@ def test_t12_a_name_covers_every_handle_on_the_card(store, say, texts, found):
     refs = [say(store.add_chat(handle), "the plan", sender=handle) for handle in (ANAS_ADDRESS, ANA, BEN)]
     assert len(texts(person="Ana")) == len(texts(person=ANA)) == len(texts(sender="ana ito")) == 2
     assert set(found("plan", person="Ana")) == set(refs[:2])
+
+
+def test_a_search_of_all_apps_names_the_chat_and_takes_that_name_back(store, say, client):
+    say(store.add_chat(ANA), "the plan", sender=ANA)
+    say(store.add_chat(BEN), "the plan", sender=BEN)
+    client.index()
+    assert {hit["chat"] for hit in client.call("apple_search", query="plan")["items"]} == {"Ana Ito", BEN}
+    assert [hit["chat"] for hit in client.call("apple_search", folder="ana ito")["items"]] == ["Ana Ito"]
+    assert "Unknown" in client.error("apple_search", folder="Cleo")["error"]
+
+
+def test_a_name_that_a_foreign_number_is_shown_under_selects_it_too(mac, store, say, listed):
+    ContactsBuilder(mac.home).add_contact("Ola Berg", phones=["912 34 567"])
+    say(store.add_chat("+4791234567"), "hei", sender="+4791234567")
+    assert [item["from"] for item in listed(person="Ola Berg")] == ["Ola Berg"]
+
+
+def test_a_cards_ref_is_a_person(store, say, client, texts):
+    say(store.add_chat(ANA), "hello", sender=ANA)
+    (card,) = client.call("apple_contacts_search_contacts", query="Ana")["items"]
+    assert texts(person=card["ref"]) == ["hello"]

@@ -60,3 +60,19 @@ def test_soonest_first_then_priority_with_the_undated_and_completed_last(client,
         store.add_reminder("Eve", due=datetime(2030, 3, 1, 23, 30, tzinfo=zone))
     order = ["Eve", "That day", "Early", "Undated, high", "Undated, low", "Undated", "Done"]
     assert titles(client, include_completed=True) == order
+
+
+def test_a_floating_time_has_the_callers_offset_on_a_hit(mac, store):
+    store.add_reminder("Pills", due=datetime.fromisoformat("2026-03-02T23:00"))
+    client = mac.client(TZ="Asia/Shanghai")
+    client.index()
+    for tool in ("apple_search", "apple_reminders_search_reminders"):
+        (hit,) = client.call(tool, query="pills")["items"]
+        assert hit["due"] == hit["date"] == "2026-03-02T23:00:00+08:00"
+
+
+def test_cupertinos_names_for_the_bounds_work(store, client, titles):
+    for day in (1, 2, 3):
+        store.add_reminder(f"March {day}", due=date(2026, 3, day))
+    assert titles(client, due_after="2026-03-02", due_before="2026-03-02") == ["March 2"]
+    assert "due_before" in client.error("apple_reminders_list_reminders", due_before="today", before="today")["error"]

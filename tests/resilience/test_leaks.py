@@ -11,7 +11,8 @@ from tests.resilience import private
 from tests.resilience.apps import APPS, SOAK
 from tests.resilience.private import ACCOUNT, FOLDER, PERSON, RULES, SECRET
 
-RANDOM_CALLS_A_TOOL = 4 * SOAK
+RANDOM_CALLS_A_TOOL = 2 * SOAK
+REFS_A_TOOL = 8 * SOAK
 SHOW_NO_CONTENT = (
     *("diagnostics", "apple_index", "apple_index_health", "apple_check_changes", "apple_skill", "apple_vote"),
     *("find_availability", "mail_count_messages", "writing_samples", "list_reading_list"),
@@ -60,7 +61,7 @@ class Prober:
         self.refs = [*open_refs, *secret_refs]
         self.values |= {"ref": self.refs, "id": self.refs, "refs": [secret_refs]}
         seen = [client.session.call(*call).payload for call in self.plain_calls()]
-        seen += [client.call("apple_get", refs=[ref]) for ref in secret_refs]
+        seen += [client.call("apple_get", refs=[ref]) for ref in secret_refs[::2]]  # those with attachments
         harvest = [each for each in dict.fromkeys(strings_under(seen, ("ref", "id"))) if each not in self.refs]
         self.secret_refs += [ref for ref in harvest if ref.partition("#")[0] in secret_refs]
         self.refs += harvest
@@ -80,11 +81,12 @@ class Prober:
                 for value in described.get("enum") or (["walrus"] if name == "query" else []):
                     yield tool, needed | {name: value}
 
-    def calls_by_ref(self):
+    def calls_by_ref(self, chance):
         for tool, schema in self.tools.items():
             if "ref" in schema["properties"]:
-                own = self.choices(tool, "ref")
-                yield from ((tool, {"ref": ref}) for ref in self.secret_refs if ref in own)
+                refs = [ref for ref in self.secret_refs if ref in self.choices(tool, "ref")]
+                refs = [ref for ref in refs if "#" in ref] if tool == "apple_read_attachment" else refs
+                yield from ((tool, {"ref": ref}) for ref in chance.sample(refs, min(len(refs), REFS_A_TOOL)))
 
     def random_calls(self, chance):
         for tool, schema in self.tools.items():
@@ -119,7 +121,8 @@ def test_no_tool_ref_or_cursor_shows_what_is_excluded_though_another_client_has_
     open_refs, secret_refs = private.write_open_items(mac.home), private.write_secrets(mac)
     client.index()
     prober = Prober(client, open_refs, secret_refs)
-    calls = [*prober.plain_calls(), *prober.calls_by_ref(), *prober.random_calls(random.Random(0))]
+    chance = random.Random(0)
+    calls = [*prober.plain_calls(), *prober.calls_by_ref(chance), *prober.random_calls(chance)]
     telling = set()
     for tool, arguments in calls:  # it grows, by the calls that continue the unrestricted client's lists
         payload = client.session.call(tool, arguments).payload

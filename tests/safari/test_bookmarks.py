@@ -62,3 +62,9 @@ def test_an_excluded_folder_hides_what_is_inside_it(mac, history, bookmarks, cli
     limited.error(GET, ref=hidden)
     assert "saved_in" not in limited.call(GET, ref=visited)
     assert client.call(GET, ref=visited)["saved_in"] == ["Private/Health"]
+
+
+def test_the_reading_list_named_as_a_folder_is_not_empty(bookmarks, titles):
+    bookmarks.read_later("https://a.example/", "Later")
+    assert titles("list_bookmarks", folder="Reading List") == ["Later"]
+    assert titles("list_bookmarks") == titles("list_bookmarks", folder="Bookmarks") == []

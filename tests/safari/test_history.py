@@ -201,3 +201,9 @@ def test_an_unreadable_profile_costs_only_itself_and_says_so(mac, history, work,
 
 def test_missing_history_is_not_an_empty_one(client):
     assert "Could not find" in client.call(SEARCH)["degraded"][0]["reason"]
+
+
+def test_an_address_is_found_as_people_type_it(history, client, titles):
+    ref = history.visit("https://www.news.example/", "News")
+    assert titles(query="www.news.example", account="Personal") == ["News"]
+    assert client.call("apple_safari_get_page", ref="https://www.news.example")["ref"] == ref

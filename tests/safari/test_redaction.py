@@ -1,6 +1,6 @@
 import pytest
 
-from pomona_safari.urls import redact_url
+from pomona.api import redact_url
 
 JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0In0.c2lnbmF0dXJlMTIz"
 

@@ -15,6 +15,7 @@ from pomona.api.permissions import FULL_DISK_ACCESS, Grant, reading
 from pomona.api.probes import Finding, Probe
 from pomona.api.prompts import Prompt
 from pomona.api.recurrence import describe_recurrence
+from pomona.api.redaction import REDACTED, redact, redact_url
 from pomona.api.refs import attachment_ref, make_ref, split_ref
 from pomona.api.saving import SAVE_ATTACHMENT
 from pomona.api.scope import Account, Container, Scope, Selection
@@ -42,6 +43,7 @@ __all__ = [
     "API_VERSION",
     "CAST",
     "FULL_DISK_ACCESS",
+    "REDACTED",
     "SAVE_ATTACHMENT",
     "TEXT_PAGE_BYTES",
     "Account",
@@ -131,6 +133,8 @@ __all__ = [
     "parse_when",
     "quoted",
     "reading",
+    "redact",
+    "redact_url",
     "replace_file",
     "similar",
     "split_ref",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -105,6 +105,10 @@ class Context(ABC, Generic[SourceT, SettingsT]):
 
         A name that no card has gives a person with no handles: match the names in your own store instead.
         """
+
+    @abstractmethod
+    def people(self, name: str) -> Sequence[Person]:
+        """Everyone known who goes by that name. Unlike `person`, it neither fails nor echoes."""
 
     @abstractmethod
     def names(self, handles: Collection[str]) -> Mapping[str, str]:

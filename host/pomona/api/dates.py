@@ -100,9 +100,14 @@ def parse_when(text: str, now: datetime, *, past: bool = False) -> When:
 
 
 def parse_range(after: str | None, before: str | None, now: datetime, *, past: bool = True) -> DateRange:
-    """The range that two arguments name. A bare day in either includes that day."""
+    """The range that two arguments name. A bare day in either includes that day.
+
+    "monday" to "friday" ends on the Friday after that Monday, on whichever day it is asked.
+    """
     start = parse_when(after, now, past=past).start if after else None
     end = parse_when(before, now, past=past).end if before else None
+    if start and end and end <= start and before and before.lower().split()[0].rstrip(",") in _WEEKDAYS:
+        end = parse_when(before, start).end
     if start and end and start.timestamp() >= end.timestamp():
         raise ToolError(
             f"`after` ({start.isoformat()}) is not earlier than `before` ({end.isoformat()}).", "Swap or correct them."

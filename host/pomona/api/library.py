@@ -38,6 +38,11 @@ class IndexedItem:
     handle: int
     """The index's own number for it. Do not store it."""
 
+    @property
+    def shown_date(self) -> object:
+        """`date` as a hit shows it: for an all-day item, the day."""
+        return self.details.get("date", self.date)
+
 
 class Version(NamedTuple):
     """What a result computed from the library may be kept under."""

@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from pomona.api.scope import Scope
@@ -17,6 +17,7 @@ MAX_SHORT_CODE_DIGITS = 6
 _WRAPPING = re.compile(r"^(?:mailto|tel|sms|imessage):|\(sms\w*\)$")
 _BRACKETED_ADDRESS = re.compile(r"<([^<>]+@[^<>]+)>")
 _NUMBER = re.compile(r"(\+?[\d ()./+-]*\d\)?)(?: ?(?:,|;|#|x|ext)[a-z.= ,]*\d+#?)?")
+_WORD = re.compile(r"\w+")
 
 HandleKind = Literal["email", "phone", "shortcode", "other"]
 
@@ -37,6 +38,18 @@ class Person:
     name: str
     handles: frozenset[str]
     ref: str | None = None
+
+    def is_called(self, name: str) -> bool:
+        """Whether a name in an app's store has all the words of theirs, in any order: "Lee, Ann (Sales)"."""
+        return bool(self._words) and self._words <= set(_WORD.findall(fold(name)))
+
+    def matches(self, handle: str, name: str) -> bool:
+        """Whether that is them: by handle, or by name if none of their handles is known."""
+        return handle in self.handles if self.handles else self.is_called(name)
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(_WORD.findall(fold(self.name)))
 
 
 class Directory(ABC):

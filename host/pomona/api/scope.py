@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,6 +41,10 @@ class Container:
     @property
     def label(self) -> str:
         return self.path or self.name
+
+    def shown_as(self, names: Mapping[str, str]) -> str:
+        """Its label on a hit, given the names of its `people`. Override it where the label is made of handles."""
+        return self.label
 
 
 @dataclass(frozen=True)

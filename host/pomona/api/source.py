@@ -58,7 +58,10 @@ class Document:
     copy_of: str | None = None
     """Items of one source that share this value are one hit."""
     details: Mapping[str, object] = field(default_factory=dict)
-    """A few small fields to show on a hit, such as `locked`: JSON values, or aware times."""
+    """A few small fields to show on a hit, such as `locked`: JSON values, or times.
+
+    A naive time is a wall clock in the caller's zone. A `date` here is shown for the document's: an ISO day, say.
+    """
     attachments: tuple[Attachment, ...] = ()
     problem: str | None = None
     """Why the text is missing or partial. It is shown on a hit and counted in the index's health."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -46,6 +46,8 @@ class Tool:
     """Named `apple_<function name>`, and present whichever surfaces a client chose."""
     name: str | None = None
     """Replaces the function's name."""
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    """Other names that callers may use for arguments, such as `{"due_before": "before"}`. No schema shows them."""
 
 
 def _not_blank(text: str) -> str:

@@ -10,8 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from pomona.api import Document, one_line
-from pomona.index.redaction import redact
+from pomona.api import Document, one_line, redact, redact_url
 from pomona.index.terms import terms
 
 CHUNK_BYTES = 1500
@@ -42,6 +41,7 @@ class Chunk(NamedTuple):
 def cleaned(document: Document) -> Document:
     """The document as it may be stored: redacted, bounded and encodable."""
     problem = document.problem
+    url = document.url  # an app's own link stays whole: a Message-ID in one looks like a password
     if len(document.text) > MAX_INDEXED_CHARS:
         problem = f"Only the first {MAX_INDEXED_CHARS:,} characters are searchable."
     return replace(
@@ -49,6 +49,7 @@ def cleaned(document: Document) -> Document:
         title=one_line(storable(document.title[: MAX_TITLE_CHARS * 2]))[:MAX_TITLE_CHARS],
         text=storable(document.text[:MAX_INDEXED_CHARS]).strip(),
         context=storable(document.context[: MAX_CONTEXT_CHARS * 2])[:MAX_CONTEXT_CHARS],
+        url=redact_url(url) if url and url.lower().startswith(("http:", "https:")) else url,
         problem=problem,
     )
 

@@ -9,7 +9,18 @@ from heapq import merge
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from pomona.api import Degraded, Hit, Query, ToolError, attachment_ref, excerpt, fold, from_unix_time, make_ref
+from pomona.api import (
+    Container,
+    Degraded,
+    Hit,
+    Query,
+    ToolError,
+    attachment_ref,
+    excerpt,
+    fold,
+    from_unix_time,
+    make_ref,
+)
 from pomona.api.search import MAX_QUERY_CHARS
 from pomona.index.chunking import CHUNK_BYTES, cleaned, embedding_text
 from pomona.index.embedder import Model
@@ -48,7 +59,8 @@ class Search:
         self._indexer = call.host.indexer
         self._person = call.person(query.person) if query.person else None
         views, all_readable = call.views(query.surfaces)
-        self.targets = {target.view.name: target for target in targets(views, query, all_readable=all_readable)}
+        found = targets(views, query, self._label, all_readable=all_readable)
+        self.targets = {target.view.name: target for target in found}
         self._literal = fold(query.literal)
         if query.literal and not self._literal:
             raise ToolError("The text to find has no visible character.", "Give at least one.")
@@ -190,7 +202,7 @@ class Search:
             "from": self._author(item),
             "snippet": shown_text or None,
             "account": place.account.name if place and place.account else None,
-            target.view.surface.source.container_noun: place.label if place else None,
+            target.view.surface.source.container_noun: place and self._label(place),
             "url": item.fields.get("url"),
             "problem": item.problem,
             **item.fields.get("details", {}),
@@ -210,6 +222,9 @@ class Search:
             thread=item.fields.get("thread"),
             shown=shown,
         )
+
+    def _label(self, place: Container) -> str:
+        return place.shown_as(self._call.names(place.people) if place.people else {})
 
     def _author(self, item: Item) -> str | None:
         author = item.author

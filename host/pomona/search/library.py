@@ -184,7 +184,7 @@ class CallLibrary(Library):
             people=item.people,
             thread=item.fields.get("thread"),
             labels=frozenset(item.fields.get("labels", ())),
-            details=item.fields.get("details", {}),
+            details=item.fields.get("details", {}) | (occurrence.details or {} if occurrence else {}),
             url=item.fields.get("url"),
             handle=item.id,
         )

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from pomona.api import DateRange, Occurrence, Person, Query, Selection, UnknownNameError, fold
+from pomona.api import Container, DateRange, Occurrence, Person, Query, Scope, Selection, UnknownNameError, fold
 from pomona.index.catalogue import Catalogue
 from pomona.index.filters import Filter
 from pomona.index.items import Item
@@ -27,7 +27,7 @@ class Target:
             where.required.append(facets.of(surface, "thread", [query.thread]))
         if person:
             by_handle = facets.of(surface, "handle", person.handles)
-            where.required.append(by_handle or facets.of(surface, "name", [fold(person.name)]))
+            where.required.append(by_handle or facets.of(surface, "name", _spellings(person.name)))
         where.dates = query.dates if self.occurrences is None else DateRange()
         keys = [set(keys) for keys in (query.ids, self.occurrences) if keys is not None]
         if keys:
@@ -41,13 +41,15 @@ class Target:
         return self.occurrences.get(item.key) if self.occurrences else None
 
 
-def targets(views: Sequence[View], query: Query, *, all_readable: bool) -> list[Target]:
+def targets(
+    views: Sequence[View], query: Query, label: Callable[[Container], str], *, all_readable: bool
+) -> list[Target]:
     """An account or folder need only exist in one of the surfaces. The others then have nothing to give."""
     found = []
     unknown: list[UnknownNameError] = []
     for view in views:
         try:
-            selection = view.scope.select(query.account, query.folder, include_hidden=query.include_hidden)
+            selection = _select(view.scope, query, label)
         except UnknownNameError as error:
             unknown.append(error)
         else:
@@ -60,3 +62,24 @@ def targets(views: Sequence[View], query: Query, *, all_readable: bool) -> list[
         kind, name = ("folder", query.folder) if of_folders else ("account", query.account)
         raise UnknownNameError(kind, name or "", valid)
     return found
+
+
+def _select(scope: Scope, query: Query, label: Callable[[Container], str]) -> Selection:
+    """`folder` may also be what a hit showed for one: a chat goes by its members' names."""
+    try:
+        return scope.select(query.account, query.folder, include_hidden=query.include_hidden)
+    except UnknownNameError as error:
+        if error.kind == "account":
+            raise
+        within, wanted = scope.select(query.account, include_hidden=True), fold(query.folder or "")
+        with_people = (each for each in scope.containers.values() if each.people and within.allows([each.id]))
+        named = frozenset(each.id for each in with_people if fold(label(each)) == wanted)
+        if not named:
+            raise
+        return replace(within, include=named)
+
+
+def _spellings(name: str) -> list[str]:
+    """Company directories write "Lee, Ann"."""
+    first, _, last = fold(name).rpartition(" ")
+    return [fold(name), f"{last}, {first}", f"{last} {first}"]

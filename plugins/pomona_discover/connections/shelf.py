@@ -156,7 +156,7 @@ def shown(item: IndexedItem, **fields: object) -> Json:
         "ref": item.ref,
         "surface": item.surface,
         "title": item.title or None,
-        "date": item.date,
+        "date": item.shown_date,
         "folder": item.folder,
         "url": item.url,
         **fields,

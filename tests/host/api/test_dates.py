@@ -81,3 +81,9 @@ def test_each_client_filters_and_reads_times_in_its_own_zone(mac, shelf, client)
     assert refs(found) == [ref]
     assert found["items"][0]["date"] == "2026-03-15T07:30:00+08:00"
     assert found["range"] == {"after": "2026-03-15T00:00:00+08:00", "before": "2026-03-16T00:00:00+08:00"}
+
+
+@pytest.mark.parametrize(("past", "days"), [(True, (2, 7)), (False, (9, 14))])
+def test_monday_to_friday_is_one_week_on_a_wednesday_too(past, days):
+    dates = parse_range("monday", "friday", NOW.replace(day=4), past=past)
+    assert (dates.start.day, dates.end.day) == days

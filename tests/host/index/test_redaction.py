@@ -3,7 +3,8 @@ import random
 
 import pytest
 
-from pomona.index.redaction import REDACTED, redact
+from pomona.api import REDACTED, Document, redact
+from pomona.index.chunking import cleaned
 
 NOISE = base64.b64encode(random.Random(0).randbytes(90)).decode()
 PLAIN_NOISE = NOISE.replace("+", "a").replace("/", "b")
@@ -45,3 +46,11 @@ def test_a_key_reaches_neither_the_index_nor_the_model_and_is_still_read_live(ma
     assert key in client.call("apple_get", refs=ref)["items"][0]["text"]
     stored = b"".join(path.read_bytes() for path in (mac.data_dir / "index").glob("catalogue*"))
     assert key[4:].lower().encode() not in (stored + "".join(embedded).encode()).lower()
+
+
+def test_a_web_link_loses_its_secret_and_an_apps_own_link_stays_whole():
+    def url(given):
+        return cleaned(Document(id="a", url=given)).url
+
+    assert url("https://a.example/sk-hynix-results-for-2026-q1?token=abc").endswith(f"2026-q1?token={REDACTED}")
+    assert url("message://%3Cabc@example.com%3E") == "message://%3Cabc@example.com%3E"
