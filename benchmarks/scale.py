@@ -1,4 +1,4 @@
-"""`python -m benchmarks.scale FOLDER TIMES [PART...]`: a generated Mac at TIMES the usual size, through MCP.
+"""`python -m benchmarks.scale FOLDER TIMES PART...`: a generated Mac at TIMES the usual size, through MCP.
 
 The Mac and its index are kept in FOLDER, so that `serving` can be measured again without embedding again.
 """
@@ -11,9 +11,10 @@ import os
 import random
 import re
 import shutil
+import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Event, Thread
 
@@ -29,6 +30,8 @@ from pomona_messages.testing import MessagesBuilder
 CALLS = 200
 MAIL_SEARCH = "apple_mail_search_messages"
 REST_SECONDS = 10
+POLL_SECONDS = 0.5
+SAMPLE_SECONDS = 60
 
 
 def questions() -> list[str]:
@@ -47,37 +50,37 @@ def host_process(mac: BenchMac) -> psutil.Process:
     return psutil.Process(int((mac.data_dir / "host.lock").read_text()))
 
 
-def private_megabytes(host: psutil.Process) -> float:
-    """Of the host and its children. Only Linux tells mapped files apart; elsewhere they are counted too."""
-    total = 0
-    for process in (host, *host.children()):
-        with suppress(psutil.NoSuchProcess):
-            memory = process.memory_info()
-            total += memory.rss - getattr(memory, "shared", 0)
-    return total / 1e6
+def private_megabytes(process: psutil.Process) -> float:
+    """Only Linux tells mapped files apart; elsewhere they are counted too."""
+    with suppress(psutil.NoSuchProcess):
+        memory = process.memory_info()
+        return (memory.rss - getattr(memory, "shared", 0)) / 1e6
+    return 0
 
 
 @contextmanager
-def watching_memory(mac: BenchMac) -> Iterator[None]:
-    host, done, samples = host_process(mac), Event(), []
+def watching_memory(host: psutil.Process) -> Iterator[None]:
+    done, alone, in_all = Event(), [], []
 
     def watch() -> None:
-        while not done.wait(0.5):
-            samples.append(private_megabytes(host))
+        while not done.wait(POLL_SECONDS):
+            alone.append(private_megabytes(host))
+            in_all.append(alone[-1] + sum(map(private_megabytes, host.children())))
 
     Thread(target=watch, daemon=True).start()
     try:
         yield
     finally:
         done.set()
-    report("Peak memory while indexing", f"{max(samples):.0f} MB")
+    report("Peak memory while indexing", f"{max(alone):.0f} MB; {max(in_all):.0f} MB with child processes")
 
 
 async def until_keywords(agent: Agent) -> None:
     while any(
-        gap["capability"] == "index" for gap in (await agent.call("apple_search", query="a")).get("degraded", ())
+        gap["capability"] == "index"
+        for gap in (await agent.call("apple_search", query="budget", limit=1)).get("degraded", ())
     ):
-        await asyncio.sleep(0.25)
+        await asyncio.sleep(POLL_SECONDS)
 
 
 async def mail(mac: BenchMac) -> None:
@@ -102,22 +105,37 @@ async def peer(mac: BenchMac) -> None:
     await measure_peer(Path(os.environ["PEER"]).absolute(), mac.home, phrases())
 
 
-async def indexing(mac: BenchMac) -> None:
+async def indexing(mac: BenchMac, *, to_the_end: bool = True) -> None:
     shutil.rmtree(mac.data_dir, ignore_errors=True)
     async with mac.agent() as agent:
-        with watching_memory(mac):
+        with watching_memory(host_process(mac)):
             started = time.perf_counter()
             await until_keywords(agent)
-            keywords = time.perf_counter() - started
-            report("Everything searchable by keyword", f"{keywords:.0f} s")
-            while not (await agent.call("apple_index_health"))["surfaces"]["mail"]["embedded"]:
-                await asyncio.sleep(2)
-            report(
-                "Hybrid search while embedding", await agent.timed("apple_search", ({"query": q} for q in questions()))
-            )
-            chunks = sum(each["chunks"] for each in (await agent.index())["surfaces"].values())
-            embedding = time.perf_counter() - started - keywords
-        report(f"Embedding {chunks:,} chunks", f"{embedding:.0f} s, {chunks / embedding:.0f} chunks/s")
+            report("Everything searchable by keyword", f"{time.perf_counter() - started:.0f} s")
+            while not embedded_chunks(mac):
+                await asyncio.sleep(POLL_SECONDS)
+            await agent.call("apple_search", query="budget")
+            searches = [{"query": text} for text in questions()]
+            report("Hybrid search while embedding", await agent.timed("apple_search", searches))
+            started, before = time.perf_counter(), embedded_chunks(mac)
+            await (agent.index() if to_the_end else asyncio.sleep(SAMPLE_SECONDS))
+            chunks, seconds = embedded_chunks(mac) - before, time.perf_counter() - started
+        report(f"Embedding {chunks:,} chunks", f"{seconds:.0f} s, {chunks / seconds:.0f} chunks/s")
+
+
+async def indexing_with_stand_ins(mac: BenchMac) -> None:
+    """In place of `indexing`, to save an hour. After a minute of embedding, mixtures of real vectors fill the rest."""
+    from benchmarks.embedding import fill_with_stand_ins
+
+    await indexing(mac, to_the_end=False)
+    mac.stop()
+    with watching_memory(psutil.Process()):
+        fill_with_stand_ins(mac)
+
+
+def embedded_chunks(mac: BenchMac) -> int:
+    with closing(sqlite3.connect(f"file:{mac.data_dir}/index/catalogue.sqlite?mode=ro", uri=True)) as catalogue:
+        return catalogue.execute("SELECT SUM(embedded) FROM totals").fetchone()[0]
 
 
 async def seconds_until_found(agent: Agent, word: str) -> float:
@@ -163,13 +181,13 @@ async def references(mac: BenchMac) -> None:
     embedding.baseline(texts[:2000], questions())
 
 
-PARTS = {part.__name__: part for part in (mail, peer, indexing, serving, references)}
+PARTS = {part.__name__: part for part in (mail, peer, indexing, indexing_with_stand_ins, serving, references)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("times", type=float)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; default: all")
+    parser.add_argument("parts", nargs="+", help=f"any of {', '.join(PARTS)}")
     options = parser.parse_args()
     root = options.folder.absolute() / f"{options.times:g}x"
     mac = BenchMac(root / "home", root / "data")
@@ -177,7 +195,7 @@ if __name__ == "__main__":
         shutil.rmtree(root / "draft", ignore_errors=True)
         Lifetime(root / "draft", options.times).write()
         (root / "draft").rename(mac.home)
-    for name in options.parts or PARTS:
+    for name in options.parts:
         try:
             asyncio.run(PARTS[name](mac))
         finally:

@@ -23,11 +23,12 @@ from pomona.memory import release_memory
 from pomona.surface import View
 
 RETRY_SECONDS = 5
+LONG_JOB_SECONDS = 2
 SMALL_PASS_ITEMS = 2000
 FILE_WAIT_SECONDS = 0.02
 # A point costs about 2 KB of memory until its shard is compacted, which takes seconds.
-MAX_LOOSE_POINTS_AT_REST = 10_000
-MAX_LOOSE_POINTS_WHILE_EMBEDDING = 60_000
+MAX_LOOSE_POINTS_AT_REST = 20_000
+MAX_LOOSE_POINTS_AT_WORK = 200_000
 
 log = structlog.get_logger()
 
@@ -174,7 +175,8 @@ class Indexer:
         try:
             while True:
                 self.storage.require_space()
-                busy = not job.cancelling and (self._keyword_step() or self._later_step(job, embedding, files))
+                busy = not job.cancelling and (self._keyword_step() or self._later_step(embedding, files))
+                busy = not job.cancelling and (self._compaction_step(job, at_work=busy) or busy)
                 with self._condition:
                     if job.cancelling or not (busy or self._queued or self._to_drop):
                         self._end(job, "cancelled" if job.cancelling else "done")
@@ -191,19 +193,23 @@ class Indexer:
         finally:
             embedding.close()
             files.close()
+            if time.monotonic() - job.started > LONG_JOB_SECONDS:
+                release_memory()
 
-    def _later_step(self, job: Job, embedding: Embedding, files: FileReading) -> bool:
+    def _later_step(self, embedding: Embedding, files: FileReading) -> bool:
         embedded = embedding.step()
         with self._condition:
             surfaces = {name: sync.surface for name, sync in self._finished.items() if not sync.superseded}
-        busy = files.step(surfaces, 0 if embedded else FILE_WAIT_SECONDS) or embedded
-        allowed = MAX_LOOSE_POINTS_WHILE_EMBEDDING if busy else MAX_LOOSE_POINTS_AT_REST
+        return files.step(surfaces, 0 if embedded else FILE_WAIT_SECONDS) or embedded
+
+    def _compaction_step(self, job: Job, *, at_work: bool) -> bool:
         with self.storage.use() as parts:
-            due = next((name for name, each in parts.catalogue.totals().items() if each.loose > allowed), None)
-            if due:
-                parts.shards.compact(due, lambda: job.cancelling)
-                release_memory()
-        return busy or due is not None
+            loose = {name: each.loose for name, each in parts.catalogue.totals().items()}
+            if sum(loose.values()) <= (MAX_LOOSE_POINTS_AT_WORK if at_work else MAX_LOOSE_POINTS_AT_REST):
+                return False
+            parts.shards.compact(max(loose, key=loose.__getitem__), lambda: job.cancelling)
+        release_memory()
+        return True
 
     def _end(self, job: Job, state: Literal["done", "cancelled", "failed"]) -> None:
         job.state, job.ended = state, time.monotonic()

@@ -16,7 +16,7 @@ from pomona.index.prepared import Prepared, prepare, withheld
 from pomona.surface import SourceFaultError, Surface
 
 BATCH_ITEMS = 250
-LONG_BATCH_ITEMS = 1000
+LONG_BATCH_ITEMS = 2000
 MIN_ITEMS_FOR_A_CHILD = 4000  # it takes about as long to start as these take to read
 
 FileTexts = Mapping[str, Mapping[str, str]]

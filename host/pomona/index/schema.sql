@@ -28,9 +28,10 @@ CREATE TABLE facets (item INTEGER NOT NULL, facet INTEGER NOT NULL, PRIMARY KEY 
 CREATE VIRTUAL TABLE trigrams USING fts5 (
     folded, content = '', detail = none, columnsize = 0, tokenize = 'trigram case_sensitive 1'
 );
+INSERT INTO trigrams (trigrams, rank) VALUES ('automerge', 8), ('hashsize', 8000000);
 
 -- The vocabulary. A term's id is its dimension in the sparse vectors; `chunks` gives its rarity.
-CREATE TABLE terms (id INTEGER PRIMARY KEY AUTOINCREMENT, term TEXT NOT NULL UNIQUE, chunks INTEGER NOT NULL);
+CREATE TABLE terms (id INTEGER PRIMARY KEY, term TEXT NOT NULL UNIQUE, chunks INTEGER NOT NULL);
 
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,   -- also the id of its point in Qdrant

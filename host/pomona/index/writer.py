@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import struct
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -194,13 +195,9 @@ class Writer:
 
     def _add_chunks(self, surface: str, added: Sequence[tuple[int, float | None, Chunk]]) -> None:
         counts = Counter(chain.from_iterable(chunk.terms for _, _, chunk in added))
-        ids = dict(self._db.execute(f"SELECT term, id FROM terms WHERE term {IN_LIST}", [json_list(counts)]))
-        self._db.executemany(
-            "UPDATE terms SET chunks = chunks + ? WHERE id = ?", [(counts[term], known) for term, known in ids.items()]
-        )
-        new = [term for term in counts if term not in ids]
-        self._db.executemany("INSERT INTO terms (term, chunks) VALUES (?, ?)", [(term, counts[term]) for term in new])
-        ids.update(self._db.execute(f"SELECT term, id FROM terms WHERE term {IN_LIST}", [json_list(new)]))
+        sql = """INSERT INTO terms (term, chunks) SELECT key, value FROM json_each(?) WHERE true
+                 ON CONFLICT DO UPDATE SET chunks = chunks + excluded.chunks RETURNING term, id"""
+        ids = dict(self._db.execute(sql, [json.dumps(counts, sort_keys=True)]))
         self._db.executemany(
             "INSERT INTO chunks (item, surface, date, start, end, digest, sparse) VALUES (?, ?, ?, ?, ?, ?, ?)",
             [

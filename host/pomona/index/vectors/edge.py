@@ -65,7 +65,7 @@ class EdgeStore(VectorStore):
             # No graph: a full scan of a million points takes 15 ms, and misses nothing. Only `compact` optimises.
             hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=4, full_scan_threshold=10**9, payload_m=0),
             optimizers=edge.EdgeOptimizersConfig(
-                indexing_threshold=1, default_segment_number=1, deleted_threshold=0.05
+                indexing_threshold=1, default_segment_number=4, deleted_threshold=0.05
             ),
             max_search_threads=1,
         )
