@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from pomona.api import DateRange, fold
@@ -40,6 +40,7 @@ class Retrieval:
         self._filters = filters
         self._parsed = parsed
         self._keywords = keywords
+        self._pairs = set(pairwise(terms(parsed.meaning))) if parsed.meaning.isascii() else set()
         self._words = set(parsed.plain_words)
         self._meaning: Dense | None = None
         self._understood = False
@@ -131,6 +132,9 @@ class Retrieval:
             each.literal = ranking.LITERAL_WEIGHT
             if found_literally and not each.keywords:  # then it stands in for the keywords
                 each.literal += 1 - ranking.MEANING_WEIGHT
+        elif self._pairs and each.keywords:
+            found = self._pairs.intersection(pairwise(terms(text)))
+            each.literal = ranking.LITERAL_WEIGHT * len(found) / len(self._pairs)
         if (author := each.item.author) and (
             author.handle in self._keywords.handles or not self._words.isdisjoint(fold(author.name).split())
         ):
