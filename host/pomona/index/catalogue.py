@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from pomona.index.items import Item, Passage
 
 FORMAT_VERSION = 1
 MAX_TRIGRAMS = 24
+TEXTS_AT_A_TIME = 24
 BUSY_TIMEOUT_SECONDS = 10
 MAPPED_BYTES = 2**31
 
@@ -125,6 +127,12 @@ class Catalogue:
     def text(self, item: int) -> str:
         rows = self.query("SELECT text FROM texts WHERE item = ?", [item])
         return str(rows[0][0]) if rows else ""
+
+    def with_texts(self, items: Iterator[Item]) -> Iterator[tuple[Item, str]]:
+        while batch := list(islice(items, TEXTS_AT_A_TIME)):
+            sql = f"SELECT item, text FROM texts WHERE item {IN_LIST}"
+            texts = dict(self.query(sql, [json_list(item.id for item in batch)]))
+            yield from ((item, texts.get(item.id, "")) for item in batch)
 
     def context(self, item: int) -> str:
         return "".join(row[0] for row in self.query("SELECT context FROM texts WHERE item = ?", [item]))

@@ -33,7 +33,7 @@ from pomona.search.literal import containing, with_phrases
 from pomona.search.parsing import Parsed, parse
 from pomona.search.ranking import Scored, identity
 from pomona.search.reranking import CrossEncoder, reranked
-from pomona.search.retrieval import MAX_POOL, Retrieval
+from pomona.search.retrieval import MAX_POOL, Meaning, Retrieval
 from pomona.search.snippets import occurrences, snippet
 from pomona.search.targets import Target, targets
 from pomona.surface import SourceFaultError
@@ -124,6 +124,7 @@ class Search:
     def _ranked(self, parts: Parts, parsed: Parsed, model: Model | None, limit: int, offset: int) -> list[Hit]:
         if offset + limit > MAX_RANKED_RESULTS:
             raise ToolError(f"A ranked search goes no deeper than {MAX_RANKED_RESULTS} hits.", "Narrow it by a filter.")
+        meaning = Meaning(model, parsed.meaning) if model and any(map(str.isalnum, parsed.meaning)) else None
         catalogue, query = parts.catalogue, self._query
         filters = self.filters(parts)
         if self._literal:
@@ -136,7 +137,7 @@ class Search:
             sum(totals.chunks for totals in catalogue.totals().values()),
             self._call.handles_named(parsed.plain_words[:MAX_NAME_WORDS]),
         )
-        retrieval = Retrieval(parts, [where for where in filters if not where.impossible], parsed, keywords, model)
+        retrieval = Retrieval(parts, [where for where in filters if not where.impossible], parsed, keywords, meaning)
         ranked: Iterator[Scored] = (
             each
             for each in retrieval.ranked(self._call.now, recency=query.recency)

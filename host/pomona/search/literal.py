@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from pomona.api import fold
 from pomona.index.catalogue import Catalogue
@@ -13,11 +15,14 @@ from pomona.search.parsing import Phrase
 
 def holds(text: str, literal: str) -> bool:
     """Whether the text contains the folded `literal`."""
-    if text.isascii():  # most text, and nearly all of it can be ruled out without folding its white space
-        lower = text.lower()
-        if " " not in literal or not all(map(lower.__contains__, literal.split())):
-            return literal in lower
+    if text.isascii():  # most text, which is spared the folding of its white space
+        return _with_any_spacing(literal).search(text.lower()) is not None
     return literal in fold(text)
+
+
+@lru_cache(maxsize=64)
+def _with_any_spacing(literal: str) -> re.Pattern[str]:
+    return re.compile(r"\s+".join(map(re.escape, literal.split())))
 
 
 def containing(
@@ -25,21 +30,19 @@ def containing(
 ) -> Iterator[Item]:
     """The items that hold the folded `literal`, in date order: in the `title`, the `text`, either (`all`), or those
     or their attachments (`files`)."""
-    for item in catalogue.scan(where, [literal], oldest_first=oldest_first):
-        if not literal or holds(_searched(catalogue, item, within), literal):
+    items = catalogue.scan(where, [literal], oldest_first=oldest_first)
+    if not literal or within == "title":
+        yield from (item for item in items if not literal or holds(item.title, literal))
+        return
+    for item, stored in catalogue.with_texts(items):
+        text = stored if within == "files" else item.body(stored)
+        if holds(text if within == "text" else f"{item.title} {text}", literal):
             yield item
 
 
-def _searched(catalogue: Catalogue, item: Item, within: str) -> str:
-    if within == "title":
-        return item.title
-    text = catalogue.text(item.id)
-    text = text if within == "files" else item.body(text)
-    return text if within == "text" else f"{item.title} {text}"
-
-
 def with_phrases(catalogue: Catalogue, where: Filter, phrases: Sequence[Phrase]) -> Iterator[Item]:
-    for item in catalogue.scan(where, [piece for phrase in phrases for piece in phrase.pieces]):
-        text = fold(f"{item.title} {catalogue.text(item.id)}")
+    pieces = [piece for phrase in phrases for piece in phrase.pieces]
+    for item, stored in catalogue.with_texts(catalogue.scan(where, pieces)):
+        text = fold(f"{item.title} {stored}")
         if all(phrase.pattern.search(text) for phrase in phrases):
             yield item

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -21,6 +22,7 @@ from pomona.search.keywords import Keywords
 from pomona.search.literal import containing, holds
 from pomona.search.parsing import Parsed, Timing
 from pomona.search.ranking import Fusion, Scored
+from pomona.search.snippets import neighbours
 
 if TYPE_CHECKING:
     from pomona.index.vectors import Dense
@@ -32,24 +34,36 @@ MIN_PER_SURFACE = 5
 FRESH_DAYS = 7
 
 
+_embedding_threads = ThreadPoolExecutor(thread_name_prefix="pomona-query")
+
+
+class Meaning:
+    """A query's dense vector, which is made on another core while its keywords are searched."""
+
+    def __init__(self, model: Model, text: str) -> None:
+        self.vector = _embedding_threads.submit(model.embed_query, text).result
+        self.model = model.name
+        self.understood = model.knows(text)
+
+
 class Retrieval:
     def __init__(
-        self, parts: Parts, filters: Sequence[Filter], parsed: Parsed, keywords: Keywords, model: Model | None
+        self, parts: Parts, filters: Sequence[Filter], parsed: Parsed, keywords: Keywords, meaning: Meaning | None
     ) -> None:
         self._parts = parts
         self._filters = filters
         self._parsed = parsed
         self._keywords = keywords
         self._pairs = set(pairwise(terms(parsed.meaning))) if parsed.meaning.isascii() else set()
+        self._paired_terms = {term for pair in self._pairs for term in pair}
         self._words = set(parsed.plain_words)
-        self._meaning: Dense | None = None
-        self._understood = False
-        if model and any(map(str.isalnum, parsed.meaning)):
-            self._meaning = model.embed_query(parsed.meaning)
-            self._understood = model.knows(parsed.meaning)
+        self._meaning = meaning
+        self._understood = meaning is not None and meaning.understood
         self._literal = fold(parsed.meaning).strip('"?') or parsed.meaning
         totals = parts.catalogue.totals()
-        self._embedded = {name for name, each in totals.items() if model and each.embedded and each.model == model.name}
+        self._embedded = {
+            name for name, each in totals.items() if meaning and each.embedded and each.model == meaning.model
+        }
         self._major, self._all_terms = keywords.vector(with_minor=False), keywords.vector(with_minor=True)
 
     def ranked(self, now: datetime, *, recency: bool) -> Iterator[Scored]:
@@ -73,22 +87,25 @@ class Retrieval:
             pool *= 4
 
     def _score(self, pool: int, now: datetime | None) -> tuple[list[Scored], bool]:
-        exhausted = True
-        groups: list[set[int]] = []
-        literal: set[int] = set()
-        bm25: dict[int, float] = {}
-        cosines: dict[int, float] = {}
-        for where in self._filters:
-            found = self._literal_candidates(where, pool)
-            exhausted &= len(found) < pool
-            literal |= found
-            for narrowed in filter(None, (where, self._fresh_part(where, now))):
-                lanes = self._candidates(narrowed, pool)
-                exhausted &= all(len(lane) < pool for lane in lanes)
-                groups.append(set().union(*lanes))
-                found = found | groups[-1]
-            bm25 |= self._search(where.surface, self._all_terms, PointFilter(ids=found), len(found))
-            cosines |= self._search(where.surface, self._meaning, PointFilter(ids=found), len(found))
+        literally = {where.surface: self._literal_candidates(where, pool) for where in self._filters}
+        literal = set[int]().union(*literally.values())
+        narrowed = [each for where in self._filters for each in (where, self._fresh_part(where, now)) if each]
+        asked = [(where.surface, point_filter(self._parts.catalogue, where)) for where in narrowed]
+        by_keyword = [self._search(surface, self._major, points, pool) for surface, points in asked]
+        vector = self._meaning.vector() if self._meaning else None
+        by_meaning = [
+            self._search(surface, vector if self._understood else None, points, pool) for surface, points in asked
+        ]
+        bm25 = {} if self._keywords.minor else {chunk: score for lane in by_keyword for chunk, score in lane.items()}
+        cosines = {chunk: cosine for lane in by_meaning for chunk, cosine in lane.items()}
+        close = [{chunk for chunk in lane if lane[chunk] >= ranking.MIN_COSINE} for lane in by_meaning]
+        exhausted = all(len(lane) < pool for lane in (*literally.values(), *by_keyword, *close))
+        groups = [near.union(lane) for near, lane in zip(close, by_keyword, strict=True)]
+        # What one lane found is scored in the other too.
+        for (surface, _), group in zip(asked, groups, strict=True):
+            for query, scores in ((self._all_terms, bm25), (vector, cosines)):
+                unscored = (group | literally[surface]) - scores.keys()
+                scores |= self._search(surface, query, PointFilter(ids=unscored), len(unscored))
         candidates = literal.union(*groups)
         fusion = Fusion(
             best_bm25=max([*bm25.values(), ranking.CONVINCING_MATCH * self._keywords.full_match]),
@@ -96,11 +113,9 @@ class Retrieval:
             meaning_weight=ranking.MEANING_WEIGHT if self._understood else ranking.FOREIGN_SCRIPT_MEANING_WEIGHT,
         )
         fused = {chunk: fusion.parts(bm25.get(chunk, 0.0), cosines.get(chunk)) for chunk in candidates}
-
-        def best(chunks: Collection[int], count: int) -> list[int]:
-            return sorted(chunks, key=lambda chunk: (-sum(fused[chunk]), chunk))[:count]
-
-        shortlist = literal.union(best(candidates, pool), *(best(group, MIN_PER_SURFACE) for group in groups))
+        order = sorted(candidates, key=lambda chunk: (-fused[chunk][0] - fused[chunk][1], chunk))
+        leaders = (islice(filter(group.__contains__, order), MIN_PER_SURFACE) for group in groups)
+        shortlist = literal.union(order[:pool], *leaders)
         scored = []
         for passage in self._parts.catalogue.passages(shortlist):
             chunk = passage.chunk
@@ -109,12 +124,6 @@ class Retrieval:
             if each.relevance > 0:
                 scored.append(each)
         return scored, exhausted and len(shortlist) == len(candidates)
-
-    def _candidates(self, where: Filter, pool: int) -> list[dict[int, float]]:
-        points = point_filter(self._parts.catalogue, where)
-        by_keyword = self._search(where.surface, self._major, points, pool)
-        by_meaning = self._search(where.surface, self._meaning if self._understood else None, points, pool)
-        return [by_keyword, {chunk: cosine for chunk, cosine in by_meaning.items() if cosine >= ranking.MIN_COSINE}]
 
     def _literal_candidates(self, where: Filter, pool: int) -> set[int]:
         """For what keywords cannot express: only common words, symbols, or a part of a word."""
@@ -133,7 +142,7 @@ class Retrieval:
             if found_literally and not each.keywords:  # then it stands in for the keywords
                 each.literal += 1 - ranking.MEANING_WEIGHT
         elif self._pairs and each.keywords:
-            found = self._pairs.intersection(pairwise(terms(text)))
+            found = self._pairs.intersection(neighbours(text.lower(), self._paired_terms))
             each.literal = ranking.LITERAL_WEIGHT * len(found) / len(self._pairs)
         if (author := each.item.author) and (
             author.handle in self._keywords.handles or not self._words.isdisjoint(fold(author.name).split())

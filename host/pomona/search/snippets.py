@@ -1,17 +1,19 @@
-"""Choosing the part of a passage to show."""
+"""Where a passage holds the query's words, and so which part of it to show."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from pomona.api import fold, one_line
 from pomona.api.text import excerpt_at, unfolded_offset
-from pomona.index.terms import WORD, is_unspaced, query_terms
+from pomona.index.terms import WORD, is_unspaced, query_terms, terms
 from pomona.search.parsing import Phrase
 
 SNIPPET_BYTES = 280
 MIN_TRIMMED_CHARS = 4
 MAX_WINDOWS = 40
+MAX_NEIGHBOUR_CHARS = 30
 
 
 def snippet(passage: str, weights: Mapping[str, float], phrases: Sequence[Phrase], literal: str) -> str:
@@ -30,10 +32,10 @@ def snippet(passage: str, weights: Mapping[str, float], phrases: Sequence[Phrase
     return excerpt_at(line, unfolded_offset(line, folded, offset), size)
 
 
-def occurrences(folded: str, terms: Collection[str]) -> list[tuple[int, str, str]]:
-    """Where the text holds each of `terms`, as (offset, term, word)."""
+def occurrences(folded: str, wanted: Collection[str]) -> list[tuple[int, str, str]]:
+    """Where the text holds each of `wanted`, as (offset, term, word)."""
     found = []
-    for term in terms:
+    for term in wanted:
         # Stemming changes at most a word's end, so looking for the rest spares analysing every word.
         start = term if len(term) < MIN_TRIMMED_CHARS else term[:-1]
         at = folded.find(start)
@@ -44,6 +46,13 @@ def occurrences(folded: str, terms: Collection[str]) -> list[tuple[int, str, str
                 found.append((at, term, word[0]))
             at = folded.find(start, at + 1)
     return sorted(found)
+
+
+def neighbours(folded: str, wanted: Collection[str]) -> Iterator[tuple[str, str]]:
+    """The pairs of `wanted` terms that have only stop words between them."""
+    for (at, term, word), (next_at, next_term, _) in pairwise(occurrences(folded, wanted)):
+        if next_at - at < MAX_NEIGHBOUR_CHARS and not any(terms(folded[at + len(word) : next_at])):
+            yield term, next_term
 
 
 def _starts_word(folded: str, at: int) -> bool:
