@@ -30,6 +30,8 @@ async def measure_peer(program: Path, home: Path, queries: Sequence[str]) -> Non
             "HOME": str(home),
             "APPLE_MAIL_INDEX_PATH": f"{folder}/index.db",
             "FASTMCP_CHECK_FOR_UPDATES": "off",
+            "FASTMCP_SHOW_SERVER_BANNER": "false",
+            "FASTMCP_LOG_LEVEL": "ERROR",
         }
         started = time.perf_counter()
         subprocess.run([program, "index"], env=environ, check=True, capture_output=True)
