@@ -55,7 +55,8 @@ def test_a_count_takes_the_dates_of_its_list(mail, client):
     assert client.call("apple_mail_count_messages", before="-1d")["total"] == 0
 
 
-def test_rerank_reaches_the_search(mail, client):
+def test_rerank_reaches_the_search(mac, mail, client):
+    mac.environ["POMONA_RERANK_MODEL"] = "none"
     mail.add_message("Plan", "plan")
     client.index()
     result = client.call("apple_mail_search_messages", query="plan", rerank=True)

@@ -120,8 +120,10 @@ def test_a_forward_names_and_keeps_the_files(writer, original):
 
 
 @pytest.mark.parametrize("number", [None, -1712])
-def test_a_send_without_an_answer_is_never_repeated(writer, app, titles, number):
+def test_a_send_without_an_answer_is_never_repeated(mac, app, titles, number):
     """Traps 14 and 16. Trap 13, one script at a time, is the host's queue."""
+    writer = mac.client(APPLE_MAIL_ALLOW_WRITES="1", APPLE_MAIL_OSASCRIPT_TIMEOUT_MS="1000")
+    writer.answer = True
     app.fail(number, on="send", after_acting=True) if number else app.hang(on="send", after_acting=True)
     error = writer.error(SEND, **NOTE, **NOW)
     assert (error["status"], app.events.count("send"), titles(mailbox="sent")) == ("unknown", 1, ["Hello"])

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from pomona.api import Participant
 from tests.host.fakes import ago, gaps, refs
 
 
@@ -33,6 +34,18 @@ def test_something_recent_is_not_lost_among_many_closer_matches(shelf, search):
     shelf.fill(100, "invoice")
     ref = shelf.put("new", "an invoice came with the parcel of spare parts", date=ago(hours=1))
     assert refs(search("recent invoice"))[0] == ref
+
+
+def test_words_that_stay_together_count_for_more(shelf, search):
+    shelf.put("a", "candidate notes: the final release")
+    ref = shelf.put("b", "final notes: the release candidate")
+    assert refs(search("release candidate review"))[0] == ref
+
+
+def test_naming_an_author_favours_what_they_wrote(shelf, search):
+    shelf.put("a", "a new puppy", people=(Participant("maya@post.example", "Maya", role="to"),))
+    ref = shelf.put("b", "a new puppy", people=(Participant("maya@post.example", "Maya", role="from"),))
+    assert refs(search("maya puppy"))[0] == ref
 
 
 def test_a_quoted_phrase_must_occur(shelf, search):
