@@ -16,6 +16,7 @@ from pomona.host import Host
 from pomona.plugins import installed
 from pomona.toolbox import ServedTool
 
+OWN_WORDS = "Where an app has its own word for folders, such as `MAILBOXES`, its section gives the name to use.\n"
 INTRODUCTION = """\
 # Reference
 
@@ -31,7 +32,7 @@ def reference() -> str:
         host = Host(Path(folder), {"HOME": folder}, own)
     lines = [INTRODUCTION, "## Host\n", *_tools(tool for tool in host.tools.values() if tool.surface is None)]
     lines += _settings(CoreSettings, None, CoreSettings.model_fields)
-    lines += ["## Settings of every app\n", *_settings(Settings, "<app>", Settings.model_fields)]
+    lines += ["## Settings of every app\n", OWN_WORDS, *_settings(Settings, "<app>", Settings.model_fields)]
     for name, plugin in host.plugins.items():
         lines += [f"## {name.title()}\n", *_tools(tool for tool in host.tools.values() if tool.surface == name)]
         model = plugin.settings_class

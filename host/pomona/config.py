@@ -6,7 +6,7 @@ import os
 import plistlib
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -22,6 +22,7 @@ from pomona.relay.location import default_model_cache
 from pomona.search.reranking import DEFAULT_RERANKER
 
 FORMAT_VERSION = 1
+SCOPE_SETTINGS = ("surfaces", "exclude_people", "accounts", "folders", "exclude_accounts", "exclude_folders")
 FILE_NAME = "config.toml"
 
 S = TypeVar("S", bound=BaseModel)
@@ -127,6 +128,29 @@ class Layers:
         self._from_environ = {
             name: value for name, variable in self.variables.items() if (value := environ.get(variable, "").strip())
         }
+        self._prefix = _prefix(surface)
+        self._given = {variable for variable, value in environ.items() if value.strip()}
+
+    def unknown_variables(self, surfaces: Iterable[str]) -> list[str]:
+        """Those that have this class's prefix. A misspelt scope is an error: ignored, it would show too much."""
+        longer = tuple(
+            each for each in map(_prefix, surfaces) if each.startswith(self._prefix) and each != self._prefix
+        )
+        unknown = sorted(
+            variable
+            for variable in self._given.difference(self.variables.values())
+            if variable.startswith(self._prefix) and not variable.startswith(longer)
+        )
+        spellings = {
+            spelling: variable
+            for name, variable in self.variables.items()
+            if name in SCOPE_SETTINGS
+            for spelling in (name.upper(), variable.removeprefix(self._prefix))
+        }
+        for variable in unknown:
+            if close := get_close_matches(variable.removeprefix(self._prefix), spellings, n=1, cutoff=0.75):
+                raise SettingsError(f"Unknown setting {variable}.", f"Did you mean {spellings[close[0]]}?")
+        return unknown
 
     def configured(self, model: type[S]) -> S:
         return self._validated(model, self._from_config, from_environ=False)
@@ -199,7 +223,11 @@ def config_key(model: type[BaseModel], name: str) -> str:
 def variable_name(model: type[BaseModel], surface: str | None, name: str) -> str:
     if named := marker(model.model_fields[name], Variable):
         return named.name
-    return f"{f'APPLE_{surface}' if surface else 'POMONA'}_{config_key(model, name)}".upper()
+    return _prefix(surface) + config_key(model, name).upper()
+
+
+def _prefix(surface: str | None) -> str:
+    return f"APPLE_{surface.upper()}_" if surface else "POMONA_"
 
 
 def mac_locale(home: Path, environ: Mapping[str, str]) -> str:

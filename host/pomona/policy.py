@@ -67,6 +67,7 @@ def _resolve(host: Host, config: ConfigFile, environ: Mapping[str, str]) -> Poli
         notes.append(f"HOME is ignored: the running host reads the stores under {host.mac.home}.")
 
     installed = [*host.plugins, *(failure.name for failure in host.failures)]
+    layers.unknown_variables(installed)  # not reported, since the relay and the launcher have variables of their own
     for section in config.sections.keys() - installed:
         if close := get_close_matches(section, installed, n=1, cutoff=0.75):
             raise SettingsError(f"Unknown section [{section}] in {config.path}.", f"Did you mean [{close[0]}]?")
@@ -87,6 +88,7 @@ def _resolve(host: Host, config: ConfigFile, environ: Mapping[str, str]) -> Poli
     for name, plugin in host.plugins.items():
         try:
             layers = Layers(plugin.settings_class, name, config, environ)
+            unknown_variables = layers.unknown_variables(installed)
             settings, surface_notes = layers.for_client(
                 plugin.settings_class, plugin.host_settings, only_narrow=host.is_service
             )
@@ -97,6 +99,7 @@ def _resolve(host: Host, config: ConfigFile, environ: Mapping[str, str]) -> Poli
         else:
             policy.by_surface[name] = SurfacePolicy(settings, ceiling, narrowing)
             notes += surface_notes
+            notes += [f"{variable} is ignored: there is no such setting." for variable in unknown_variables]
     return policy
 
 

@@ -49,6 +49,24 @@ def test_a_write_tool_exists_only_behind_an_open_gate(mac, install, config, vari
     assert ("apple_toy_scribble" in mac.client(APPLE_TOY_ALLOW_WRITES=variable).tools) == exists
 
 
+@pytest.mark.parametrize(
+    ("variable", "meant"),
+    [
+        ("APPLE_SHELF_EXCLUDE_FOLDER", "APPLE_SHELF_EXCLUDE_FOLDERS"),
+        ("APPLE_SHELF_ACCOUNT", "APPLE_SHELF_ACCOUNTS"),
+        ("POMONA_EXCLUDED_PEOPLE", "POMONA_EXCLUDE_PEOPLE"),
+    ],
+)
+def test_a_misspelt_scope_variable_refuses_what_it_would_have_bounded(mac, stocked, variable, meant):
+    assert meant in mac.client(**{variable: "Diary"}).error("apple_get", refs=["shelf:secret"])["hint"]
+
+
+def test_any_other_unknown_variable_is_only_reported(mac, stocked):
+    client = mac.client(APPLE_SHELF_CACHE_TTL_MS="5")
+    assert refs(client.call("apple_get", refs=["shelf:open"])) == ["shelf:open"]
+    assert "APPLE_SHELF_CACHE_TTL_MS" in client.call("apple_diagnostics")["ignored_settings"][0]
+
+
 def test_a_client_cannot_widen_the_config_files_scope(mac, stocked, crate):
     mac.configure('surfaces = ["shelf"]\n[shelf]\naccounts = ["Work"]')
     client = mac.client(APPLE_SHELF_ACCOUNTS="Work, Home", POMONA_SURFACES="shelf,crate")
