@@ -31,7 +31,7 @@ generate: .venv/.installed-dev
 
 # An hour or more, most of it embedding. The generated Macs and their indexes stay in .bench.
 bench: .venv/.installed-dev .bench/peer
-	PEER=.bench/peer/bin/apple-mail-mcp $(BIN)/python -m benchmarks.scale .bench 1
+	PEER=.bench/peer/bin/apple-mail-mcp $(BIN)/python -m benchmarks.scale .bench 1 mail peer indexing serving references
 	PEER=.bench/peer/bin/apple-mail-mcp $(BIN)/python -m benchmarks.scale .bench 10 mail peer indexing serving
 	$(BIN)/python -m benchmarks.quality
 
