@@ -36,7 +36,7 @@ bench: .venv/.installed-dev .bench/peer
 	$(BIN)/python -m benchmarks.quality
 
 bench-models: | $(UV)
-	$(UV) run --quiet --no-project --with torch,transformers,onnx benchmarks/export_models.py .bench/models
+	$(UV) run --quiet --no-project --with torch,transformers,onnx python -m benchmarks.export_models .bench/models
 
 .bench/peer: | $(UV)
 	$(UV) venv --quiet --python $(PYTHON) $@

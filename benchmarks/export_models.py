@@ -1,4 +1,4 @@
-"""`python benchmarks/export_models.py FOLDER`: the multilingual model and the reranker as ONNX folders.
+"""`python -m benchmarks.export_models FOLDER`: the multilingual model and the reranker as ONNX folders.
 
 For measuring where fastembed's own copies cannot be downloaded. It needs torch, transformers and onnx,
 which `make bench-models` puts in an environment of their own.
