@@ -143,12 +143,19 @@ class Catalogue:
 
     def scan(self, where: Filter, holding: Collection[str] = (), *, oldest_first: bool = False) -> Iterator[Item]:
         """The items that pass, in date order: all that contain the folded strings `holding`, and some that do not."""
-        trigrams = _trigram_query(holding)
-        condition, parameters = where.sql(by_id=bool(trigrams))
-        if trigrams:
-            condition += " AND items.id IN (SELECT rowid FROM trigrams WHERE trigrams MATCH ?)"
-            parameters.append(trigrams)
+        if trigrams := _trigram_query(holding):
+            [(ids, count, size)] = self.query(
+                """SELECT json_group_array(rowid), COUNT(*), (SELECT TOTAL(chunks) FROM totals WHERE surface = ?)
+                   FROM trigrams WHERE trigrams MATCH ?""",
+                [where.surface, trigrams],
+            )
+            # Few candidates are fetched and sorted. Many are met sooner on a walk in date order, which can stop early.
+            few = count**2 < size
+            condition, parameters = where.sql(by_id=few)
+            condition += f" AND {'' if few else '+'}items.id {IN_LIST}"
+            parameters.append(ids)
         else:
+            condition, parameters = where.sql()
             condition += " AND items.fields != ''"  # withheld items have none
         order = "ASC" if oldest_first else "DESC"
         sql = f"SELECT {_ITEM} FROM items WHERE {condition} ORDER BY items.date {order}, items.id {order}"
