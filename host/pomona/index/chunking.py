@@ -8,10 +8,11 @@ import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 from pomona.api import Document, one_line, redact, redact_url
-from pomona.index.terms import terms
+from pomona.index.terms import is_unspaced, terms
 
 CHUNK_BYTES = 1500
 MAX_INDEXED_CHARS = 2_000_000
@@ -24,6 +25,8 @@ BM25_K1 = 1.2
 BM25_B = 0.75
 TYPICAL_CHUNK_TERMS = 50
 CONTEXT_WEIGHT = 0.5
+# A Chinese character gives two terms, and three characters say about as much as one English word that is no stop word.
+UNSPACED_TERM_LENGTH = 1 / 6
 
 _BREAKS = ("\n\n", "\n", ". ", "。", "? ", "! ", "？", "！", "; ", "，", " ")
 
@@ -93,7 +96,7 @@ def storable(text: str) -> str:
 
 
 def _bm25(counts: Counter[str], context: Counter[str]) -> tuple[list[str], bytes]:
-    length = counts.total() + CONTEXT_WEIGHT * context.total()
+    length = _length(counts) + CONTEXT_WEIGHT * _length(context)
     damping = BM25_K1 * (1 - BM25_B + BM25_B * length / TYPICAL_CHUNK_TERMS)
     frequencies: dict[str, float] = dict(counts)
     for term, count in context.items():
@@ -101,3 +104,8 @@ def _bm25(counts: Counter[str], context: Counter[str]) -> tuple[list[str], bytes
     scale = BM25_K1 + 1
     weights = [count * scale / (count + damping) for count in frequencies.values()]
     return list(frequencies), struct.pack(f"<{len(weights)}e", *weights)
+
+
+def _length(counts: Counter[str]) -> float:
+    unspaced = sum(counts[term] for term in filterfalse(str.isascii, counts) if is_unspaced(term))
+    return counts.total() - (1 - UNSPACED_TERM_LENGTH) * unspaced

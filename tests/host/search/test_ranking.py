@@ -48,6 +48,13 @@ def test_naming_an_author_favours_what_they_wrote(shelf, search):
     assert refs(search("maya puppy"))[0] == ref
 
 
+def test_chinese_text_is_not_taken_for_several_times_its_length(shelf, search):
+    english = shelf.put("en", "Atlas: next week we go to Beijing to discuss the budget with the new supplier")
+    chinese = shelf.put("zh", "Atlas 下周我们去北京和新的供应商讨论预算")
+    bm25 = {hit["ref"]: hit["explain"]["bm25"] for hit in search("atlas", explain=True)["items"]}
+    assert bm25[chinese] == pytest.approx(bm25[english], rel=0.1)
+
+
 def test_a_quoted_phrase_must_occur(shelf, search):
     ref = shelf.put("a", "The go, or no-go, meeting")
     shelf.put("b", "no go or go meeting")
