@@ -17,8 +17,8 @@ DEFAULT_RERANKER = "Xenova/ms-marco-MiniLM-L-6-v2"
 MAX_TOKENS = 256
 # The time goes by the length of the text, so short messages can be judged in greater number than long mails.
 MAX_PASSAGES = 50
-MAX_TOTAL_CHARS = 10_000
-MAX_PASSAGE_CHARS = 1000
+MAX_TOTAL_CHARS = 8000
+MAX_PASSAGE_CHARS = 600
 RERANK_WEIGHT = 0.7
 
 
