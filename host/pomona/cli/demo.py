@@ -84,8 +84,8 @@ def _show(client: HostClient, showing: Showing) -> dict[str, Any]:
 
 def _write_and_undo(client: HostClient, showing: Showing) -> dict[str, Any]:
     shown = _show(client, showing)
-    if "undo_id" in shown["result"]:
-        shown["undo"] = _show(client, Showing("Undo that.", "apple_undo", {"confirm": True}))
+    if undo_id := shown["result"].get("undo_id"):
+        shown["undo"] = _show(client, Showing("Undo that.", "apple_undo", {"id": undo_id, "confirm": True}))
     return shown
 
 

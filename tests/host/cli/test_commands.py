@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pomona import __version__
+from pomona.cli.tour import print_tour
 from pomona.relay.link import MAX_MESSAGE_BYTES
 from tests.host.fakes import refs
 
@@ -83,9 +84,14 @@ def test_a_data_folder_that_cannot_be_used_is_named(own_mac):
     assert "Set POMONA_DATA_DIR" in said.stderr
 
 
-def test_the_demo_finds_what_it_looks_for_and_touches_nothing_of_the_users(own_mac):
+def test_the_demo_finds_what_it_looks_for_and_touches_nothing_of_the_users(own_mac, capsys):
     tour = own_mac.json("demo")
     assert tour["index"]["state"] == "done"
     assert tour["searches"]
     assert all(search["items"] for search in tour["searches"])
+    assert [(write["result"]["status"], write["undo"]["result"]["status"]) for write in tour["writes"]] == [
+        ("done",) * 2
+    ]
     assert not own_mac.data_dir.exists()
+    print_tour(tour)
+    assert capsys.readouterr().out.count("✓ done") == 2
