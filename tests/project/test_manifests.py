@@ -1,3 +1,4 @@
+import json
 import tomllib
 
 import pytest
@@ -34,3 +35,8 @@ def test_skill_follows_the_agent_skills_format(name):
 def test_tool_names_fit_claude_codes_limit(mac):
     prefix = f"mcp__plugin_{product()['name']}_{product()['server']}__"
     assert max(len(prefix + name) for name in mac.host.tools) <= 64
+
+
+def test_the_read_tools_take_under_45_kb_of_an_agents_context(client):
+    read_tools = [[tool.name, tool.description, tool.schema] for tool in client.session.tools.values()]
+    assert len(json.dumps(read_tools).encode()) < 45_000

@@ -56,3 +56,12 @@ def test_the_bundle_has_its_entry_point_the_skills_and_the_web_files(tmp_path):
         entry_point = json.loads(bundle.read("manifest.json"))["server"]["entry_point"]
         wanted = {entry_point, "plugins/pomona_notes/skills/apple-notes/SKILL.md", "host/pomona/web/static/app.js"}
         assert wanted <= set(bundle.namelist())
+
+
+def test_trying_writes_asks_first_and_leaves_no_scratch_item(mac, notes):
+    mac.install_osascript()
+    declined = run(mac, "doctor", "--try-writes", stdin="\n", POMONA_SURFACES="notes")
+    assert (declined.returncode, mac.app("notes").events) == (1, [])
+    agreed = run(mac, "doctor", "--try-writes", "--json", stdin="y\n", POMONA_SURFACES="notes")
+    assert json.loads(agreed.stdout) == {"notes": {"make": "ok", "read back": "ok", "remove": "ok"}}
+    assert {note["title"] for note in mac.client().call("apple_notes_list_notes")["items"]} == {"Boiler", "Review"}

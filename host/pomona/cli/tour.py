@@ -36,7 +36,7 @@ def print_tour(results: Result) -> None:
             facts = [str(shown["result"][name]) for name in _WRITE_FACTS if name in shown["result"]]
             _row(text(f"✓ {shown['result']['status']}  ", "green"), text(" · ".join(facts)))
     if results["writes"]:
-        line(text("That went to a stand-in for the app. On your Mac, writes are off until you switch them on.", "dim"))
+        line(text("That went to a slow stand-in for the app. On your Mac, writes are off until you allow them.", "dim"))
 
 
 def _print_searches(searches: Sequence[Result]) -> None:

@@ -89,9 +89,8 @@ def test_the_demo_finds_what_it_looks_for_and_touches_nothing_of_the_users(own_m
     assert tour["index"]["state"] == "done"
     assert tour["searches"]
     assert all(search["items"] for search in tour["searches"])
-    assert [(write["result"]["status"], write["undo"]["result"]["status"]) for write in tour["writes"]] == [
-        ("done",) * 2
-    ]
+    [write] = tour["writes"]
+    assert (write["result"]["status"], write["undo"]["result"]["status"]) == ("done", "undone")
     assert not own_mac.data_dir.exists()
     print_tour(tour)
-    assert capsys.readouterr().out.count("✓ done") == 2
+    assert "✓ undone" in capsys.readouterr().out
