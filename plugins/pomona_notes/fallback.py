@@ -91,11 +91,12 @@ def _folders(account: Mapping[str, Any]) -> Iterator[tuple[Folder, list[str]]]:
     rows = {row["id"]: row for row in account["folders"]}
     parents = {child: key for key, row in rows.items() for child in row["children"]}
     owner = Account(local_id(account["id"]), account["name"])
+    trash = {key for key, row in rows.items() if key not in parents and fold(row["name"]) in TRASH_NAMES}
     for key, row in rows.items():
         lineage = [key]
         while (parent := parents.get(lineage[-1])) and parent not in lineage:
             lineage.append(parent)
-        if fold(rows[lineage[-1]]["name"]) in TRASH_NAMES:
+        if lineage[-1] in trash:
             continue
         default = Preference.MAIN if account["preferred"] else Preference.DEFAULT
         folder = Folder(
@@ -107,6 +108,7 @@ def _folders(account: Mapping[str, Any]) -> Iterator[tuple[Folder, list[str]]]:
             shared=any(rows[each]["shared"] for each in lineage),
             script_id=key,
             preference=default if key == account["defaultFolder"] else Preference.NONE,
+            may_be_trash=not (trash or key in parents or row["children"] or key == account["defaultFolder"]),
         )
         yield folder, row["notes"]
 

@@ -38,6 +38,8 @@ class Folder(Container):
     """Shared itself, or inside a folder that is."""
     script_id: str
     preference: Preference
+    may_be_trash: bool = False
+    """Only without the store: it could be Recently Deleted, under a name that is not known here."""
 
 
 class Note(NamedTuple):

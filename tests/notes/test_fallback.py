@@ -79,6 +79,20 @@ def test_the_scope_holds(mac, notes, denied):
         bounded.error("apple_notes_delete_notes", refs=[ref], confirm=True)
 
 
+@pytest.mark.parametrize("trash_name", ["Recently Deleted", "Nedavno izbrisano"])
+def test_a_trash_of_unknown_name_never_loses_a_note_for_good(mac, notes, denied, trash_name):
+    notes.trash(notes.add_note("Old"))
+    notes.add_note("Filed", folder="Work")
+    notes.add_note("Loose")
+    notes.sql("UPDATE ZICCLOUDSYNCINGOBJECT SET ZTITLE2 = ? WHERE ZFOLDERTYPE = 1", trash_name)
+    with denied():
+        writer = mac.client(APPLE_NOTES_ALLOW_WRITES="1")
+        refs = [item["ref"] for item in writer.call("apple_notes_list_notes")["items"]]
+        items = writer.call("apple_notes_delete_notes", refs=refs, confirm=True)["items"]
+    deleted = {item["title"] for item in items if item["status"] == "deleted"}
+    assert deleted == ({"Filed", "Loose"} if trash_name == "Recently Deleted" else {"Loose"})
+
+
 def test_reading_does_not_open_notes(client, notes, app, denied):
     notes.add_note("Plan")
     app.quit()

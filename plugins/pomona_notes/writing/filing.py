@@ -45,6 +45,11 @@ def delete_notes(ctx: NotesContext, refs: Refs) -> dict[str, object]:
     for ref in dict.fromkeys(refs):
         try:
             note = target(ctx, ref)
+            if note.folder.may_be_trash:
+                raise ToolError(
+                    f"{quoted(note.folder.label)} may be Recently Deleted, where deleting erases for good.",
+                    "Give Full Disk Access, or delete the note in Notes.",
+                )
             notes[note.script_id] = note
         except ToolError as error:
             unknown.append(({"ref": ref}, error))
