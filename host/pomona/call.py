@@ -1,27 +1,19 @@
-"""One tool call's state, and the `Context` through which a plugin sees it."""
+"""One tool call: running it, and the surfaces and people that its client may see."""
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pomona.api import (
-    Context,
     Degraded,
     Directory,
-    Hit,
-    Library,
-    Paging,
     Person,
-    Query,
     Scope,
     Settings,
-    Source,
     StoreState,
     ToolError,
     UnavailableError,
@@ -31,15 +23,11 @@ from pomona.api import (
     normalise_handle,
     quoted,
 )
-from pomona.api.paging import DEFAULT_LIMIT
-from pomona.api.search import DEFAULT_SEARCH_LIMIT
+from pomona.call_context import CallContext
 from pomona.config import SettingsError
 from pomona.policy import Policy, SurfacePolicy
-from pomona.relay.location import make_private
-from pomona.search.engine import Search
 from pomona.surface import Surface, View
 from pomona.toolbox import ServedTool, plain
-from pomona.writing.actions import CallActions
 from pomona.writing.gate import Ask, DryRunEnd, Gate
 
 if TYPE_CHECKING:
@@ -264,100 +252,3 @@ class Call:
             variable = f"APPLE_{(known.surface or '').upper()}_ALLOW_WRITES"
             return ToolError(f"Writes are off for {known.surface}.", f"Only the user can switch them on ({variable}).")
         return UnknownNameError("tool", name, self.tools)
-
-
-class CallContext(Context[Any, Any]):
-    def __init__(
-        self,
-        call: Call,
-        surface: str,
-        tool: str = "",
-        arguments: Mapping[str, Any] | None = None,
-        gate: Gate | None = None,
-    ) -> None:
-        self.state = call
-        self.gate = gate
-        self.surface = surface
-        self.mac = call.host.mac
-        self.zone = call.policy.zone
-        self.now = call.now
-        self._tool = tool
-        self._arguments = arguments or {}
-
-    @property
-    def settings(self) -> Settings:
-        return self.state.policy.of(self.surface).settings
-
-    @property
-    def source(self) -> Source:
-        return self.state.view(self.surface).surface.source
-
-    @property
-    def scope(self) -> Scope:
-        return self.state.view(self.surface).scope
-
-    @property
-    def actions(self) -> CallActions:
-        return CallActions(self.state, self.surface, self._tool, self.gate)
-
-    @property
-    def library(self) -> Library:
-        from pomona.search.library import CallLibrary  # brings numpy
-
-        return CallLibrary(self.state)
-
-    @property
-    def data_folder(self) -> Path:
-        return make_private(self.state.host.data_dir / "plugins" / self.surface)
-
-    def on_behalf_of(self, surface: str) -> CallContext:
-        return CallContext(self.state, surface, self._tool, self._arguments, self.gate)
-
-    @property
-    def surfaces(self) -> list[str]:
-        return self.state.searchable
-
-    @property
-    def agenda_tools(self) -> Mapping[str, str]:
-        return {tool.surface: name for name, tool in self.state.tools.items() if tool.tool.agenda and tool.surface}
-
-    def paging(self, limit: int | None, cursor: str | None, default: int = DEFAULT_LIMIT) -> Paging:
-        own = [self.surface] if self.surface in self.surfaces else self._arguments.get("surfaces") or self.surfaces
-        listed = sorted((key, value) for key, value in self._arguments.items() if key not in ("limit", "cursor"))
-        request = hashlib.blake2b(ascii((self._tool, listed)).encode(), digest_size=3).hexdigest()
-        return Paging.resume(min(limit or default, self.state.max_results([*own, self.surface])), cursor, request)
-
-    def degrade(self, capability: str, reason: str, hint: str) -> None:
-        self.state.degrade(Degraded(capability, reason, hint))
-
-    def echo(self, **fields: object) -> None:
-        self.state.echoes.update(fields)
-
-    def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
-        self.state.progress(done, total, message)
-
-    def search(self, query: Query, limit: int = DEFAULT_SEARCH_LIMIT, offset: int = 0) -> list[Hit]:
-        return Search(self.state, query).hits(limit, offset)
-
-    def matching_ids(self, query: Query) -> list[str]:
-        return Search(self.state, query).ids()
-
-    def person(self, who: str) -> Person:
-        return self.state.person(who)
-
-    def people(self, name: str) -> Sequence[Person]:
-        found = self.state.directory
-        return found[0].find(name, found[1]) if found else ()
-
-    def names(self, handles: Collection[str]) -> Mapping[str, str]:
-        return self.state.names(handles)
-
-    def me(self) -> Person | None:
-        found = self.state.directory
-        return found[0].me(found[1]) if found else None
-
-    def call(self, tool: str, **arguments: object) -> dict[str, Any]:
-        served = self.state.tools.get(tool)
-        if served and served.tool.writes:
-            raise ToolError(f"{tool} writes, so only the client can call it.")
-        return self.state.run(tool, arguments)

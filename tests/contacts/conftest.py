@@ -1,6 +1,7 @@
 import pytest
 
-from pomona.call import Call, CallContext
+from pomona.call import Call
+from pomona.call_context import CallContext
 from pomona_contacts.testing import ContactsBuilder
 
 

@@ -10,7 +10,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pomona.api import Surfaces
-from pomona.call import Call, CallContext
+from pomona.call import Call
+from pomona.call_context import CallContext
 from pomona.index.changes import compare
 from pomona.index.embedding import embedded_share
 from pomona.surface import View

@@ -29,7 +29,8 @@ from pomona.api import (
 from pomona.api.text import cut_page
 from pomona.attachments.extractor import Extractor, readable_format
 from pomona.attachments.formats import MAX_TEXT_CHARS
-from pomona.call import Call, CallContext
+from pomona.call import Call
+from pomona.call_context import CallContext
 from pomona.faults import translated
 
 MAX_GET_BYTES = 4 * TEXT_PAGE_BYTES

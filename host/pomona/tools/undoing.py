@@ -8,7 +8,8 @@ from pydantic import Field
 
 from pomona.api import Cursor, Limit, Page, ToolError, from_unix_time
 from pomona.api.scope import Limits
-from pomona.call import Call, CallContext
+from pomona.call import Call
+from pomona.call_context import CallContext
 from pomona.writing.journal import Write
 
 _WHY_NOT = {
