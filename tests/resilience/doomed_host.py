@@ -64,7 +64,7 @@ def shrink(step):
         finished = Child.finished
         Child.finished = lambda child, wait: finished(child, wait or None)
     if step in COMPACTING:
-        indexer.MAX_LOOSE_POINTS_AT_REST = indexer.MAX_LOOSE_POINTS_WHILE_EMBEDDING = 25
+        indexer.MAX_LOOSE_POINTS_AT_REST = indexer.MAX_LOOSE_POINTS_AT_WORK = 25
 
 
 def record_embeddings(record):
