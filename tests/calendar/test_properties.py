@@ -13,6 +13,7 @@ from dateutil.rrule import rrulestr
 from pomona_calendar.testing import Every
 
 SEEDS = range(4 * int(os.environ.get("POMONA_SOAK", "1")))
+YEAR = 2024  # in the past, since free time in a range that is under way depends on the clock
 VIEWERS = ["America/Los_Angeles", "Asia/Shanghai", "Pacific/Kiritimati", "Europe/London"]
 ZONES = [*VIEWERS, "Australia/Lord_Howe", "Asia/Kathmandu", "America/Santiago"]
 WEEKDAYS = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"]
@@ -39,7 +40,7 @@ def add_random_series(dice, store, ical, title):
     frequency, interval = dice.choice(["DAILY", "WEEKLY", "WEEKLY", "MONTHLY", "YEARLY"]), dice.choice([1, 1, 2, 3, 5])
     parts = random_parts(dice, frequency)
     rule = icalendar.vRecur({"FREQ": frequency, "INTERVAL": interval, **parts})
-    seed = datetime.combine(date(2024, 6, 1) + timedelta(dice.randrange(700)), time(dice.randint(3, 22), 30))
+    seed = datetime.combine(date(YEAR - 2, 6, 1) + timedelta(dice.randrange(700)), time(dice.randint(3, 22), 30))
     # iCalendar leaves a series undefined whose start is not on its rule.
     walls = list(rrulestr(rule.to_ical().decode(), dtstart=seed).xafter(seed, 400, inc=True)) or [seed]
     kind = dice.choice(["all day", "floating", *ZONES])
@@ -63,7 +64,7 @@ def add_random_series(dice, store, ical, title):
     master = icalendar.Event.new(uid=title, summary=title, start=start, end=start + length)
     master.add("RRULE", rule)
     ical.add_component(master)
-    real = [wall for wall in walls[: count or None] if wall.year == 2026 and (not until or written(wall) <= until)]
+    real = [wall for wall in walls[: count or None] if wall.year == YEAR and (not until or written(wall) <= until)]
     for wall in dice.sample(real, min(len(real), 4)):
         if dice.random() < 0.5:
             store.skip(ref, written(wall))
@@ -87,7 +88,7 @@ def random_calendar(seed, mac, store, series):
     with store:
         for number in range(series):
             add_random_series(dice, store, ical, f"Series {number}")
-    first = date(2026, 1, 1) + timedelta(dice.randrange(330))
+    first = date(YEAR, 1, 1) + timedelta(dice.randrange(330))
     last, margin = first + timedelta(days=120), timedelta(days=5)
     low, high = instant(first, viewer), instant(last + timedelta(days=1), viewer)
     events = [
