@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from urllib.parse import quote
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
-from pomona.api import make_ref, split_ref, to_apple_time
+from pomona.api import StoreBuilder, make_ref, split_ref, to_apple_time
 from pomona_calendar.clock import DAY, FLOATING
 from pomona_calendar.models import SURFACE, Response
 from pomona_calendar.rules import Frequency
@@ -83,34 +81,22 @@ class Every:
     until: date | None = None
 
 
-class CalendarBuilder:
-    """Creates the store under `home`, or opens the one there. Each call commits; `with` makes many calls one commit.
+class CalendarBuilder(StoreBuilder):
+    """Creates the store under `home`, or opens the one there.
 
     Wherever it takes a time, a `date` is all day, a naive `datetime` floats, and an aware one has its zone.
     """
 
     def __init__(self, home: Path, path: Path = STORE_PATH) -> None:
-        self.path = home / path
-        self._connection: sqlite3.Connection | None = None
+        super().__init__(home / path)
         self._identities: dict[tuple[str, str], int] = {}
         self.path.parent.mkdir(parents=True, exist_ok=True)
         if not self.path.exists():
             self._create()
 
-    def __enter__(self) -> Self:
-        self._connection = sqlite3.connect(self.path, isolation_level=None)
-        self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; BEGIN IMMEDIATE")
-        return self
-
-    def __exit__(self, error_type: object, *_: object) -> None:
-        connection, self._connection = self._connection, None
-        if connection:
-            connection.execute("ROLLBACK" if error_type else "COMMIT")
-            connection.close()
-
     def calendar(self, name: str, account: str = "iCloud", **columns: object) -> int:
         """The primary key of a calendar, which is made, with `columns`, if it is new."""
-        with self._transaction():
+        with self.transaction():
             stores = self.sql("SELECT ROWID FROM Store WHERE name = ?", account)
             store = stores[0][0] if stores else self.insert("Store", name=account, type=CALDAV, persistent_id=_uuid())
             if found := self.sql("SELECT ROWID FROM Calendar WHERE title = ? AND store_id = ?", name, store):
@@ -135,7 +121,7 @@ class CalendarBuilder:
 
         `columns` are those of `CalendarItem`, such as `description` and `status`.
         """
-        with self._transaction():
+        with self.transaction():
             now = to_apple_time(datetime.now(UTC))
             row = {
                 **dict.fromkeys(("status", "availability", "hidden", "phantom_master", "orig_item_id"), 0),
@@ -168,7 +154,7 @@ class CalendarBuilder:
             return make_ref(SURFACE, str(row["UUID"]))
 
     def edit(self, ref: str, *, location: str | None = None, **columns: object) -> None:
-        with self._transaction():
+        with self.transaction():
             pk = self.pk(ref)
             self.update("CalendarItem", pk, **{"last_modified": to_apple_time(datetime.now(UTC))} | columns)
             if location is not None:
@@ -196,7 +182,7 @@ class CalendarBuilder:
 
     def cache(self, ref: str, starts: Iterable[datetime], length: timedelta = timedelta(hours=1)) -> None:
         """Put occurrences in the cache, with a row for each day that they touch in the zone of `starts`."""
-        with self._transaction():
+        with self.transaction():
             pk = self.pk(ref)
             for start in starts:
                 day = datetime.combine(start.date(), time.min, start.tzinfo)
@@ -219,7 +205,7 @@ class CalendarBuilder:
         return int(self.sql("SELECT ROWID FROM CalendarItem WHERE UUID = ?", split_ref(ref)[1])[0][0])
 
     def insert(self, table: str, **columns: object) -> int:
-        with self._transaction() as connection:
+        with self.transaction() as connection:
             sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
             return connection.execute(sql, list(columns.values())).lastrowid or 0
 
@@ -227,18 +213,8 @@ class CalendarBuilder:
         assignments = ", ".join(f"{name} = ?" for name in columns)
         self.sql(f"UPDATE {table} SET {assignments} WHERE ROWID = ?", *columns.values(), pk)
 
-    def sql(self, statement: str, *parameters: object) -> list[Any]:
-        with self._transaction() as connection:
-            return connection.execute(statement, parameters).fetchall()
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with nullcontext() if self._connection else self:
-            assert self._connection
-            yield self._connection
-
     def _create(self) -> None:
-        with self._transaction():
+        with self.transaction():
             for table, fields in (TABLES | KEYLESS_TABLES).items():
                 key = ["ROWID INTEGER PRIMARY KEY AUTOINCREMENT"] if table in TABLES else []
                 columns = [each.replace(":", " ") if ":" in each else f"{each} INTEGER" for each in fields.split()]

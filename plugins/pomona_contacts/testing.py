@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any, Self
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
-from pomona.api import ACCOUNTS_PATH, make_ref, split_ref, to_apple_time
+from pomona.api import ACCOUNTS_PATH, StoreBuilder, make_ref, split_ref, to_apple_time
 from pomona_contacts.decoders import stored_label
 from pomona_contacts.models import ID_SUFFIX, SURFACE
 from pomona_contacts.source import LOCAL_ACCOUNT
@@ -53,17 +53,17 @@ _OTHER_DDL = """
 _DEFAULT_LABELS = {"phones": "mobile", "urls": "home page"}
 
 
-class ContactsBuilder:
+class ContactsBuilder(StoreBuilder):
     """Creates one account's store under `home`, or opens the one there, with the empty root store beside it.
 
-    Each call commits; `with` makes many calls one commit. `schema` is DDL to use in place of the builder's own.
+    `schema` is DDL to use in place of the builder's own.
     """
 
     def __init__(self, home: Path, account: str = "iCloud", *, schema: str | None = None) -> None:
-        self._connection: sqlite3.Connection | None = None
         self.account_id = str(uuid5(NAMESPACE_URL, f"contacts/{account}")).upper()
         root = home / FOLDER / FILE_NAME
-        self.path = root if account == LOCAL_ACCOUNT.name else root.parent / "Sources" / self.account_id / FILE_NAME
+        folder = root.parent if account == LOCAL_ACCOUNT.name else root.parent / "Sources" / self.account_id
+        super().__init__(folder / FILE_NAME)
         if self.path != root and not self.path.exists():
             _name_account(home, self.account_id, account)
         for path in (root, self.path):
@@ -74,19 +74,9 @@ class ContactsBuilder:
     def at(cls, path: Path) -> Self:
         """Open a store that exists."""
         builder = cls.__new__(cls)
-        builder._connection, builder.path, builder.account_id = None, path, path.parent.name
+        StoreBuilder.__init__(builder, path)
+        builder.account_id = path.parent.name
         return builder
-
-    def __enter__(self) -> Self:
-        self._connection = sqlite3.connect(self.path, isolation_level=None)
-        self._connection.executescript("PRAGMA synchronous = OFF; BEGIN IMMEDIATE")
-        return self
-
-    def __exit__(self, error_type: object, *_: object) -> None:
-        connection, self._connection = self._connection, None
-        if connection:
-            connection.execute("ROLLBACK" if error_type else "COMMIT")
-            connection.close()
 
     def add_contact(
         self,
@@ -103,7 +93,7 @@ class ContactsBuilder:
         unique_id = unique_id or f"{str(uuid4()).upper()}{ID_SUFFIX}"
         ref = make_ref(SURFACE, unique_id.removesuffix(ID_SUFFIX))
         first, _, last = name.partition(" ")
-        with self._transaction():
+        with self.transaction():
             key = self._insert(
                 RECORDS,
                 Z_ENT=self._entity("ABCDContact"),
@@ -125,7 +115,7 @@ class ContactsBuilder:
         `phones`, `emails`, `addresses` and the rest of `LIST_TABLES`. `company` is a flag, `birthday` a date (of 1604
         if it has no year), and `dates` a mapping from labels to dates.
         """
-        with self._transaction():
+        with self.transaction():
             key = self._key(ref)
             columns: dict[str, object] = {"ZMODIFICATIONDATE": to_apple_time(datetime.now(UTC))}
             for name, value in details.items():
@@ -146,7 +136,7 @@ class ContactsBuilder:
             self.sql(f"UPDATE {RECORDS} SET {assignments} WHERE Z_PK = ?", *columns.values(), key)
 
     def delete(self, ref: str) -> None:
-        with self._transaction():
+        with self.transaction():
             key = self._key(ref)
             self.edit(ref, note=None, dates={}, **dict.fromkeys(LIST_TABLES, ()))
             self.sql("DELETE FROM Z_22PARENTGROUPS WHERE Z_22CONTACTS = ?", key)
@@ -154,7 +144,7 @@ class ContactsBuilder:
 
     def group(self, name: str, parent: str | None = None) -> int:
         """The row of the group with that name, which is made if need be."""
-        with self._transaction():
+        with self.transaction():
             entity = self._entity("ABCDGroup")
             if found := self.sql(f"SELECT Z_PK FROM {RECORDS} WHERE Z_ENT = ? AND ZNAME = ?", entity, name):
                 return int(found[0][0])
@@ -162,17 +152,6 @@ class ContactsBuilder:
             if parent:
                 self.sql("INSERT INTO Z_18PARENTGROUPS VALUES (?, ?)", key, self.group(parent))
             return key
-
-    def sql(self, statement: str, *parameters: object) -> list[Any]:
-        """Run any statement, to make a store that is odd in some way."""
-        with self._transaction() as connection:
-            return connection.execute(statement, parameters).fetchall()
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with nullcontext() if self._connection else self:
-            assert self._connection
-            yield self._connection
 
     def _insert(self, table: str, **values: object) -> int:
         marks = ", ".join("?" * len(values))

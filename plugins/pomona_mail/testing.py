@@ -7,18 +7,18 @@ import plistlib
 import re
 import shutil
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from datetime import UTC, datetime
 from email.utils import getaddresses
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from unicodedata import normalize
 from urllib.parse import quote, unquote
 from uuid import NAMESPACE_DNS, uuid4, uuid5
 
-from pomona.api import ACCOUNTS_PATH, make_ref
+from pomona.api import ACCOUNTS_PATH, StoreBuilder, make_ref
 from pomona_mail.composing import Attached, compose, emlx
 from pomona_mail.decoders.emlx import unwrap
 from pomona_mail.decoders.mime import parse
@@ -42,17 +42,16 @@ def rowid_of(ref: str) -> int:
     return int(ref.partition(":")[2].partition("-")[0])
 
 
-class MailBuilder:
-    """Creates the store under `home`, or opens the one there. Each call commits; `with` makes many calls one commit.
+class MailBuilder(StoreBuilder):
+    """Creates the store under `home`, or opens the one there.
 
     `schema` is SQL to create it with, such as a dump of a real store's.
     """
 
     def __init__(self, home: Path, schema: str | None = None) -> None:
         self.root = home / MAIL_PATH / VERSION
-        self.path = self.root / INDEX_PATH
+        super().__init__(self.root / INDEX_PATH)
         self._accounts_path = home / ACCOUNTS_PATH
-        self._connection: sqlite3.Connection | None = None
         self._mailboxes: dict[tuple[str, str], tuple[int, int | None]] = {}
         self._folders: dict[tuple[int, int], Path] = {}
         if not self.path.exists():
@@ -63,21 +62,6 @@ class MailBuilder:
                 connection.executescript(
                     f"PRAGMA synchronous = OFF; BEGIN; {schema}; COMMIT; PRAGMA journal_mode = WAL"
                 )
-
-    def __enter__(self) -> Self:
-        self._connection = sqlite3.connect(self.path, isolation_level=None)
-        self._connection.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -200000; BEGIN IMMEDIATE")
-        return self
-
-    def __exit__(self, error_type: object, *_: object) -> None:
-        connection, self._connection = self._connection, None
-        if connection:
-            connection.execute("ROLLBACK" if error_type else "COMMIT")
-            connection.close()
-
-    def sql(self, statement: str, *parameters: object) -> list[Any]:
-        with self._open() as connection:
-            return connection.execute(statement, parameters).fetchall()
 
     def add_account(self, name: str, address: str | None = None, *, gmail: bool = False, scheme: str = "imap") -> str:
         """Returns its id. An account that a message names is made as needed, so this is for its address or kind."""
@@ -141,7 +125,7 @@ class MailBuilder:
     ) -> str:
         """Returns its ref. `reply_to` is the ref of the message that it answers. Messages with one `message_id` are
         copies. `raw` replaces the RFC 5322 bytes that would be composed. Attachments are detached, as Mail does it."""
-        with self._open():
+        with self.transaction():
             date = date or datetime.now(UTC)
             message_id = message_id or f"{uuid4()}@mail.example"
             hashed = int.from_bytes(hashlib.blake2b(message_id.encode(), digest_size=8).digest()) >> 1
@@ -200,7 +184,7 @@ class MailBuilder:
 
     def row(self, ref: str | int) -> dict[str, Any]:
         """A message's columns, with `message_id_header`; empty if it is gone. It takes a ROWID too."""
-        with self._open() as connection:
+        with self.transaction() as connection:
             cursor = connection.execute(
                 """SELECT m.*, message_id_header FROM messages m LEFT JOIN message_global_data g
                    ON g.ROWID = global_message_id WHERE m.ROWID = ?""",
@@ -220,13 +204,13 @@ class MailBuilder:
     def set_flags(self, ref: str | int, **columns: object) -> None:
         """Set `read`, `flagged`, `flag_color` or `deleted`."""
         assigned = ", ".join(f"{name} = ?" for name in columns)
-        with self._open():
+        with self.transaction():
             self.sql(f"UPDATE messages SET {assigned} WHERE ROWID = ?", *columns.values(), _rowid(ref))
             self.sql("UPDATE messages SET flags = read | deleted << 1 | flagged << 4 WHERE ROWID = ?", _rowid(ref))
 
     def move(self, ref: str | int, mailbox: str, account: str = "Work", leaving: int | None = None) -> int:
         """Returns its new ROWID. Between Gmail's labels it keeps the old one, and loses the label `leaving`."""
-        with self._open():
+        with self.transaction():
             old, row, path = _rowid(ref), self.row(ref), self.file(ref)
             box, holder = self._mailbox(account, mailbox)
             new = old
@@ -249,19 +233,13 @@ class MailBuilder:
             return new
 
     def remove(self, ref: str | int) -> None:
-        with self._open():
+        with self.transaction():
             self.file(ref).unlink(missing_ok=True)
             self.sql("DELETE FROM labels WHERE message_id = ?", _rowid(ref))
             self.sql("DELETE FROM messages WHERE ROWID = ?", _rowid(ref))
 
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
-        with nullcontext() if self._connection else self:
-            assert self._connection
-            yield self._connection
-
     def _insert(self, table: str, **values: object) -> int:
-        with self._open() as connection:
+        with self.transaction() as connection:
             statement = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
             return connection.execute(statement, list(values.values())).lastrowid or 0
 

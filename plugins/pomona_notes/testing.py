@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
 from uuid import uuid4
 
-from pomona.api import make_ref, to_apple_time
+from pomona.api import StoreBuilder, make_ref, to_apple_time
 from pomona_notes.decoders import decode_body
 from pomona_notes.encoders import Fields, encode_body, encode_transcript, parse_markdown
 from pomona_notes.models import INLINE_UTI, OBJECT, SURFACE, Block, Embed, ParagraphStyle, Run, Style
@@ -53,12 +50,11 @@ class Attached:
     parts: Sequence[Attached] = ()
 
 
-class NotesBuilder:
-    """Creates the store under `home`, or opens the one there. Each call commits; `with` makes many calls one commit."""
+class NotesBuilder(StoreBuilder):
+    """Creates the store under `home`, or opens the one there."""
 
     def __init__(self, home: Path) -> None:
-        self.path = home / STORE_PATH
-        self._connection: sqlite3.Connection | None = None
+        super().__init__(home / STORE_PATH)
         self._folders: dict[tuple[str, str], int] = {}
         self.path.parent.mkdir(parents=True, exist_ok=True)
         if not self.path.exists():
@@ -66,17 +62,9 @@ class NotesBuilder:
         self._entities = dict(self.sql("SELECT Z_NAME, Z_ENT FROM Z_PRIMARYKEY"))
         self._columns = {name for (name,) in self.sql("SELECT name FROM pragma_table_info(?)", OBJECTS)}
 
-    def __enter__(self) -> Self:
-        self._connection = sqlite3.connect(self.path, isolation_level=None)
-        self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; BEGIN IMMEDIATE")
-        return self
-
     def __exit__(self, error_type: object, *_: object) -> None:
-        connection, self._connection = self._connection, None
         self._folders.clear()
-        if connection:
-            connection.execute("ROLLBACK" if error_type else "COMMIT")
-            connection.close()
+        super().__exit__(error_type)
 
     def add_note(
         self,
@@ -96,7 +84,7 @@ class NotesBuilder:
 
         `body` is Markdown (see `encoders.parse_markdown`), or with `plain` is stored as it is.
         """
-        with self._transaction():
+        with self.transaction():
             identifier = _identifier()
             pk = self._insert(
                 "ICNote",
@@ -127,7 +115,7 @@ class NotesBuilder:
         attachments: Sequence[Attached] = (),
     ) -> None:
         """Replace the first line with `title`, or the rest with `body`, or add attachments."""
-        with self._transaction():
+        with self.transaction():
             pk = self._pk(ref)
             first, rest = _split_first_line(
                 decode_body(self.sql("SELECT ZDATA FROM ZICNOTEDATA WHERE ZNOTE = ?", pk)[0][0])
@@ -146,7 +134,7 @@ class NotesBuilder:
 
     def rewrite(self, ref: str, runs: Sequence[Run]) -> None:
         """Replace all of a note's body."""
-        with self._transaction():
+        with self.transaction():
             self._write(self._pk(ref), runs, "")
             self.update(ref, ZMODIFICATIONDATE1=_stored(None))
 
@@ -160,7 +148,7 @@ class NotesBuilder:
 
     def move(self, ref: str, folder: str, account: str | None = None) -> None:
         """Move a note, by default within its account. As in Notes, its date stays."""
-        with self._transaction():
+        with self.transaction():
             pk = self._pk(ref)
             account = account or self._account_of(pk, "ZNAME")
             self._update(pk, ZFOLDER=self._folder(folder, account), ZACCOUNT7=self._account(account))
@@ -175,14 +163,14 @@ class NotesBuilder:
 
     def lock(self, ref: str) -> None:
         """Lock a note. Its attachment rows stay legible, so that a test can tell if they are read."""
-        with self._transaction():
+        with self.transaction():
             self.update(ref, ZISPASSWORDPROTECTED=1, ZSNIPPET=None)
             self.set_body(ref, b"bplist00" + uuid4().bytes)
             self.sql("UPDATE ZICNOTEDATA SET ZCRYPTOTAG = ? WHERE ZNOTE = ?", uuid4().bytes, self._pk(ref))
 
     def add_folder(self, path: str, account: str = "iCloud") -> str:
         """Make a folder, with those around it, and return its identifier."""
-        with self._transaction():
+        with self.transaction():
             return str(self.sql(f"SELECT ZIDENTIFIER FROM {OBJECTS} WHERE Z_PK = ?", self._folder(path, account))[0][0])
 
     def set_body(self, ref: str, blob: bytes | None) -> None:
@@ -193,20 +181,9 @@ class NotesBuilder:
         """Set columns of the row with that ref or identifier."""
         self._update(self._pk(ref), **columns)
 
-    def sql(self, statement: str, *parameters: object) -> list[Any]:
-        """Run any statement."""
-        with self._transaction() as connection:
-            return connection.execute(statement, parameters).fetchall()
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with nullcontext() if self._connection else self:
-            assert self._connection
-            yield self._connection
-
     def _create(self) -> None:
         columns = ", ".join(f"{name} {kind}" for kind, names in COLUMNS.items() for name in names.split())
-        with self._transaction() as connection:
+        with self.transaction() as connection:
             connection.execute(f"CREATE TABLE {OBJECTS} (Z_PK INTEGER PRIMARY KEY, {columns})")
             connection.execute(
                 """CREATE TABLE ZICNOTEDATA

@@ -5,14 +5,13 @@ from __future__ import annotations
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, time
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from uuid import NAMESPACE_OID, UUID, uuid4, uuid5
 
-from pomona.api import make_ref, split_ref, to_apple_time
+from pomona.api import StoreBuilder, make_ref, split_ref, to_apple_time
 from pomona_reminders.layout import LISTS, OBJECTS, REMINDERS
 from pomona_reminders.models import PRIORITY_NUMBERS, SURFACE, Priority
 from pomona_reminders.store import STORES_PATH
@@ -64,15 +63,14 @@ FREQUENCIES = ("daily", "weekly", "monthly", "yearly")
 WEEKDAYS = ("SU", "MO", "TU", "WE", "TH", "FR", "SA")
 
 
-class RemindersBuilder:
-    """One account's store under `home`, created if need be. Each call commits; `with` makes many calls one commit.
+class RemindersBuilder(StoreBuilder):
+    """One account's store under `home`, created if need be.
 
     `schema` is DDL of the split layout, to use in place of the builder's own. `path` opens that very file.
     """
 
     def __init__(self, home: Path, account: str = "iCloud", *, schema: str = "", path: Path | None = None) -> None:
-        self.path = path or home / STORES_PATH / f"Data-{str(uuid5(NAMESPACE_OID, account)).upper()}.sqlite"
-        self._connection: sqlite3.Connection | None = None
+        super().__init__(path or home / STORES_PATH / f"Data-{str(uuid5(NAMESPACE_OID, account)).upper()}.sqlite")
         self._lists: dict[str, int] = {}
         self.path.parent.mkdir(parents=True, exist_ok=True)
         new = not self.path.exists()
@@ -85,21 +83,13 @@ class RemindersBuilder:
         found = self.sql(f"SELECT min(Z_PK) FROM {OBJECTS} WHERE Z_ENT = ?", self._entities.get("REMCDAccount"))
         self._account = found[0][0]
 
-    def __enter__(self) -> Self:
-        self._connection = sqlite3.connect(self.path, isolation_level=None)
-        self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; BEGIN IMMEDIATE")
-        return self
-
     def __exit__(self, error_type: object, *_: object) -> None:
-        connection, self._connection = self._connection, None
         self._lists.clear()
-        if connection:
-            connection.execute("ROLLBACK" if error_type else "COMMIT")
-            connection.close()
+        super().__exit__(error_type)
 
     def add_list(self, path: str, *, smart: bool = False, **columns: object) -> str:
         """Add a list, or find it, and return its id. In "Home/Garden", Home is a group."""
-        with self._transaction():
+        with self.transaction():
             pk = self._list(path)
             if smart:
                 kind = "com.apple.reminders.smartlist.custom"
@@ -126,7 +116,7 @@ class RemindersBuilder:
         """Add a reminder and return its ref. A `due` that is a date is all-day, and a naive time is floating."""
         made = to_apple_time(created or datetime.now(UTC))
         done = to_apple_time(completed) if isinstance(completed, datetime) else made if completed else None
-        with self._transaction():
+        with self.transaction():
             values = {
                 "ZCKIDENTIFIER": str(uuid4()).upper(),
                 "ZTITLE": title,
@@ -161,7 +151,7 @@ class RemindersBuilder:
 
     def add_alarm(self, ref: str, when: datetime | float | str, *, leaving: bool = False) -> None:
         """An alarm at a time, some seconds from the due date, or at a place."""
-        with self._transaction():
+        with self.transaction():
             alarm = self.insert("REMCDAlarm", ZREMINDER=self.pk(ref))
             if isinstance(when, datetime):
                 moment = when.astimezone(UTC) if when.tzinfo else when
@@ -190,7 +180,7 @@ class RemindersBuilder:
 
     def add_section(self, list: str, name: str, refs: Sequence[str]) -> None:
         column = "ZMEMBERSHIPSOFREMINDERSINSECTIONSASDATA"
-        with self._transaction():
+        with self.transaction():
             pk, section = self._list(list), str(uuid4()).upper()
             self.insert("REMCDListSection", ZLIST=pk, ZDISPLAYNAME=name, ZCKIDENTIFIER=section)
             members = json.loads(self.sql(f"SELECT {column} FROM {LISTS} WHERE Z_PK = ?", pk)[0][0] or "{}")
@@ -199,7 +189,7 @@ class RemindersBuilder:
 
     def update(self, ref: str, **columns: object) -> None:
         """Set a reminder's columns, as an edit does."""
-        with self._transaction():
+        with self.transaction():
             self._set(REMINDERS, self.pk(ref), {"ZLASTMODIFIEDDATE": to_apple_time(datetime.now(UTC)), **columns})
 
     def delete(self, ref: str) -> None:
@@ -217,13 +207,9 @@ class RemindersBuilder:
             values |= {"ZACCOUNT": self._account, "ZMARKEDFORDELETION": 0}
         values |= columns
         names, marks = ", ".join(values), ", ".join("?" * len(values))
-        with self._transaction() as connection:
+        with self.transaction() as connection:
             statement = f"INSERT INTO {TABLES.get(entity, OBJECTS)} ({names}) VALUES ({marks})"
             return connection.execute(statement, list(values.values())).lastrowid or 0
-
-    def sql(self, statement: str, *parameters: object) -> list[Any]:
-        with self._transaction() as connection:
-            return connection.execute(statement, parameters).fetchall()
 
     def _list(self, path: str, *, group: bool = False) -> int:
         if path not in self._lists:
@@ -244,12 +230,6 @@ class RemindersBuilder:
         connection.executemany("INSERT INTO Z_PRIMARYKEY (Z_NAME, Z_ENT) VALUES (?, ?)", ENTITIES.items())
         connection.execute("COMMIT")
         connection.close()
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with nullcontext() if self._connection else self:
-            assert self._connection
-            yield self._connection
 
 
 def due_columns(due: date | datetime | None) -> dict[str, object]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import plistlib
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
-from pomona.api import make_ref, redact_url, to_apple_time
+from pomona.api import StoreBuilder, make_ref, redact_url, to_apple_time
 from pomona_safari.bookmarks import FOLDER, ID_PREFIX, LEAF, READING_LIST, SHOWN_NAMES
 from pomona_safari.profiles import (
     BOOKMARKS_FILE,
@@ -41,16 +40,15 @@ SCHEMA = """
 """
 
 
-class HistoryBuilder:
+class HistoryBuilder(StoreBuilder):
     """Creates a profile's history under `home`, or opens the one there. Without `profile` it is the default one's.
 
-    Each call commits; `with` makes many calls one commit. `schema` is DDL to use in place of the builder's own.
+    `schema` is DDL to use in place of the builder's own.
     """
 
     def __init__(self, home: Path, profile: str | None = None, *, schema: str = SCHEMA) -> None:
-        self._connection: sqlite3.Connection | None = None
         self.profile_id = str(uuid5(NAMESPACE_URL, f"safari/{profile}")).upper() if profile else DEFAULT_PROFILE
-        self.path = home / (CONTAINER / "Profiles" / self.profile_id if profile else LIBRARY) / HISTORY_FILE
+        super().__init__(home / (CONTAINER / "Profiles" / self.profile_id if profile else LIBRARY) / HISTORY_FILE)
         if not self.path.exists():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.path)) as connection:
@@ -58,20 +56,9 @@ class HistoryBuilder:
             if profile:
                 _name_profile(home, self.profile_id, profile)
 
-    def __enter__(self) -> Self:
-        self._connection = sqlite3.connect(self.path, isolation_level=None)
-        self._connection.executescript("PRAGMA synchronous = OFF; BEGIN IMMEDIATE")
-        return self
-
-    def __exit__(self, error_type: object, *_: object) -> None:
-        connection, self._connection = self._connection, None
-        if connection:
-            connection.execute("ROLLBACK" if error_type else "COMMIT")
-            connection.close()
-
     def visit(self, url: str, title: str | None = "", *times: datetime, redirected_from: str | None = None) -> str:
         """Add a visit at each of `times`, or one now, and return the page's ref."""
-        with self._transaction():
+        with self.transaction():
             for time in times or [datetime.now(UTC)]:
                 hop = self._visit(redirected_from, "", time) if redirected_from else None
                 visit = self._visit(url, title, time, hop)
@@ -81,20 +68,9 @@ class HistoryBuilder:
 
     def forget(self, url: str) -> None:
         """Remove a page from the history."""
-        with self._transaction():
+        with self.transaction():
             for (item,) in self.sql("DELETE FROM history_items WHERE url = ? RETURNING id", url):
                 self.sql("DELETE FROM history_visits WHERE history_item = ?", item)
-
-    def sql(self, statement: str, *parameters: object) -> list[Any]:
-        """Run any statement, to make a store that is odd in some way."""
-        with self._transaction() as connection:
-            return connection.execute(statement, parameters).fetchall()
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with nullcontext() if self._connection else self:
-            assert self._connection
-            yield self._connection
 
     def _visit(self, url: str, title: str | None, time: datetime, source: int | None = None) -> int:
         [(item,)] = self.sql(

@@ -33,6 +33,7 @@ from pomona.api.settings import Authority, Mac, Names, Settings, UserPath, Varia
 from pomona.api.source import Attachment, Document, Entry, Occurrence, Source
 from pomona.api.standin import ScriptApp, ScriptError, ScriptObject
 from pomona.api.store import IndexMode, Store, file_stamp, json_list
+from pomona.api.store_builder import StoreBuilder
 from pomona.api.store_set import StoreSet, Survey
 from pomona.api.text import TEXT_PAGE_BYTES, excerpt, fold, one_line, page_text, similar
 from pomona.api.tools import Body, Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
@@ -99,6 +100,7 @@ __all__ = [
     "Settings",
     "Source",
     "Store",
+    "StoreBuilder",
     "StoreSet",
     "StoreState",
     "Surfaces",
