@@ -12,7 +12,7 @@ from tests.resilience.light_host import CHECKOUT
 ON_A_SMALL_DISK = ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs -o size=256m none "$0" && exec "$@"']
 
 
-@pytest.mark.parametrize("seed", range(1 + SOAK // 15))
+@pytest.mark.parametrize("seed", range(2 + SOAK // 15))
 def test_a_full_disk_is_named_live_reads_go_on_and_the_index_heals(tmp_path, seed):
     (data_dir := tmp_path / "data").mkdir()
     if not shutil.which("unshare") or subprocess.run([*ON_A_SMALL_DISK, data_dir, "true"]).returncode:

@@ -44,8 +44,9 @@ def run(data_dir: Path, lock: int | None) -> NoReturn:
         lock = take_lock(data_dir, wait=running is not None)
         time.sleep(POLL_SECONDS)
     os.set_inheritable(lock, False)
-    os.ftruncate(lock, 0)
-    os.write(lock, f"{os.getpid()}\n".encode())
+    with suppress(OSError):  # the id is only for people to read, and a full disk must not stop live reads
+        os.ftruncate(lock, 0)
+        os.write(lock, f"{os.getpid()}\n".encode())
     configure_logging(data_dir / "logs")
     host = Host(data_dir, os.environ, is_service=is_service)
     set_log_level(host.settings.log_level)
