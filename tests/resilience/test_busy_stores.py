@@ -61,7 +61,7 @@ def ask(mac, seed, steady, deadline):
 @pytest.mark.timeout(SECONDS + 120)
 def test_no_error_no_growth_and_the_stores_are_as_the_writer_left_them(mac, embedded):
     apps = [app(mac.home) for app in APPS.values()]
-    steady = {app.name: app.add(Item("Zanzibar"))[0] for app in apps}
+    steady = {app.name: app.add(Item("Zanzibar", "Zanzibar"))[0] for app in apps}
     written = {app: deque() for app in apps}
     left = {}
     numbers, memory = count(), []

@@ -35,6 +35,7 @@ class Parts:
         """Hand Qdrant all that the catalogue owes it."""
         while self.shards.push():
             pass
+        self.writer.rewrites.end()
 
 
 class Storage:

@@ -13,6 +13,7 @@ from pomona.index.catalogue import IN_LIST, Catalogue
 from pomona.index.chunking import Chunk, embedding_text
 from pomona.index.items import Item
 from pomona.index.prepared import Prepared, folded
+from pomona.index.rewrites import Rewrites
 from pomona.index.vectors import Point, Sparse
 
 CACHE_KIB = 32_000
@@ -24,6 +25,7 @@ class Writer:
     """Used by one thread at a time."""
 
     def __init__(self, catalogue: Catalogue) -> None:
+        self.rewrites = Rewrites()
         self._db = catalogue.connect()
         self._db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
         self._db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
@@ -54,7 +56,7 @@ class Writer:
             added = [
                 (item, each.date, chunk)
                 for item, each in items.items()
-                for chunk in (self._keep_unchanged(item, each) if each.key in old else each.chunks)
+                for chunk in (self._keep_unchanged(surface, item, each) if each.key in old else each.chunks)
             ]
             self._add_chunks(surface, added)
             # Last and in id order: otherwise FTS5 writes a new segment for each row.
@@ -175,7 +177,7 @@ class Writer:
         self._db.execute(f"DELETE FROM texts WHERE item {IN_LIST}", ids)
         self._db.execute(f"DELETE FROM facets WHERE item {IN_LIST}", ids)
 
-    def _keep_unchanged(self, item: int, prepared: Prepared) -> list[Chunk]:
+    def _keep_unchanged(self, surface: str, item: int, prepared: Prepared) -> list[Chunk]:
         """Keep the item's chunks that are still the same, with their embeddings. Returns those to add."""
         old: dict[int, list[int]] = {}
         for chunk_id, digest in self._db.execute("SELECT id, digest FROM chunks WHERE item = ?", [item]):
@@ -190,6 +192,7 @@ class Writer:
             else:
                 new.append(chunk)
         if gone := [chunk_id for ids in old.values() for chunk_id in ids]:
+            self.rewrites.begin(surface)
             self._drop_chunks(gone)
         return new
 

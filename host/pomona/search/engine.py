@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from heapq import merge
@@ -45,6 +45,8 @@ CATCH_UP_SECONDS = 0.5
 """Enough to take in an edit."""
 FIRST_PASS_PATIENCE = 6
 """The search that sets off a small library's first pass waits this many times as long, rather than find nothing."""
+REWRITE_SECONDS = 0.05
+RANKING_ATTEMPTS = 2
 MODEL_LOAD_SECONDS = 5
 MAX_NAME_WORDS = 20
 MAX_RANKED_RESULTS = MAX_POOL // 4
@@ -87,7 +89,7 @@ class Search:
             model = self._model(parts) if ranked else None
             self.report_completeness(parts, by_meaning=ranked, model_missing=model is None)
             if ranked:
-                return self._ranked(parts, parsed, model, limit, offset)
+                return self._between_rewrites(parts, partial(self._ranked, parts, parsed, model, limit, offset))
             items = (item for item in self.in_date_order(parts) if self.still_true(parts, item))
             return [self._dated_hit(parts, item) for item in islice(items, offset, offset + limit)]
 
@@ -120,6 +122,19 @@ class Search:
             if not (copies_once and identity(item) in seen):
                 seen.add(identity(item))
                 yield item
+
+    def _between_rewrites(self, parts: Parts, rank: Callable[[], list[Hit]]) -> list[Hit]:
+        """Another client can set off a pass at any time, and a passage that it is replacing would be missed."""
+        rewrites = parts.writer.rewrites
+        for _ in range(RANKING_ATTEMPTS):
+            mark = rewrites.mark(self.targets, REWRITE_SECONDS)
+            hits = rank()
+            if not (overtaken := rewrites.since(mark)):
+                return hits
+        for name in sorted(overtaken - self._lagging):
+            self._call.degrade(self._indexer.gap(name))
+        self._call.echoes["index"] = "incomplete"
+        return hits
 
     def _ranked(self, parts: Parts, parsed: Parsed, model: Model | None, limit: int, offset: int) -> list[Hit]:
         if offset + limit > MAX_RANKED_RESULTS:
