@@ -4,7 +4,7 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --constraints constraints.txt
 
-.PHONY: demo test soak bench bench-models lint install generate bundle constraints clean
+.PHONY: demo test soak bench bench-models lint install generate record-release bundle constraints clean
 
 demo: .venv/.installed
 	@$(BIN)/pomona demo
@@ -28,6 +28,11 @@ install: .venv/.installed
 
 generate: .venv/.installed-dev
 	$(BIN)/python -m scripts.generate
+
+# Run it on the commit that is released. From then on, tests/release holds every later commit to it.
+RELEASE ?= $(shell git rev-parse --short HEAD)
+record-release: .venv/.installed-dev
+	$(BIN)/python -m tests.release.record $(RELEASE)
 
 # An hour or more, most of it embedding. The generated Macs and their indexes stay in .bench.
 bench: .venv/.installed-dev .bench/peer
