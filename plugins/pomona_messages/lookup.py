@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import cast
 
 from pomona.api import Context, NotFoundError, Person, ToolError, fold, handle_kind, quoted, similar
-from pomona_messages.content import read_messages
 from pomona_messages.models import CHAT_PREFIX, SURFACE, Chat, Message
 from pomona_messages.settings import MessagesSettings
 from pomona_messages.source import MessagesSource
+from pomona_messages.store.content import read_messages
 
 MAX_CANDIDATES = 10
 SAME_LAST_DIGITS = 7

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from pomona.api import App, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
 from pomona_messages.probes import PROBES
+from pomona_messages.scripting import APP
 from pomona_messages.settings import MessagesSettings
 from pomona_messages.source import MessagesSource
-from pomona_messages.store import STORE_PATH, MessagesStore
-from pomona_messages.tools import TOOLS
-from pomona_messages.writes import APP, WRITE_TOOLS
+from pomona_messages.store.database import STORE_PATH, MessagesStore
+from pomona_messages.tools import READ_TOOLS
+from pomona_messages.writes import WRITE_TOOLS
 
 POMONA_API = 1
 
@@ -28,7 +29,7 @@ def pomona_source(settings: MessagesSettings, mac: Mac) -> MessagesSource:
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return (*TOOLS, *WRITE_TOOLS)
+    return (*READ_TOOLS, *WRITE_TOOLS)
 
 
 @hookimpl
@@ -43,7 +44,7 @@ def pomona_skills() -> Iterable[Path]:
 
 @hookimpl
 def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_messages.demo import build  # only the demo needs the builder
+    from pomona_messages.testing.demo import build  # only the demo needs the builder
 
     return build(demo)
 
@@ -55,6 +56,6 @@ def pomona_app() -> App:
 
 @hookimpl
 def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_messages.standin import MessagesApp
+    from pomona_messages.testing.standin import MessagesApp
 
     return MessagesApp

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from pomona.api import Finding
-from pomona_messages.finding import Criteria, Finder
 from pomona_messages.lookup import MessagesContext, visible_chats, visible_messages
+from pomona_messages.store.finding import Criteria, Finder
 
 CHECKED_MESSAGES = 500
 MAX_LISTED_REFS = 10

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import cast
 
 from pomona.api import attachment_ref, excerpt
-from pomona_messages.content import read_reactions
 from pomona_messages.lookup import MessagesContext, chat_ref, names_of
 from pomona_messages.models import Chat, Message, Reaction
+from pomona_messages.store.content import read_reactions
 
 ME = "me"
 # Long messages in a list share what the short ones leave of this.

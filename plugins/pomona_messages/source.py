@@ -6,11 +6,11 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pomona.api import REDACTED, Document, Entry, Participant, Source, Store, excerpt, handle_kind
-from pomona_messages.content import file_id, read_messages
-from pomona_messages.links import repeats
 from pomona_messages.models import Chat, Message
-from pomona_messages.revisions import NEIGHBOURS, Revisions
-from pomona_messages.store import MessagesStore, Neighbours
+from pomona_messages.store.content import file_id, read_messages
+from pomona_messages.store.database import MessagesStore, Neighbours
+from pomona_messages.store.links import repeats
+from pomona_messages.store.revisions import NEIGHBOURS, Revisions
 
 NEIGHBOUR_CHARS = 300
 ME = "me"

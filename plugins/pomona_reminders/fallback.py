@@ -6,8 +6,8 @@ from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 from pomona.api import Account, AppleEvents
-from pomona_reminders.events import READ, due_from_script, time_from_script
 from pomona_reminders.models import Reminder, ReminderList, Snapshot, priority_name
+from pomona_reminders.scripting import READ, due_from_script, time_from_script
 from pomona_reminders.source import RemindersSource
 
 

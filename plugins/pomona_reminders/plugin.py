@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pomona.api import App, AppleEvents, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
-from pomona_reminders.events import APP
 from pomona_reminders.fallback import EventsSource
 from pomona_reminders.probes import PROBES
+from pomona_reminders.scripting import APP
 from pomona_reminders.settings import RemindersSettings
 from pomona_reminders.source import StoreSource
-from pomona_reminders.store import OLD_STORES_PATH, STORES_PATH, RemindersStores
-from pomona_reminders.tools import TOOLS
+from pomona_reminders.store.folder import OLD_STORES_PATH, STORES_PATH, RemindersStores
+from pomona_reminders.tools import READ_TOOLS
 from pomona_reminders.writes import WRITE_TOOLS
 
 POMONA_API = 1
@@ -31,7 +31,7 @@ def pomona_source(settings: RemindersSettings, mac: Mac) -> StoreSource:
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return (*TOOLS, *WRITE_TOOLS)
+    return (*READ_TOOLS, *WRITE_TOOLS)
 
 
 @hookimpl
@@ -56,13 +56,13 @@ def pomona_skills() -> Iterable[Path]:
 
 @hookimpl
 def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_reminders.demo import build  # only the demo needs the builder
+    from pomona_reminders.testing.demo import build  # only the demo needs the builder
 
     return build(demo)
 
 
 @hookimpl
 def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_reminders.standin import RemindersApp
+    from pomona_reminders.testing.standin import RemindersApp
 
     return RemindersApp

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pomona.api import Attachment, DateRange, Document, Entry, Occurrence, Source, Store, UnavailableError, fold
 from pomona_reminders.models import Due, Reminder, ReminderList, Snapshot
-from pomona_reminders.store import RemindersStores
+from pomona_reminders.store.folder import RemindersStores
 
 NOON = time(12)
 

@@ -27,18 +27,9 @@ from pomona.api import (
     page_text,
     quoted,
 )
-from pomona_reminders.lookup import (
-    TITLE_CHARS,
-    RemindersContext,
-    find_reminder,
-    heading,
-    in_families,
-    parentage,
-    selected,
-    soonest_first,
-    summary,
-)
+from pomona_reminders.lookup import RemindersContext, find_reminder, selected
 from pomona_reminders.models import Due, Priority, Reminder, ReminderList
+from pomona_reminders.showing import TITLE_CHARS, heading, in_families, parentage, soonest_first, summary
 
 REMINDERS_LIMIT = 25
 SEARCH_LIMIT = 10
@@ -247,7 +238,7 @@ def _subtask(ctx: RemindersContext, reminder: Reminder) -> dict[str, object]:
     return {key: shown[key] for key in ("ref", "title", "due", "overdue", "completed")}
 
 
-TOOLS = (
+READ_TOOLS = (
     Tool(list_accounts),
     Tool(list_lists),
     Tool(list_reminders, agenda=True, synonyms=CUPERTINO_NAMES),

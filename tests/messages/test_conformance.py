@@ -9,9 +9,9 @@ import pytest
 
 from pomona.testing import check_plugin, terms_not_in
 from pomona_messages.decoders import DecodeError, decode_card, decode_object, decode_runs, decode_summary, decode_text
-from pomona_messages.standin import MessagesApp
-from pomona_messages.store import STORE_PATH
+from pomona_messages.store.database import STORE_PATH
 from pomona_messages.testing import Attached, MessagesBuilder
+from pomona_messages.testing.standin import MessagesApp
 
 ANA, BEN = "+14155550201", "+14155550202"
 OLD_JOIN = "CREATE TABLE chat_message_join (chat_id INTEGER, message_id INTEGER, PRIMARY KEY (chat_id, message_id))"

@@ -15,7 +15,7 @@ from pomona_messages.decoders import (
     decode_transcript,
 )
 from pomona_messages.decoders.typedstream import HEADER
-from pomona_messages.encoders import PART, encode_body, encode_link, encode_summary
+from pomona_messages.testing.encoders import PART, encode_body, encode_link, encode_summary
 
 SOAK = int(os.environ.get("POMONA_SOAK", "1"))
 RICH = encode_body(("🅱️ hi ", {"big": -(9**12), "code": {"code": "1"}}), ("Ana", {"mention": "+1555"}), "é" * 70)

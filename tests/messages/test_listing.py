@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from pomona.api import to_apple_time
-from pomona_messages import finding
+from pomona_messages.store import finding
 
 ANA, BEN, CY = "+14155550201", "+14155550202", "+14155550203"
 NOON = datetime(2026, 3, 2, 12, tzinfo=UTC)

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from pomona.testing import check_plugin
-from pomona_messages.encoders import encode_body, encode_summary
 from pomona_messages.testing import Attached
+from pomona_messages.testing.encoders import encode_body, encode_summary
 
 ANA, BEN, CY = "+14155550201", "+14155550202", "+14155550203"
 

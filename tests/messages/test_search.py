@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pomona_messages import revisions
-from pomona_messages.encoders import encode_body
-from pomona_messages.revisions import NEIGHBOURS, Revisions
+from pomona_messages.store import revisions
+from pomona_messages.store.revisions import NEIGHBOURS, Revisions
 from pomona_messages.testing import Attached
+from pomona_messages.testing.encoders import encode_body
 
 ANA, BEN, CY = "+14155550201", "+14155550202", "+14155550203"
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from pomona_contacts.testing import ContactsBuilder
-from pomona_messages import repeating, writes
 from pomona_messages.testing import Attached
+from pomona_messages.writes import repeating
+from pomona_messages.writes import sending as writes
 
 ANA, BEN, CY = "+14155550201", "+14155550202", "+14155550203"
 SEND = "apple_messages_send_message"

@@ -8,7 +8,7 @@ from uuid import uuid4
 import pytest
 
 from pomona.api import to_apple_time
-from pomona_reminders.store import OLD_STORES_PATH, STORES_PATH
+from pomona_reminders.store.folder import OLD_STORES_PATH, STORES_PATH
 from pomona_reminders.testing import RemindersBuilder
 
 

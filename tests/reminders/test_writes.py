@@ -6,8 +6,8 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from pomona.testing import terms_not_in
-from pomona_reminders.standin import RemindersApp
 from pomona_reminders.testing import RemindersBuilder
+from pomona_reminders.testing.standin import RemindersApp
 
 CREATE, UPDATE = "apple_reminders_create_reminder", "apple_reminders_update_reminder"
 COMPLETE, MOVE, DELETE = (f"apple_reminders_{verb}_reminders" for verb in ("complete", "move", "delete"))

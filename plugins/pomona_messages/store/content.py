@@ -33,7 +33,7 @@ from pomona_messages.models import (
     Reaction,
     stored_time,
 )
-from pomona_messages.store import MessagesStore, Roster, numbers
+from pomona_messages.store.database import MessagesStore, Roster, numbers
 
 TRANSCRIPT = "IMAudioTranscription"
 ONE_TIME_CODE = "__kIMOneTimeCodeAttributeName"

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pomona.api import IndexMode, Mac, Store, json_list, normalise_handle
-from pomona_messages.chats import conversations
 from pomona_messages.models import GROUP_STYLE, PLACED_STICKER, Chat, ChatRow
+from pomona_messages.store.chats import conversations
 
 STORE_PATH = Path("Library/Messages/chat.db")
 IN_LIST = "IN (SELECT value FROM json_each(?))"

@@ -8,9 +8,9 @@ from sqlite3 import Row
 from typing import Any, NamedTuple
 
 from pomona.api import DateRange, Selection, json_list
-from pomona_messages.links import repeated
 from pomona_messages.models import LINK_BALLOON, MAX_SECONDS_VALUE, NANOSECONDS, Chat
-from pomona_messages.store import IN_LIST, MessagesStore, numbers
+from pomona_messages.store.database import IN_LIST, MessagesStore, numbers
+from pomona_messages.store.links import repeated
 
 # Up to this many messages, sorting a chat's own beats walking all messages by date until enough of its turn up.
 SMALL_CHAT_MESSAGES = 2000

@@ -7,9 +7,9 @@ from dataclasses import replace
 from datetime import timedelta
 
 from pomona.api import json_list
-from pomona_messages.content import read_messages
 from pomona_messages.models import Message, stored_time
-from pomona_messages.store import IN_LIST, MessagesStore
+from pomona_messages.store.content import read_messages
+from pomona_messages.store.database import IN_LIST, MessagesStore
 
 REPEAT_WITHIN = timedelta(seconds=90)
 

@@ -13,7 +13,7 @@ from zlib import crc32
 
 from pomona.api import Entry, json_list
 from pomona_messages.models import Chat
-from pomona_messages.store import IN_LIST, MessagesStore
+from pomona_messages.store.database import IN_LIST, MessagesStore
 
 NEIGHBOURS = 1
 """How many messages on each side a message is also found by."""

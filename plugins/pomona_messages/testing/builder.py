@@ -14,7 +14,6 @@ from uuid import uuid4
 
 from pomona.api import CAST, make_ref, split_ref, to_apple_time
 from pomona_messages.decoders import decode_summary, decode_text
-from pomona_messages.encoders import PART, encode_body, encode_link, encode_summary
 from pomona_messages.models import (
     CHAT_PREFIX,
     DIRECT_STYLE,
@@ -28,7 +27,8 @@ from pomona_messages.models import (
     TRANSFER_COMPLETE,
     stored_time,
 )
-from pomona_messages.store import STORE_PATH
+from pomona_messages.store.database import STORE_PATH
+from pomona_messages.testing.encoders import PART, encode_body, encode_link, encode_summary
 
 _TAPBACK_CODES = {name: code for code, name in TAPBACKS.items()}
 _PLAIN_SUMMARY = encode_summary()

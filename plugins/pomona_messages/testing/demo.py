@@ -9,7 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from pomona.api import CAST, Demo
-from pomona_messages.testing import Attached, MessagesBuilder
+from pomona_messages.testing.builder import Attached, MessagesBuilder
 
 
 def build(demo: Demo) -> list[str]:

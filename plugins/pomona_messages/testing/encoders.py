@@ -1,4 +1,4 @@
-"""Writes the blobs that `decoders` read, for the builder in `testing`."""
+"""Writes the blobs that `decoders` read, for the builder."""
 
 from __future__ import annotations
 

@@ -16,9 +16,9 @@ from typing import Any, ClassVar
 
 from pomona.api import ScriptApp, ScriptError, ScriptObject
 from pomona_messages.lookup import CHAT_REF
-from pomona_messages.store import STORE_PATH
-from pomona_messages.testing import Attached, MessagesBuilder
-from pomona_messages.writes import APP
+from pomona_messages.scripting import APP
+from pomona_messages.store.database import STORE_PATH
+from pomona_messages.testing.builder import Attached, MessagesBuilder
 
 WRONG_TYPE = -1700
 NOT_DELIVERED = 22

@@ -9,10 +9,10 @@ from datetime import datetime, time, timedelta, tzinfo
 from typing import Any, Literal
 
 from pomona.api import from_apple_time, to_apple_time
-from pomona_messages.finding import IN_NANOSECONDS, Finder
 from pomona_messages.lookup import MessagesContext
 from pomona_messages.models import NANOSECONDS
-from pomona_messages.store import numbers
+from pomona_messages.store.database import numbers
+from pomona_messages.store.finding import IN_NANOSECONDS, Finder
 
 GroupBy = Literal["day", "month", "chat", "handle", "direction"]
 

@@ -9,9 +9,6 @@ from typing import Annotated, Literal, cast
 from pydantic import Field
 
 from pomona.api import Cursor, Date, Hit, Limit, Name, Page, Query, QueryText, Ref, Tool, ToolError, excerpt, page_text
-from pomona_messages import links
-from pomona_messages.counting import GroupBy, tally
-from pomona_messages.finding import Criteria, Finder, newest_in_chats
 from pomona_messages.lookup import (
     CHAT_REF,
     MessagesContext,
@@ -25,7 +22,10 @@ from pomona_messages.lookup import (
 )
 from pomona_messages.models import Chat, Message, stored_time
 from pomona_messages.showing import MAX_LISTED_MEMBERS, ME, Presenter, Shown, show_chat
-from pomona_messages.store import Neighbours
+from pomona_messages.store import links
+from pomona_messages.store.database import Neighbours
+from pomona_messages.store.finding import Criteria, Finder, newest_in_chats
+from pomona_messages.tools.counting import GroupBy, tally
 
 MAX_AROUND = 25
 MAX_REPLIES = 20
@@ -200,7 +200,7 @@ def count_messages(
     return replace(page, items=groups)
 
 
-TOOLS = (
+READ_TOOLS = (
     Tool(list_chats),
     Tool(list_messages, synonyms=CUPERTINO_NAMES),
     Tool(search_messages, synonyms=CUPERTINO_NAMES),

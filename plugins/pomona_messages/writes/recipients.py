@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from pomona.api import ToolError, handle_kind, json_list, quoted
-from pomona_messages.finding import IN_NANOSECONDS
 from pomona_messages.lookup import MessagesContext, find_chat, names_of
 from pomona_messages.models import Chat, ChatRow
-from pomona_messages.store import IN_LIST, MessagesStore
+from pomona_messages.store.database import IN_LIST, MessagesStore
+from pomona_messages.store.finding import IN_NANOSECONDS
 
 SERVICES = {"imessage": "iMessage", "sms": "SMS", "rcs": "RCS"}
 """The only service types that scripts may name. `any`, as in a chat's GUID, is none."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 import unicodedata
 
-from pomona_messages.content import read_messages
 from pomona_messages.models import OBJECT, Message
-from pomona_messages.recipients import Recipient
-from pomona_messages.store import MessagesStore
+from pomona_messages.store.content import read_messages
+from pomona_messages.store.database import MessagesStore
+from pomona_messages.writes.recipients import Recipient
 
 POLL_SECONDS = 0.1
 

@@ -12,25 +12,22 @@ from pydantic import BeforeValidator, Field
 
 from pomona.api import (
     SAVE_ATTACHMENT,
-    App,
     Body,
     Name,
     OutcomeUnknownError,
     OutgoingFile,
-    Script,
     Tool,
     ToolError,
     UnavailableError,
 )
 from pomona_messages.lookup import MessagesContext, chat_ref
 from pomona_messages.models import Message
-from pomona_messages.recipients import Recipient, find_recipient
-from pomona_messages.reconciling import Watch
-from pomona_messages.repeating import Attempt
-from pomona_messages.store import STORE_PATH, MessagesStore
+from pomona_messages.scripting import SEND
+from pomona_messages.store.database import STORE_PATH, MessagesStore
+from pomona_messages.writes.recipients import Recipient, find_recipient
+from pomona_messages.writes.reconciling import Watch
+from pomona_messages.writes.repeating import Attempt
 
-APP = App("Messages", "com.apple.MobileSMS")
-SEND = Script(APP, Path(__file__).parent / "scripts" / "send.js", "send")
 # Messages' sandbox cannot read a file from elsewhere, and then drops it without a word.
 STAGING = STORE_PATH.parent / "Attachments" / "Pomona"
 STAGED_SECONDS = 86_400

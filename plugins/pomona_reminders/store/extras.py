@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping
 from pomona.api import Attachment, Participant, normalise_handle
 from pomona_reminders import decoders
 from pomona_reminders.decoders import identifier, text
-from pomona_reminders.layout import OBJECTS, Layout
 from pomona_reminders.models import Due, Extras, File
+from pomona_reminders.store.layout import OBJECTS, Layout
 
 ARRIVING, LEAVING = 1, 2
 RULE_COLUMNS = {

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pomona.api import IndexMode, Store, StoreState, UnavailableError, reading
 from pomona_reminders.models import Snapshot
-from pomona_reminders.tables import read_store
+from pomona_reminders.store.tables import read_store
 
 STORES_PATH = Path("Library/Group Containers/group.com.apple.reminders/Container_v1/Stores")
 OLD_STORES_PATH = Path("Library/Reminders/Container_v1/Stores")

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from pomona.api import Account, Store, from_apple_time
 from pomona_reminders import decoders
 from pomona_reminders.decoders import identifier, text
-from pomona_reminders.extras import read_extras
-from pomona_reminders.layout import OBJECTS, Layout
 from pomona_reminders.models import NO_EXTRAS, Reminder, ReminderList, Snapshot, priority_name
+from pomona_reminders.store.extras import read_extras
+from pomona_reminders.store.layout import OBJECTS, Layout
 
 SUGGESTIONS_LIST = "SiriFoundInApps"
 IDS = {"id": "ZCKIDENTIFIER", "binary_id": "ZIDENTIFIER"}

@@ -12,9 +12,9 @@ from typing import Any
 from uuid import NAMESPACE_OID, UUID, uuid4, uuid5
 
 from pomona.api import StoreBuilder, make_ref, split_ref, to_apple_time
-from pomona_reminders.layout import LISTS, OBJECTS, REMINDERS
 from pomona_reminders.models import PRIORITY_NUMBERS, SURFACE, Priority
-from pomona_reminders.store import STORES_PATH
+from pomona_reminders.store.folder import STORES_PATH
+from pomona_reminders.store.layout import LISTS, OBJECTS, REMINDERS
 
 SECTIONS = "ZREMCDBASESECTION"
 LABELS = "ZREMCDHASHTAGLABEL"

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from pomona.api import CAST, Demo
-from pomona_reminders.testing import RemindersBuilder
+from pomona_reminders.testing.builder import RemindersBuilder
 
 
 def build(demo: Demo) -> list[str]:

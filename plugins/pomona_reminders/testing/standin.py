@@ -18,11 +18,11 @@ from dateutil.relativedelta import relativedelta
 
 from pomona.api import ScriptApp, ScriptError, ScriptObject, from_apple_time, to_apple_time
 from pomona_reminders import decoders
-from pomona_reminders.events import APP
-from pomona_reminders.layout import LISTS, OBJECTS, REMINDERS
 from pomona_reminders.models import Due
-from pomona_reminders.store import STORES_PATH
-from pomona_reminders.testing import RemindersBuilder, due_columns
+from pomona_reminders.scripting import APP
+from pomona_reminders.store.folder import STORES_PATH
+from pomona_reminders.store.layout import LISTS, OBJECTS, REMINDERS
+from pomona_reminders.testing.builder import RemindersBuilder, due_columns
 
 LIVE = "NOT IFNULL(ZMARKEDFORDELETION, 0)"
 OF_ENTITY = "Z_ENT = (SELECT Z_ENT FROM Z_PRIMARYKEY WHERE Z_NAME = ?)"

@@ -23,8 +23,9 @@ from pomona.api import (
     batch_result,
     excerpt,
 )
-from pomona_reminders import undo
-from pomona_reminders.events import (
+from pomona_reminders.lookup import RemindersContext
+from pomona_reminders.models import Reminder, ReminderList
+from pomona_reminders.scripting import (
     CHANGE,
     CREATE,
     DELETE,
@@ -37,9 +38,9 @@ from pomona_reminders.events import (
     run_all,
     time_from_script,
 )
-from pomona_reminders.lookup import RemindersContext
-from pomona_reminders.models import Reminder, ReminderList
-from pomona_reminders.outcomes import (
+from pomona_reminders.tools import TypedPriority
+from pomona_reminders.writes import undo
+from pomona_reminders.writes.outcomes import (
     attempt,
     batch,
     named,
@@ -51,7 +52,7 @@ from pomona_reminders.outcomes import (
     succeeded,
     successes,
 )
-from pomona_reminders.requests import (
+from pomona_reminders.writes.requests import (
     Request,
     Wanted,
     changeable,
@@ -60,7 +61,6 @@ from pomona_reminders.requests import (
     require_alone,
     writable_list,
 )
-from pomona_reminders.tools import TypedPriority
 
 MAX_NEW_REMINDERS = 200
 NOT_RUNNING = -600

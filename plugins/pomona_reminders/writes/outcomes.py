@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from pomona.api import ToolError, batch_result, excerpt
-from pomona_reminders.events import Fields, due_from_script, time_from_script
-from pomona_reminders.lookup import TITLE_CHARS, RemindersContext
+from pomona_reminders.lookup import RemindersContext
 from pomona_reminders.models import Reminder, ReminderList, priority_name
+from pomona_reminders.scripting import Fields, due_from_script, time_from_script
+from pomona_reminders.showing import TITLE_CHARS
 
 ARGUMENT_NAMES = {"dueDate": "due", "remindMeDate": "remind_me", "completionDate": "completed_at"}
 

@@ -8,9 +8,10 @@ from datetime import date, datetime, timedelta
 from pydantic import BaseModel, ConfigDict
 
 from pomona.api import Body, Date, Name, ToolError, excerpt, fold, one_line, parse_when, quoted
-from pomona_reminders.events import DEFAULT_LIST, FIELDS, Fields, date_for_script
-from pomona_reminders.lookup import TITLE_CHARS, RemindersContext, find_reminder
+from pomona_reminders.lookup import RemindersContext, find_reminder
 from pomona_reminders.models import PRIORITY_NUMBERS, Reminder, ReminderList
+from pomona_reminders.scripting import DEFAULT_LIST, FIELDS, Fields, date_for_script
+from pomona_reminders.showing import TITLE_CHARS
 from pomona_reminders.tools import TypedPriority
 
 # When Reminders alerts for a day with no time, unless the user has changed it.

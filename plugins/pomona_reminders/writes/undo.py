@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from pomona.api import Script, ToolError, excerpt
-from pomona_reminders.events import CHANGE, DELETE, FIELDS, MOVE, Fields, list_address, run_all
 from pomona_reminders.lookup import RemindersContext
 from pomona_reminders.models import Reminder
-from pomona_reminders.outcomes import attempt, batch, not_applied
-from pomona_reminders.requests import require_alone, writable_list
+from pomona_reminders.scripting import CHANGE, DELETE, FIELDS, MOVE, Fields, list_address, run_all
+from pomona_reminders.writes.outcomes import attempt, batch, not_applied
+from pomona_reminders.writes.requests import require_alone, writable_list
 
 
 def recorded_change(reminder: Reminder, outcome: Fields, *, alert_asked: bool = False) -> Fields | None:
