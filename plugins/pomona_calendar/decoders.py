@@ -6,7 +6,7 @@ import re
 from html import unescape
 
 from pomona.api import html_to_text
-from pomona_calendar.models import Details
+from pomona_calendar.models.events import Details
 
 _TAG = re.compile(r"<(?:br|p|div|a|ul|ol|li|b|i|u|span|html|html-blob)(?:\s[^<>]{0,2000})?/?>", re.IGNORECASE)
 _MEETING_LINK = re.compile(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from datetime import datetime, time, timedelta, tzinfo
 from typing import NamedTuple
@@ -15,11 +16,11 @@ from pomona.api import (
     quoted,
     to_apple_time,
 )
-from pomona_calendar import clock
-from pomona_calendar.models import Event, Instance
-from pomona_calendar.schedule import Expansion
+from pomona_calendar.models import clock
+from pomona_calendar.models.events import Event, Instance
 from pomona_calendar.settings import CalendarSettings
-from pomona_calendar.source import CalendarSource, iso
+from pomona_calendar.source.documents import CalendarSource, iso
+from pomona_calendar.source.schedule import Expansion
 
 MAX_NAMED_SERIES = 3
 
@@ -116,6 +117,12 @@ def visible(ctx: CalendarContext, events: Collection[Event], person: str | None 
         if hidden.isdisjoint(each.handle for each in attendees[event.pk])
         and (who is None or any(who.matches(each.handle, each.name) for each in attendees[event.pk]))
     }
+
+
+def event_counts(ctx: CalendarContext) -> Counter[str]:
+    """The visible events by calendar id. A series counts once."""
+    events = [event for event in ctx.source.schedule.events if event.calendar.id in ctx.scope.containers]
+    return Counter(event.calendar.id for event in visible(ctx, events) if not event.series)
 
 
 def find(ctx: CalendarContext, ref: str) -> Instance:

@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pomona.api import App, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
-from pomona_calendar.availability import find_availability
 from pomona_calendar.probes import PROBES
 from pomona_calendar.scripting import APP
 from pomona_calendar.settings import CalendarSettings
-from pomona_calendar.source import CalendarSource
-from pomona_calendar.tools import TOOLS
+from pomona_calendar.source.documents import CalendarSource
+from pomona_calendar.tools import READ_TOOLS
 from pomona_calendar.writes import WRITE_TOOLS
 
 POMONA_API = 1
@@ -29,7 +28,7 @@ def pomona_source(settings: CalendarSettings, mac: Mac) -> CalendarSource:
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return (*TOOLS, Tool(find_availability), *WRITE_TOOLS)
+    return (*READ_TOOLS, *WRITE_TOOLS)
 
 
 @hookimpl
@@ -49,13 +48,13 @@ def pomona_app() -> App:
 
 @hookimpl
 def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_calendar.standin import CalendarApp
+    from pomona_calendar.testing.standin import CalendarApp
 
     return CalendarApp
 
 
 @hookimpl
 def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_calendar.demo import build  # only the demo needs the builder
+    from pomona_calendar.testing.demo import build  # only the demo needs the builder
 
     return build(demo)

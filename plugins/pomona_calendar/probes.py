@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from pomona.api import Finding, from_apple_time
-from pomona_calendar.lookup import CalendarContext, visible
-from pomona_calendar.tools import event_counts
+from pomona_calendar.lookup import CalendarContext, event_counts, visible
 
 MAX_LISTED_REFS = 10
 

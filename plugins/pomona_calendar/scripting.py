@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pomona.api import App, Script, ToolError, quoted
 from pomona_calendar.lookup import CalendarContext
-from pomona_calendar.models import Calendar, Event
+from pomona_calendar.models.events import Calendar, Event
 
 APP = App("Calendar", "com.apple.iCal")
 

@@ -9,7 +9,7 @@ from typing import Annotated, ClassVar
 from pydantic import AfterValidator, Field
 
 from pomona.api import Authority, Names, Settings, UserPath
-from pomona_calendar.clock import zone_named
+from pomona_calendar.models.clock import zone_named
 
 WEEKDAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 

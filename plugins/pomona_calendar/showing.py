@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pomona.api import describe_recurrence, excerpt, from_apple_time, page_text, to_apple_time
-from pomona_calendar import clock
-from pomona_calendar.invitations import meeting_url, readable
+from pomona_calendar.decoders import meeting_url, readable
 from pomona_calendar.lookup import CalendarContext, now, viewer
-from pomona_calendar.models import (
+from pomona_calendar.models import clock
+from pomona_calendar.models.events import (
     OCCURRENCE_MARK,
     Attendee,
     Availability,
@@ -19,8 +19,8 @@ from pomona_calendar.models import (
     Status,
     word,
 )
-from pomona_calendar.rules import Rule
-from pomona_calendar.source import flags, times
+from pomona_calendar.models.rules import Rule
+from pomona_calendar.source.documents import flags, times
 
 LISTED_CHARS = 200
 LISTED_ATTENDEES = 4

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from pomona.api import Account, IndexMode, Store, json_list, normalise_handle, one_line
-from pomona_calendar import clock
-from pomona_calendar.models import Attendee, Calendar, Details, Event, Repeat
-from pomona_calendar.rules import parse_rule
+from pomona_calendar.models import clock
+from pomona_calendar.models.events import Attendee, Calendar, Details, Event, Repeat
+from pomona_calendar.models.rules import parse_rule
 
 STORE_PATH = Path("Library/Group Containers/group.com.apple.calendar/Calendar.sqlitedb")
 VENTURA_STORE_PATH = Path("Library/Calendars/Calendar.sqlitedb")

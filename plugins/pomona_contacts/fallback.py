@@ -11,7 +11,7 @@ from pomona.api import AppleEvents, Container, normalise_handle, to_apple_time
 from pomona_contacts.decoders import read_label
 from pomona_contacts.models import AllContacts, Card, Labelled
 from pomona_contacts.scripting import READ_EVERYONE, script_name
-from pomona_contacts.source import CardSource, Snapshot
+from pomona_contacts.source.cards import CardSource, Snapshot
 from pomona_contacts.store import FIELD_COLUMNS
 
 EVERYONE = AllContacts(id="all")

@@ -8,10 +8,10 @@ from pathlib import Path
 from pomona.api import App, AppleEvents, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
 from pomona_contacts.fallback import ContactsFallback
 from pomona_contacts.probes import PROBES
-from pomona_contacts.scripting import CONTACTS
+from pomona_contacts.scripting import APP
 from pomona_contacts.settings import ContactsSettings
-from pomona_contacts.source import CardSource, ContactsDirectory, ContactsSource
-from pomona_contacts.tools import TOOLS
+from pomona_contacts.source.cards import CardSource, ContactsDirectory, ContactsSource
+from pomona_contacts.tools import READ_TOOLS
 from pomona_contacts.writes import WRITE_TOOLS
 
 POMONA_API = 1
@@ -29,7 +29,7 @@ def pomona_source(settings: ContactsSettings, mac: Mac) -> ContactsSource:
 
 @hookimpl
 def pomona_app() -> App:
-    return CONTACTS
+    return APP
 
 
 @hookimpl
@@ -44,7 +44,7 @@ def pomona_directory(source: CardSource) -> ContactsDirectory:
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return (*TOOLS, *WRITE_TOOLS)
+    return (*READ_TOOLS, *WRITE_TOOLS)
 
 
 @hookimpl
@@ -59,13 +59,13 @@ def pomona_skills() -> Iterable[Path]:
 
 @hookimpl
 def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_contacts.demo import build  # only the demo needs the builder
+    from pomona_contacts.testing.demo import build  # only the demo needs the builder
 
     return build(demo)
 
 
 @hookimpl
 def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_contacts.standin import Contacts
+    from pomona_contacts.testing.standin import Contacts
 
     return Contacts

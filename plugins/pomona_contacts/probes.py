@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pomona.api import Finding
-from pomona_contacts.tools import ContactsContext
+from pomona_contacts.lookup import ContactsContext
 
 
 def store(ctx: ContactsContext) -> Finding:

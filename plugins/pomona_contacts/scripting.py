@@ -6,14 +6,14 @@ from pathlib import Path
 
 from pomona.api import App, Script
 
-CONTACTS = App("Contacts", "com.apple.AddressBook")
+APP = App("Contacts", "com.apple.AddressBook")
 
 _FOLDER = Path(__file__).parent / "scripts"
 _SHARED = (_FOLDER / "card.js",)
-READ_CARD = Script(CONTACTS, _FOLDER / "read.js", shared=_SHARED)
-READ_EVERYONE = Script(CONTACTS, _FOLDER / "everyone.js", shared=_SHARED)
-WRITE_CARD = Script(CONTACTS, _FOLDER / "write.js", "write", _SHARED)
-UNMAKE_CARD = Script(CONTACTS, _FOLDER / "unmake.js", "write", _SHARED)
+READ_CARD = Script(APP, _FOLDER / "read.js", shared=_SHARED)
+READ_EVERYONE = Script(APP, _FOLDER / "everyone.js", shared=_SHARED)
+WRITE_CARD = Script(APP, _FOLDER / "write.js", "write", _SHARED)
+UNMAKE_CARD = Script(APP, _FOLDER / "unmake.js", "write", _SHARED)
 
 
 def script_name(field: str) -> str:

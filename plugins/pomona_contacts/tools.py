@@ -3,44 +3,35 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from datetime import date
 from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
 from pomona.api import (
-    Context,
     Cursor,
     Limit,
     Name,
-    NotFoundError,
     Page,
     QueryText,
     Ref,
     Tool,
-    ToolError,
     excerpt,
     fold,
-    from_apple_time,
     handle_kind,
     normalise_handle,
-    page_text,
     similar,
 )
-from pomona_contacts.book import Book
-from pomona_contacts.decoders import NO_YEAR, age, next_anniversary, stored_day, written_day
-from pomona_contacts.models import AllContacts, Card, Contact
-from pomona_contacts.settings import ContactsSettings
-from pomona_contacts.source import CardSource
+from pomona_contacts.decoders import next_anniversary
+from pomona_contacts.lookup import ContactsContext, find_card, within
+from pomona_contacts.models import AllContacts, Contact
+from pomona_contacts.showing import account_names, birthday_of, in_full, show_birthday, summary
+from pomona_contacts.source.book import Book
 
 MAX_HANDLES = 500
 MAX_CANDIDATES = 5
-MAX_LISTED_HANDLES = 3
 STATUSES = ("resolved", "unknown", "ambiguous", "shortcode")
 
-ContactsContext = Context[CardSource, ContactsSettings]
 Handles = Annotated[
     list[Name],
     Field(min_length=1, max_length=MAX_HANDLES),
@@ -59,9 +50,9 @@ def search_contacts(
     """Find contacts by any part of a name, company, number, address or note, or by relation ("my mother")."""
     book = ctx.source.book(ctx.scope.visible)
     exact = [*book.with_handle(normalise_handle(query, ctx.mac.region)).contacts, *book.called(query)]
-    found = _within(ctx, {each.ref: each for each in [*exact, *book.matching(query)]}.values(), account, group)
+    found = within(ctx, {each.ref: each for each in [*exact, *book.matching(query)]}.values(), account, group)
     if not found:
-        names = ((contact.name, contact.name) for contact in _within(ctx, book.contacts, account, group))
+        names = ((contact.name, contact.name) for contact in within(ctx, book.contacts, account, group))
         ctx.echo(similar_names=list(dict.fromkeys(similar(query, names)))[:MAX_CANDIDATES] or None)
 
     def show(contact: Contact) -> dict[str, object]:
@@ -82,13 +73,13 @@ def list_contacts(
     cursor: Cursor | None = None,
 ) -> Page:
     """List contacts by name, or those with a birthday, soonest first."""
-    contacts = _within(ctx, ctx.source.book(ctx.scope.visible).contacts, account, group)
+    contacts = within(ctx, ctx.source.book(ctx.scope.visible).contacts, account, group)
     if sort == "name":
         return ctx.paging(limit, cursor).slice(contacts, partial(summary, ctx), total=len(contacts))
-    born = [(day, contact) for contact in contacts if (day := _birthday(ctx, contact))]
+    born = [(day, contact) for contact in contacts if (day := birthday_of(ctx, contact))]
     born.sort(key=lambda pair: next_anniversary(pair[0], ctx.now.date()))
     return ctx.paging(limit, cursor).slice(
-        born, lambda pair: summary(ctx, pair[1]) | _show_birthday(ctx, pair[0]), total=len(born)
+        born, lambda pair: summary(ctx, pair[1]) | show_birthday(ctx, pair[0]), total=len(born)
     )
 
 
@@ -109,32 +100,7 @@ def list_groups(ctx: ContactsContext, limit: Limit | None = None, cursor: Cursor
 
 def get_contact(ctx: ContactsContext, ref: Ref, cursor: Cursor | None = None) -> dict[str, object]:
     """Read all of a contact's card; its note is `text`. The ref "me" is the user's own."""
-    _, contact = find_card(ctx, ref)
-    first, fields = contact.cards[0], dict(contact.fields)
-    note = page_text(fields.pop("note", ""), cursor)
-    dates = ((each.label, stored_day(each.seconds, ctx.zone)) for card in contact.cards for each in card.dates)
-    birthday = _birthday(ctx, contact)
-    groups = (ctx.scope.containers.get(key) for card in contact.cards for key in card.containers[1:])
-    return {
-        **summary(ctx, contact),
-        **{"name_prefix" if key == "title" else key: value for key, value in fields.items()},
-        **{
-            kind: [{"label": each.label or None, "value": each.value} for each in values]
-            for kind, values in contact.lists.items()
-        },
-        "more_handles": None,
-        **(_show_birthday(ctx, birthday) if birthday else {}),
-        "dates": [{"label": label or None, "value": written_day(day)} for label, day in dict.fromkeys(dates) if day]
-        or None,
-        "groups": sorted({group.name for group in groups if group}) or None,
-        "linked_cards": [{"ref": ctx.ref(card.id), "account": _accounts(ctx, [card])} for card in contact.cards]
-        if len(contact.cards) > 1
-        else None,
-        "created": from_apple_time(first.created),
-        "modified": max(filter(None, (from_apple_time(card.modified) for card in contact.cards)), default=None),
-        "url": first.url,
-        **(note if note["text"] else {}),
-    }
+    return in_full(ctx, find_card(ctx, ref)[1], cursor)
 
 
 def resolve_handles(ctx: ContactsContext, handles: Handles) -> dict[str, object]:
@@ -145,70 +111,13 @@ def resolve_handles(ctx: ContactsContext, handles: Handles) -> dict[str, object]
     return {"items": items, "summary": {status: counts[status] for status in STATUSES}}
 
 
-TOOLS = (
+READ_TOOLS = (
     Tool(search_contacts),
     Tool(list_contacts),
     Tool(list_groups),
     Tool(get_contact, getter=True),
     Tool(resolve_handles),
 )
-
-
-def find_card(ctx: ContactsContext, ref: str) -> tuple[Card, Contact]:
-    """The card that a ref names and the person whose card it is, if the client may see them."""
-    book = ctx.source.book(ctx.scope.visible)
-    if fold(ref) in ("me", ctx.ref("me")):
-        if book.me is None:
-            raise ToolError("No card is marked as the user's own.", "In Contacts: Card > Make This My Card.")
-        return book.me.cards[0], book.me
-    found = book.get(ctx.item_id(ref))
-    if found is None:
-        raise NotFoundError(ref)
-    return found
-
-
-def summary(ctx: ContactsContext, contact: Contact) -> dict[str, object]:
-    handles = {kind: contact.lists.get(kind, []) for kind in ("phones", "emails")}
-    left_out = sum(len(values[MAX_LISTED_HANDLES:]) for values in handles.values())
-    return {
-        "ref": contact.ref,
-        "title": contact.name,
-        "name": contact.name,
-        "organization": contact.fields.get("organization"),
-        "job_title": contact.fields.get("job_title"),
-        **{kind: [each.value for each in values[:MAX_LISTED_HANDLES]] or None for kind, values in handles.items()},
-        "more_handles": left_out or None,
-        "company": contact.cards[0].company or None,
-        "is_me": contact.is_me or None,
-        "account": _accounts(ctx, contact.cards),
-    }
-
-
-def _within(ctx: ContactsContext, contacts: Iterable[Contact], account: str | None, group: str | None) -> list[Contact]:
-    if not account and not group:
-        return list(contacts)
-    selection = ctx.scope.select(account, group)
-    return [contact for contact in contacts if any(selection.allows(card.containers) for card in contact.cards)]
-
-
-def _accounts(ctx: ContactsContext, cards: Sequence[Card]) -> str | None:
-    places = (ctx.scope.place(card.containers) for card in cards)
-    return ", ".join(dict.fromkeys(place.account.name for place in places if place and place.account)) or None
-
-
-def _birthday(ctx: ContactsContext, contact: Contact) -> date | None:
-    """Of linked cards, one that knows the year wins."""
-    days = [day for card in contact.cards if card.birthday is not None and (day := stored_day(card.birthday, ctx.zone))]
-    return min(days, key=lambda day: day.year <= NO_YEAR, default=None)
-
-
-def _show_birthday(ctx: ContactsContext, day: date) -> dict[str, object]:
-    today = ctx.now.date()
-    return {
-        "birthday": written_day(day),
-        "age": age(day, today),
-        "next_birthday": next_anniversary(day, today).isoformat(),
-    }
 
 
 def _resolve(ctx: ContactsContext, book: Book, given: str) -> dict[str, object]:
@@ -228,6 +137,6 @@ def _resolve(ctx: ContactsContext, book: Book, given: str) -> dict[str, object]:
         "name": contacts[0].name,
         "ref": contacts[0].ref,
         "organization": contacts[0].fields.get("organization"),
-        "account": _accounts(ctx, contacts[0].cards),
+        "account": account_names(ctx, contacts[0].cards),
         "match": None if exact else "national_number",
     }

@@ -11,9 +11,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from pomona.api import Body, Date, Name, Ref, Tool, ToolError, excerpt, fold, handle_kind, normalise_handle, quoted
 from pomona_contacts.decoders import NO_YEAR, full_name, read_label, stored_label, written_day
+from pomona_contacts.lookup import ContactsContext, find_card
 from pomona_contacts.models import ID_SUFFIX, AllContacts
 from pomona_contacts.scripting import READ_CARD, UNMAKE_CARD, WRITE_CARD, script_name
-from pomona_contacts.tools import ContactsContext, find_card
 
 MAX_NEW_HANDLES = 50
 DEFAULT_LABELS = {"phones": "mobile", "emails": "home"}

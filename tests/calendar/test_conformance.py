@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 import pytest
 
 from pomona.testing import check_plugin, terms_not_in
-from pomona_calendar.standin import CalendarApp
 from pomona_calendar.store import STORE_PATH
 from pomona_calendar.testing import INDEXES, KEYLESS_TABLES, TABLES, CalendarBuilder
+from pomona_calendar.testing.standin import CalendarApp
 
 
 def install(mac, samples, year):

@@ -2,7 +2,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from pomona_calendar.invitations import meeting_url, own_words
+from pomona_calendar.decoders import meeting_url, own_words
 from pomona_calendar.models import Details, Status
 from pomona_calendar.testing import Every, Guest
 

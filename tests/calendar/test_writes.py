@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from pomona_calendar import writes
 from pomona_calendar.testing import Every, Guest
+from pomona_calendar.writes import events as writes
 
 CREATE, UPDATE, DELETE, GET = (
     f"apple_calendar_{name}" for name in ("create_event", "update_event", "delete_events", "get_event")

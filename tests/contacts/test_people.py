@@ -3,7 +3,7 @@
 import pytest
 
 from pomona.api import ToolError
-from pomona_contacts import source
+from pomona_contacts.source import cards as source
 
 
 @pytest.mark.parametrize(

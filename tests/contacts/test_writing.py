@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from pomona.testing import terms_not_in
-from pomona_contacts.standin import Contacts
 from pomona_contacts.store import FOLDER
+from pomona_contacts.testing.standin import Contacts
 
 CREATE, UPDATE, GET = (f"apple_contacts_{verb}_contact" for verb in ("create", "update", "get"))
 HOSTILE = """O'Neil "x" \\ $(reboot) `id` <b>&amp;</b> 🍐"""

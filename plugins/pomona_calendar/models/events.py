@@ -9,8 +9,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from pomona.api import Container
-from pomona_calendar import clock
-from pomona_calendar.rules import Rule
+from pomona_calendar.models.clock import DAY, moment, to_instant
+from pomona_calendar.models.rules import Rule
 
 SURFACE = "calendar"
 OCCURRENCE_MARK = "@"
@@ -108,14 +108,14 @@ class Event:
 
     def slot(self, start: float) -> int:
         """What identifies the occurrence at `start`, whatever fraction of a second (or day) it is stored with."""
-        return round(start / clock.DAY) * clock.DAY if self.all_day else round(start)
+        return round(start / DAY) * DAY if self.all_day else round(start)
 
     def at(self, start: float, viewer: tzinfo) -> Instance:
         """The occurrence with that stored start, as someone in the zone `viewer` has it."""
         if self.zone:
             return Instance(start, start + self.length, self, start)
-        begins = clock.to_instant(start, viewer)
-        return Instance(begins, max(begins, clock.to_instant(start + self.length, viewer)), self, start)
+        begins = to_instant(start, viewer)
+        return Instance(begins, max(begins, to_instant(start + self.length, viewer)), self, start)
 
 
 class Instance(NamedTuple):
@@ -132,9 +132,7 @@ class Instance(NamedTuple):
         event = self.event
         if not event.repeat:
             return event.id
-        return (
-            f"{event.id}{OCCURRENCE_MARK}{clock.moment(self.stored_start):%Y%m%d{'' if event.all_day else 'T%H%M%S'}}"
-        )
+        return f"{event.id}{OCCURRENCE_MARK}{moment(self.stored_start):%Y%m%d{'' if event.all_day else 'T%H%M%S'}}"
 
     def overlaps(self, low: float, high: float) -> bool:
         return self.start < high and (self.end > low or self.start >= low)

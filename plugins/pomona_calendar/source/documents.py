@@ -21,10 +21,10 @@ from pomona.api import (
     UnavailableError,
     make_ref,
 )
-from pomona_calendar import clock
-from pomona_calendar.invitations import own_words, without_meeting_links
-from pomona_calendar.models import SURFACE, Calendar, Event, Instance
-from pomona_calendar.schedule import Schedule
+from pomona_calendar.decoders import own_words, without_meeting_links
+from pomona_calendar.models import clock
+from pomona_calendar.models.events import SURFACE, Calendar, Event, Instance
+from pomona_calendar.source.schedule import Schedule
 from pomona_calendar.store import MONTEREY_STORE_PATH, STORE_PATH, VENTURA_STORE_PATH, CalendarStore
 
 NOT_CANCELLED, NOT_DECLINED = "not_cancelled", "not_declined"

@@ -11,10 +11,10 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from pomona.api import to_apple_time
-from pomona_calendar import clock
-from pomona_calendar.clock import DAY
-from pomona_calendar.models import OCCURRENCE_MARK, Event, Instance, Repeat
-from pomona_calendar.rules import MAX_COUNTED_YEARS, Rule, days_in_year, last_counted_day
+from pomona_calendar.models import clock
+from pomona_calendar.models.clock import DAY
+from pomona_calendar.models.events import OCCURRENCE_MARK, Event, Instance, Repeat
+from pomona_calendar.models.rules import MAX_COUNTED_YEARS, Rule, days_in_year, last_counted_day
 from pomona_calendar.store import CalendarStore, OccurrenceCache
 
 YEAR = 366 * DAY

@@ -12,9 +12,9 @@ from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 from pomona.api import StoreBuilder, make_ref, split_ref, to_apple_time
-from pomona_calendar.clock import DAY, FLOATING
-from pomona_calendar.models import SURFACE, Response
-from pomona_calendar.rules import Frequency
+from pomona_calendar.models.clock import DAY, FLOATING
+from pomona_calendar.models.events import SURFACE, Response
+from pomona_calendar.models.rules import Frequency
 from pomona_calendar.store import ATTENDEE_ENTITY, EVENT_ENTITY, HOLDS_EVENTS, ORGANIZER_ENTITY, STORE_PATH
 
 CALDAV = 2

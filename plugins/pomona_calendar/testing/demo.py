@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from pomona.api import CAST, Demo
-from pomona_calendar.models import Response
-from pomona_calendar.testing import CalendarBuilder, Every, Guest
+from pomona_calendar.models.events import Response
+from pomona_calendar.testing.builder import CalendarBuilder, Every, Guest
 
 
 def build(demo: Demo) -> list[str]:

@@ -11,10 +11,10 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from pomona.api import ScriptApp, ScriptError, ScriptObject, to_apple_time
-from pomona_calendar import clock
+from pomona_calendar.models import clock
 from pomona_calendar.scripting import APP
 from pomona_calendar.store import ATTENDEE_ENTITY, HOLDS_EVENTS, READ_ONLY_FLAG, UNTRANSLATED_TITLES
-from pomona_calendar.testing import CalendarBuilder, time_columns
+from pomona_calendar.testing.builder import CalendarBuilder, time_columns
 
 CANNOT_SAVE = -10025
 NOT_ALLOWED = -10006

@@ -11,11 +11,11 @@ from typing import Annotated
 from pydantic import Field
 
 from pomona.api import Cursor, Date, Limit, Name, Page, ToolError, excerpt, to_apple_time
-from pomona_calendar import clock
 from pomona_calendar.lookup import CalendarContext, expand, viewer, wanted_events, window, without_copies
-from pomona_calendar.models import Availability, Instance
+from pomona_calendar.models import clock
+from pomona_calendar.models.events import Availability, Instance
 from pomona_calendar.settings import WEEKDAY_NAMES, TimeOfDay, Weekdays, time_of_day, weekday_numbers
-from pomona_calendar.source import iso, times
+from pomona_calendar.source.documents import iso, times
 
 MAX_ALL_DAY_EVENTS = 20
 

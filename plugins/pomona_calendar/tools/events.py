@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
-from pomona.api import Cursor, Date, Hit, Limit, Name, Page, Query, QueryText, Ref, Tool, fold
+from pomona.api import Cursor, Date, Hit, Limit, Name, Page, Query, QueryText, Ref, fold
 from pomona_calendar.lookup import (
     CalendarContext,
     dates,
+    event_counts,
     expand,
     find,
     viewer,
-    visible,
     wanted_events,
     window,
     without_copies,
 )
-from pomona_calendar.models import Calendar
+from pomona_calendar.models.events import Calendar
 from pomona_calendar.showing import in_full, next_start, summaries
-from pomona_calendar.source import NOT_CANCELLED, NOT_DECLINED, dated, iso
+from pomona_calendar.source.documents import NOT_CANCELLED, NOT_DECLINED, dated, iso
 
 EVENTS_LIMIT = 30
 CALENDARS_LIMIT = 50
@@ -132,12 +131,6 @@ def list_accounts(ctx: CalendarContext) -> Page:
     return Page(items)
 
 
-def event_counts(ctx: CalendarContext) -> Counter[str]:
-    """The visible events by calendar id. A series counts once."""
-    events = [event for event in ctx.source.schedule.events if event.calendar.id in ctx.scope.containers]
-    return Counter(event.calendar.id for event in visible(ctx, events) if not event.series)
-
-
 def _as_it_is_now(ctx: CalendarContext, hit: Hit) -> Mapping[str, object]:
     """A hit with what the index cannot know: floating times in this zone, and a series' next date."""
     instance = ctx.source.schedule.find(ctx.item_id(hit.ref), viewer(ctx))
@@ -150,12 +143,3 @@ def _as_it_is_now(ctx: CalendarContext, hit: Hit) -> Mapping[str, object]:
         **dated(instance, viewer(ctx)),
         "next_start": next_start(ctx, series) if series else None,
     }
-
-
-TOOLS = (
-    Tool(list_events, agenda=True),
-    Tool(search_events),
-    Tool(get_event, getter=True),
-    Tool(list_calendars),
-    Tool(list_accounts),
-)

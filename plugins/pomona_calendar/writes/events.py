@@ -10,10 +10,10 @@ from pydantic import Field
 
 from pomona.api import Body, Date, Name, NotFoundError, Ref, Refs, Tool, ToolError, batch_result, excerpt, quoted
 from pomona_calendar.lookup import CalendarContext, find, now, viewer
-from pomona_calendar.models import OCCURRENCE_MARK, Event, Instance
+from pomona_calendar.models.events import OCCURRENCE_MARK, Event, Instance
 from pomona_calendar.scripting import CREATE, DELETE, READ, UPDATE, Values, calendar_address, destination, event_address
-from pomona_calendar.source import times
-from pomona_calendar.timing import MAX_LENGTH, Request, Timing, resolve
+from pomona_calendar.source.documents import times
+from pomona_calendar.writes.timing import MAX_LENGTH, Request, Timing, resolve
 
 STORE_LAG_SECONDS = 2.0
 POLL_SECONDS = 0.1

@@ -29,8 +29,8 @@ from pomona.api import (
     UnavailableError,
     reading,
 )
-from pomona_contacts.book import Book
 from pomona_contacts.models import SURFACE, AllContacts, Card, Contact
+from pomona_contacts.source.book import Book
 from pomona_contacts.store import FILE_NAME, FOLDER, REQUIRED, Contents, read_contents
 
 CONTACTS_GRANT = Grant("Contacts", "Privacy_Contacts")

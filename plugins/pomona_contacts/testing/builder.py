@@ -14,7 +14,7 @@ from uuid import NAMESPACE_URL, uuid4, uuid5
 from pomona.api import ACCOUNTS_PATH, StoreBuilder, make_ref, split_ref, to_apple_time
 from pomona_contacts.decoders import stored_label
 from pomona_contacts.models import ID_SUFFIX, SURFACE
-from pomona_contacts.source import LOCAL_ACCOUNT
+from pomona_contacts.source.cards import LOCAL_ACCOUNT
 from pomona_contacts.store import COMPANY_FLAG, FIELD_COLUMNS, FILE_NAME, FOLDER, LIST_TABLES, RECORDS
 
 Values = Sequence[str | tuple[str | None, str]]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pomona.api import CAST, Demo
-from pomona_contacts.testing import ContactsBuilder
+from pomona_contacts.testing.builder import ContactsBuilder
 
 
 def build(demo: Demo) -> list[str]:

@@ -15,9 +15,9 @@ from uuid import uuid4
 from pomona.api import ScriptApp, ScriptError, ScriptObject, Store, make_ref
 from pomona_contacts.decoders import stored_day, stored_label
 from pomona_contacts.models import ID_SUFFIX, SURFACE, Card
-from pomona_contacts.scripting import CONTACTS
+from pomona_contacts.scripting import APP
 from pomona_contacts.store import FIELD_COLUMNS, FILE_NAME, FOLDER, REQUIRED, Contents, read_contents
-from pomona_contacts.testing import ContactsBuilder
+from pomona_contacts.testing.builder import ContactsBuilder
 
 NO_SUCH_OBJECT = -1728
 TEXT_FIELDS = (*(name for name in FIELD_COLUMNS if name != "phonetic_organization"), "note")
@@ -138,7 +138,7 @@ class Group(ScriptObject):
 
 
 class Contacts(ScriptApp):
-    app = CONTACTS
+    app = APP
     classes = (Person, Group, *INFO_CLASSES.values())
     read_only = ("unsaved", "my card")
     elements: ClassVar = {"people": "person", "groups": "group"}
