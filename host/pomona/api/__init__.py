@@ -35,6 +35,7 @@ from pomona.api.standin import ScriptApp, ScriptError, ScriptObject
 from pomona.api.store import IndexMode, Store, file_stamp, json_list
 from pomona.api.store_builder import StoreBuilder
 from pomona.api.store_set import StoreSet, Survey
+from pomona.api.store_table import Table
 from pomona.api.text import TEXT_PAGE_BYTES, excerpt, fold, one_line, page_text, similar
 from pomona.api.tools import Body, Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
 from pomona.atomic import replace_file
@@ -106,6 +107,7 @@ __all__ = [
     "Surfaces",
     "Survey",
     "SystemAccounts",
+    "Table",
     "Tool",
     "ToolError",
     "UnavailableError",

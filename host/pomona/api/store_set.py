@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -19,12 +19,24 @@ class Survey(NamedTuple, Generic[T]):
     answers: dict[str, T]
     failures: dict[str, UnavailableError]
 
+    def require(self, absent: UnavailableError, useful: Callable[[T], object] = lambda _: True) -> None:
+        """Unless some answer is `useful`, raise the first failure, or else `absent`.
+
+        Apps keep stores with next to nothing in them, which must not pass for an app that is empty.
+        """
+        if not any(map(useful, self.answers.values())):
+            raise next(iter(self.failures.values()), absent)
+
 
 class StoreSet:
-    """Stores that come and go. One that cannot be read costs only itself: report it through `Source.gaps`."""
+    """Stores that come and go. One that cannot be read costs only itself: report it through `Source.gaps`.
 
-    def __init__(self, open_store: Callable[[Path], Store]) -> None:
+    A store in one of the `fatal` states raises instead, for an app whose stores make sense only together.
+    """
+
+    def __init__(self, open_store: Callable[[Path], Store], *, fatal: Collection[StoreState] = ()) -> None:
         self._open_store = open_store
+        self._fatal = fatal
         self._lock = threading.Lock()
         self._stores: dict[Path, Store] = {}
 
@@ -39,9 +51,20 @@ class StoreSet:
             try:
                 survey.answers[key] = ask(key, stores[path])
             except UnavailableError as error:
+                if error.state in self._fatal:
+                    raise
                 if error.state is not StoreState.ABSENT:
                     survey.failures[key] = error
         return survey
+
+    def contents(self, paths: Mapping[str, Path], read: Callable[[str, Store], T]) -> Survey[T]:
+        """Like `survey`, but a store is read again only once it has changed. Always pass the same reading."""
+        return self.survey(paths, lambda key, store: store.cached((StoreSet, key), lambda: read(key, store)))
+
+    def opened(self, paths: Mapping[str, Path]) -> Survey[Store]:
+        """The stores that open, and why the others do not."""
+        survey = self.survey(paths, lambda _, store: (store, store.stamp()))
+        return Survey({key: store for key, (store, _) in survey.answers.items()}, survey.failures)
 
     def stamps(self, paths: Mapping[str, Path]) -> Hashable:
         """A value that changes when any store does, or becomes readable or unreadable."""
@@ -50,5 +73,4 @@ class StoreSet:
 
     def readable(self, paths: Mapping[str, Path]) -> list[Store]:
         """The stores that open, for `Source.stores`."""
-        survey = self.survey(paths, lambda _, store: (store, store.stamp()))
-        return [store for store, _ in survey.answers.values()]
+        return list(self.opened(paths).answers.values())
