@@ -33,7 +33,8 @@ def terms_not_in(model: type[ScriptApp], sdef: Path) -> set[str]:
         claimed |= {f"{each.term}.{term}" for term in (*each.read_only, *each.writable)}
         claimed |= {f"{each.term}.{term}=" for term in each.writable}
         claimed |= {f"{each.term}/{term}" for term in each.elements.values()}
-    return claimed - _STANDARD_TERMS - set(_dictionary_terms(ElementTree.parse(sdef).getroot()))
+    inherited = {f"{each.term}.properties" for each in model.classes}  # from the standard suite's `item`
+    return claimed - inherited - _STANDARD_TERMS - set(_dictionary_terms(ElementTree.parse(sdef).getroot()))
 
 
 def _dictionary_terms(root: ElementTree.Element) -> Iterator[str]:

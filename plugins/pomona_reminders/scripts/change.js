@@ -2,8 +2,9 @@
 function main(app, input) {
   const findList = listFinder(app);
   return each(input.items, (item) => {
-    const reminder = findReminder(findList(item.list), item);
-    const before = readFields(reminder, item.read);
+    const [reminder, before] = findReminder(findList(item.list), item, item.read);
+    // Asked for by name before they are replaced: among all properties, unreadable notes could look empty.
+    if (item.append || "body" in item.set) before.body = reminder.body() || "";
     const values = { ...item.set };
     const notes = "body" in values ? values.body : before.body;
     if (item.append) values.body = notes ? `${notes}\n\n${item.append}` : item.append;

@@ -5,7 +5,7 @@ function main(app, input) {
     const reminder = app.Reminder({ name });
     findList(item.list).reminders.push(reminder);
     setFields(reminder, rest); // only now: what is set before the push is dropped
-    const after = readFields(reminder, item.read, optional);
-    return { id: uuidOf(reminder.id()), after, missed: missedFields(after, item.set) };
+    const { id, ...after } = readFields(reminder, ["id", ...item.read], optional);
+    return { id: uuidOf(id || reminder.id()), after, missed: missedFields(after, item.set) };
   });
 }

@@ -2,7 +2,8 @@ function main(app, input) {
   const findList = listFinder(app);
   return each(input.items, (item) => {
     const list = findList(item.list);
-    app.delete(findReminder(list, item));
+    const [reminder] = findReminder(list, item);
+    app.delete(reminder);
     if (exists(() => list.reminders.byId(ID_PREFIX + item.id).id())) {
       refuse("Reminders did not delete it.", "Delete it in the app.");
     }

@@ -4,8 +4,7 @@ function main(app, input) {
   return each(input.items, (item) => {
     const source = findList(item.list);
     const target = findList(item.to);
-    const reminder = findReminder(source, item);
-    const marks = readFields(reminder, ["name", "creationDate"]);
+    const [reminder, marks] = findReminder(source, item, ["name", "creationDate"]);
     const known = new Set(target.reminders.id());
     app.move(reminder, { to: target });
     const arrived = target.reminders.id().filter((id) => !known.has(id));

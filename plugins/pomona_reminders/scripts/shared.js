@@ -21,18 +21,19 @@ function listFinder(app) {
   };
 }
 
-// Always through its list: asking the application for a reminder can hang for minutes.
-function findReminder(list, item) {
+// Gives the reminder and its `fields`. Always through its list: asking the application for one can hang for minutes.
+function findReminder(list, item, fields = []) {
   const reminder = list.reminders.byId(ID_PREFIX + item.id);
-  if (!exists(() => reminder.id())) {
+  const expected = Object.keys(item.expect || {});
+  let now;
+  if (!exists(() => (now = readFields(reminder, [...new Set(["id", ...fields, ...expected])])))) {
     refuse("The reminder is no longer in its list: it was moved or deleted.", "Search again for a current ref.");
   }
-  const now = readFields(reminder, Object.keys(item.expect || {}));
-  const changed = Object.keys(now).filter((field) => !same(now[field], item.expect[field]));
+  const changed = expected.filter((field) => !same(now[field], item.expect[field]));
   if (changed.length) {
     refuse(`The reminder has changed since (${changed.join(", ")}).`, "Read it, and change it directly if need be.");
   }
-  return reminder;
+  return [reminder, Object.fromEntries(fields.map((field) => [field, now[field]]))];
 }
 
 // The day and clock are this Mac's, in which an all-day reminder is due at midnight.
@@ -47,8 +48,10 @@ function plainDate(date) {
 
 // After a write, pass `optional` as the guard: a field that cannot be read must not hide that the write happened.
 function readFields(reminder, fields, guard = (get) => get()) {
+  // One event gives them all. It includes `container`, which is known to fail, so each field can be asked for instead.
+  const all = optional(() => reminder.properties()) || {};
   const read = (field) => {
-    const value = guard(() => reminder[field]());
+    const value = all[field] === undefined ? guard(() => reminder[field]()) : all[field];
     return DATE_FIELDS.includes(field) ? plainDate(value) : field === "body" ? value || "" : value;
   };
   return Object.fromEntries(fields.map((field) => [field, read(field)]));

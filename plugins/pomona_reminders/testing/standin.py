@@ -1,7 +1,7 @@
 """A model of Reminders for running the scripts without a Mac. It changes the sample stores.
 
 `memory` calls up quirks: `default_list` (an id), `dates_move_together`, `ignores_moves`,
-`no_nested_reads`.
+`no_nested_reads`, `no_properties`.
 """
 
 from __future__ import annotations
@@ -51,7 +51,7 @@ def _require(value: object, kind: type) -> None:
 
 class Reminder(ScriptObject):
     term = "reminder"
-    read_only = ("id", "creation date", "modification date")
+    read_only = ("id", "creation date", "modification date", "properties")
     writable = (
         *("name", "body", "completed", "completion date", "priority", "flagged"),
         *("due date", "allday due date", "remind me date"),
@@ -71,6 +71,13 @@ class Reminder(ScriptObject):
 
     def columns(self, names: str) -> Any:
         return self.store.sql(f"SELECT {names} FROM {REMINDERS} WHERE Z_PK = ?", self.pk)[0]
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        if self.owner.memory.get("no_properties"):
+            raise ScriptError(WRONG_TYPE, "Can't convert types.")
+        terms = [term for term in (*self.read_only, *self.writable) if term != "properties"]
+        return {term[0] + term.title().replace(" ", "")[1:]: getattr(self, term.replace(" ", "_")) for term in terms}
 
     @property
     def completed(self) -> bool:

@@ -183,6 +183,8 @@ class Events:
             return {"$date": value.timestamp() * 1000}
         if isinstance(value, Path):
             return {"$path": str(value)}
+        if isinstance(value, dict):  # a record, such as an object's `properties`
+            return {key: self._encode(inner) for key, inner in value.items()}
         return [self._encode(inner) for inner in value] if isinstance(value, list | tuple) else value
 
     def _decode(self, value: Any) -> Any:
