@@ -15,8 +15,7 @@ from pathlib import Path
 from benchmarks.corpora import Corpus
 from pomona_calendar.testing import CalendarBuilder, Every, Guest
 from pomona_contacts.testing import ContactsBuilder
-from pomona_mail.composing import Attached
-from pomona_mail.testing import MailBuilder
+from pomona_mail.testing import Attached, MailBuilder
 from pomona_messages.testing import MessagesBuilder
 from pomona_notes.testing import NotesBuilder
 from pomona_safari.testing import HistoryBuilder

@@ -21,12 +21,12 @@ from pomona.api import (
     fold,
 )
 from pomona_mail import scripting
-from pomona_mail.content import Content, File
-from pomona_mail.mailboxes import GMAIL_ROLES, make_mailbox
 from pomona_mail.models import LOCAL_ACCOUNT, Mailbox, Message, Role
-from pomona_mail.schema import ID
 from pomona_mail.source import MailReader
-from pomona_mail.store import MailStore
+from pomona_mail.store.content import Content, File
+from pomona_mail.store.envelope import MailStore
+from pomona_mail.store.mailboxes import GMAIL_ROLES, make_mailbox
+from pomona_mail.store.schema import ID
 
 
 class AppSource(MailReader):

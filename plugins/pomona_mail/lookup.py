@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from pomona.api import Context, NotFoundError, Participant, Selection, excerpt, fold
-from pomona_mail.conditions import whole_address
 from pomona_mail.fallback import AppSource
 from pomona_mail.models import Criteria, Mailbox, Message, Party, Role, deep_link
 from pomona_mail.scripting import target
 from pomona_mail.settings import MailSettings
 from pomona_mail.source import MailReader
+from pomona_mail.store.conditions import whole_address
 
 ME = "me"
 SENT_SAMPLE = 200

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from pomona.api import SAVE_ATTACHMENT, App, AppleEvents, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
-from pomona_mail import listing, reading, sending, triage, upkeep, voice
+from pomona.api import App, AppleEvents, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
 from pomona_mail.fallback import AppSource
 from pomona_mail.probes import PROBES
 from pomona_mail.scripting import APP
 from pomona_mail.settings import MailSettings
 from pomona_mail.source import MailSource
-from pomona_mail.store import MailStore
+from pomona_mail.store.envelope import MailStore
+from pomona_mail.tools import READ_TOOLS
+from pomona_mail.writes import WRITE_TOOLS
 
 POMONA_API = 1
 
@@ -39,14 +40,14 @@ def pomona_fallback(events: AppleEvents) -> AppSource:
 
 @hookimpl
 def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_mail.standin import Mail  # only tests and the demo need it
+    from pomona_mail.testing.standin import Mail  # only tests and the demo need it
 
     return Mail
 
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return (*listing.TOOLS, *reading.TOOLS, *voice.TOOLS, *triage.TOOLS, *sending.TOOLS, *upkeep.TOOLS, SAVE_ATTACHMENT)
+    return (*READ_TOOLS, *WRITE_TOOLS)
 
 
 @hookimpl
@@ -61,6 +62,6 @@ def pomona_skills() -> Iterable[Path]:
 
 @hookimpl
 def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_mail.demo import build  # only the demo needs the builder
+    from pomona_mail.testing.demo import build  # only the demo needs the builder
 
     return build(demo)

@@ -8,11 +8,11 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pomona.api import Attachment, Document, Entry, Source, Store
-from pomona_mail.content import Content, File
 from pomona_mail.decoders.quotes import is_forward
-from pomona_mail.files import SUFFIXES, Inventory, MailFiles
 from pomona_mail.models import Mailbox, Message, deep_link
-from pomona_mail.store import MailStore
+from pomona_mail.store.content import Content, File
+from pomona_mail.store.envelope import MailStore
+from pomona_mail.store.files import SUFFIXES, Inventory, MailFiles
 
 BATCH_MESSAGES = 500
 # Mail can write a new message's row before its file. The stamp looks out for the files of this many.

@@ -4,10 +4,10 @@ from base64 import b64encode
 
 import pytest
 
-from pomona_mail.content import Content
 from pomona_mail.decoders import mime
 from pomona_mail.decoders.emlx import unwrap
 from pomona_mail.decoders.quotes import own_words
+from pomona_mail.store.content import Content
 
 CHINESE = "朱镕基说，会议改到周五下午三点。"
 PLIST = b'<?xml version="1.0"?>\n<plist version="1.0"><dict/></plist>\n'

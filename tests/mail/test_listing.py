@@ -171,7 +171,7 @@ def test_query_selects_fields(client):
 
 @pytest.mark.parametrize("few", [1, 1000])
 def test_pages_cover_a_list_once(mail, client, monkeypatch, few):
-    monkeypatch.setattr("pomona_mail.conditions.FEW_MESSAGES", few)
+    monkeypatch.setattr("pomona_mail.store.conditions.FEW_MESSAGES", few)
     with mail:
         mail.add_account("Work", gmail=True)
         refs = [mail.add_message(str(number), date=NOON) for number in range(7)]

@@ -1,15 +1,15 @@
 import pytest
 
 from pomona.testing import terms_not_in
-from pomona_mail.standin import Mail
 from pomona_mail.testing import Attached
+from pomona_mail.testing.standin import Mail
 
 MOVE, DELETE, FLAG = (f"apple_mail_{name}" for name in ("move_messages", "delete_messages", "set_message_flags"))
 
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr("pomona_mail.triage.VERIFY_SECONDS", 0)
+    monkeypatch.setattr("pomona_mail.writes.triage.VERIFY_SECONDS", 0)
 
 
 def undo(client, result):
@@ -49,7 +49,7 @@ def test_undo_leaves_what_has_changed_since(mail, writer):
 def test_a_message_is_checked_before_it_is_changed(mail, writer, app, monkeypatch):
     ref = mail.add_message("a", read=False)
     mail.add_mailbox("Archive")
-    monkeypatch.setattr("pomona_mail.standin.Message.message_id", "another@x", raising=False)
+    monkeypatch.setattr("pomona_mail.testing.standin.app.Message.message_id", "another@x", raising=False)
     for tool, arguments in [
         (FLAG, {"read": True}),
         (MOVE, {"destination_mailbox": "Archive", "confirm": True}),

@@ -11,8 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from pomona.testing import SampleMac
-from pomona_mail.composing import Attached
-from pomona_mail.testing import MailBuilder
+from pomona_mail.testing import Attached, MailBuilder
 from pomona_notes.testing import NotesBuilder
 from tests.conftest import MODEL_CACHE
 from tests.discover.chat_server import ChatServer

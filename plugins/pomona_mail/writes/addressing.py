@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from pomona.api import Account, AppleEventError, ToolError, quoted
 from pomona_mail import scripting
-from pomona_mail.content import Content
 from pomona_mail.lookup import MailContext
 from pomona_mail.models import LOCAL_ACCOUNT
+from pomona_mail.store.content import Content
 
 MAX_RECIPIENTS = 100
 NOT_RUNNING = -600

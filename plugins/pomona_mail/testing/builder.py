@@ -19,14 +19,12 @@ from urllib.parse import quote, unquote
 from uuid import NAMESPACE_DNS, uuid4, uuid5
 
 from pomona.api import ACCOUNTS_PATH, StoreBuilder, make_ref
-from pomona_mail.composing import Attached, compose, emlx
 from pomona_mail.decoders.emlx import unwrap
 from pomona_mail.decoders.mime import parse
-from pomona_mail.files import SUFFIXES, shard
-from pomona_mail.location import INDEX_PATH, MAIL_PATH, PERSISTENCE_NAME
 from pomona_mail.models import LOCAL_ACCOUNT, SURFACE
-
-__all__ = ["ALL_MAIL", "Attached", "MailBuilder", "rowid_of"]
+from pomona_mail.store.files import SUFFIXES, shard
+from pomona_mail.store.location import INDEX_PATH, MAIL_PATH, PERSISTENCE_NAME
+from pomona_mail.testing.encoders import Attached, compose, emlx
 
 VERSION = "V10"
 STORE_FOLDER = "0E5C1D7A-3B64-4F28-9A10-6D2C8B7E4F31"
@@ -57,7 +55,7 @@ class MailBuilder(StoreBuilder):
         if not self.path.exists():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.root.with_name(PERSISTENCE_NAME).write_bytes(plistlib.dumps({"LastUsedVersionDirectoryName": VERSION}))
-            schema = schema or Path(__file__).with_name("testing.sql").read_text(encoding="utf-8")
+            schema = schema or Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
             with closing(sqlite3.connect(self.path)) as connection:
                 connection.executescript(
                     f"PRAGMA synchronous = OFF; BEGIN; {schema}; COMMIT; PRAGMA journal_mode = WAL"

@@ -25,10 +25,10 @@ from pomona.api import (
     fold,
 )
 from pomona_mail.fallback import AppSource
-from pomona_mail.grouping import GroupBy, groups
 from pomona_mail.lookup import MailContext, known_names, party, shown, summary
-from pomona_mail.mailboxes import GMAIL_ROOTS, display_order
 from pomona_mail.models import Counts, Criteria, Mailbox, Message, Role
+from pomona_mail.store.mailboxes import GMAIL_ROOTS, display_order
+from pomona_mail.tools.grouping import GroupBy, groups
 
 MAILBOXES_LIMIT = 100
 CUPERTINO_NAMES = {"date_from": "after", "date_to": "before"}

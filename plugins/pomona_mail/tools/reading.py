@@ -18,10 +18,10 @@ from pomona.api import (
     excerpt,
     page_text,
 )
-from pomona_mail.content import Content
 from pomona_mail.lookup import MailContext, find_message, heading, known_names, recipients
 from pomona_mail.models import Criteria, Message, deep_link
 from pomona_mail.scripting import SOURCE, target
+from pomona_mail.store.content import Content
 
 MAX_SHOWN_RECIPIENTS = 50
 MAX_THREAD_RECIPIENTS = 5

@@ -8,11 +8,11 @@ from textwrap import indent
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from pomona.api import ScriptError, ScriptObject
-from pomona_mail.composing import Attached
 from pomona_mail.models import Role
+from pomona_mail.testing.encoders import Attached
 
 if TYPE_CHECKING:
-    from pomona_mail.standin import Mail
+    from pomona_mail.testing.standin import Mail
 
 WRONG_TYPE = -1700
 KINDS = ("to", "cc", "bcc")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pomona.api import reading
-from pomona_mail.accounts import read_plist
+from pomona_mail.store.accounts import read_plist
 
 MAIL_PATH = Path("Library/Mail")
 INDEX_PATH = Path("MailData/Envelope Index")

@@ -12,8 +12,8 @@ from pomona.api import Attachment, fold
 from pomona_mail.decoders.emlx import unwrap
 from pomona_mail.decoders.mime import Mime, Part, parse
 from pomona_mail.decoders.quotes import is_forward, own_words, unwrapped
-from pomona_mail.files import detached_file, read_start
 from pomona_mail.models import Message
+from pomona_mail.store.files import detached_file, read_start
 
 # Mail servers refuse messages well below this.
 MAX_FILE_BYTES = 64_000_000

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from pomona.api import Person, fold, json_list
 from pomona_mail.models import Criteria, Party
-from pomona_mail.schema import Schema
+from pomona_mail.store.schema import Schema
 
 # Up to this many rows, fetching and sorting a selection's messages beats walking all messages by date.
 FEW_MESSAGES = 2000

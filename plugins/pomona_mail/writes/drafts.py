@@ -12,13 +12,13 @@ from unicodedata import normalize
 
 from pomona.api import JournalEntry, OutcomeUnknownError, OutgoingFile, ToolError, excerpt, one_line
 from pomona_mail import scripting
-from pomona_mail.addressing import Identity, check_recipients
-from pomona_mail.content import Content
 from pomona_mail.decoders.mime import parse
 from pomona_mail.fallback import short_id
 from pomona_mail.lookup import MailContext, find_message, target_of
 from pomona_mail.models import Role
 from pomona_mail.source import MailSource
+from pomona_mail.store.content import Content
+from pomona_mail.writes.addressing import Identity, check_recipients
 
 QUESTION_CHARS = 2000
 STORE_LAG_SECONDS = 2.0

@@ -22,12 +22,12 @@ from pomona.api import (
     normalise_handle,
     reading,
 )
-from pomona_mail.accounts import with_addresses
-from pomona_mail.conditions import Conditions
-from pomona_mail.location import MAIL_PATH, PERSISTENCE_NAME, WHAT, Location, locate
-from pomona_mail.mailboxes import display_order, read_mailboxes
 from pomona_mail.models import Counts, Criteria, Mailbox, Message
-from pomona_mail.schema import ID, REQUIRED, Schema
+from pomona_mail.store.accounts import with_addresses
+from pomona_mail.store.conditions import Conditions
+from pomona_mail.store.location import MAIL_PATH, PERSISTENCE_NAME, WHAT, Location, locate
+from pomona_mail.store.mailboxes import display_order, read_mailboxes
+from pomona_mail.store.schema import ID, REQUIRED, Schema
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 RECIPIENT_ROLES = {0: "to", 1: "cc", 2: "bcc"}

@@ -18,11 +18,12 @@ from urllib.parse import unquote
 
 from pomona.api import ScriptApp, ScriptError, ScriptObject
 from pomona_mail.decoders.mime import parse
-from pomona_mail.files import detached_file
-from pomona_mail.mailboxes import GMAIL_ROOTS, role_of
 from pomona_mail.models import LOCAL_ACCOUNT, Role
 from pomona_mail.scripting import APP
-from pomona_mail.standin_outgoing import (
+from pomona_mail.store.files import detached_file
+from pomona_mail.store.mailboxes import GMAIL_ROOTS, role_of
+from pomona_mail.testing.builder import ALL_MAIL, MailBuilder
+from pomona_mail.testing.standin.outgoing import (
     KINDS,
     RECIPIENTS,
     Attachment,
@@ -33,7 +34,6 @@ from pomona_mail.standin_outgoing import (
     RichText,
     ToRecipient,
 )
-from pomona_mail.testing import ALL_MAIL, MailBuilder
 
 NO_SUCH_OBJECT = -1728
 HANDLER_FAILED = -10000

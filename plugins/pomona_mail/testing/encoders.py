@@ -1,4 +1,4 @@
-"""Writing messages as Mail stores them, for the builder in `testing`."""
+"""Writing messages as Mail stores them, for the builder."""
 
 from __future__ import annotations
 

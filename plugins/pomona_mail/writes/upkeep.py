@@ -7,8 +7,8 @@ from unicodedata import normalize
 from pomona.api import Account, Name, Tool, ToolError, batch_result, fold, quoted
 from pomona_mail import scripting
 from pomona_mail.lookup import MailContext
-from pomona_mail.mailboxes import MAX_NESTING, make_mailbox
 from pomona_mail.models import LOCAL_ACCOUNT, Mailbox
+from pomona_mail.store.mailboxes import MAX_NESTING, make_mailbox
 
 
 def create_mailbox(ctx: MailContext, name: Name, account: Name = LOCAL_ACCOUNT) -> dict[str, object]:

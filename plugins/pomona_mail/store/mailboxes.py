@@ -9,8 +9,8 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from pomona.api import Account, fold
-from pomona_mail.accounts import read_plist
 from pomona_mail.models import LOCAL_ACCOUNT, Mailbox, Role
+from pomona_mail.store.accounts import read_plist
 
 CACHE_NAME = ".mboxCache.plist"
 MAX_NESTING = 30
