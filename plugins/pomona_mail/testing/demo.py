@@ -9,7 +9,8 @@ from textwrap import indent
 from typing import Any
 
 from pomona.api import CAST, Demo
-from pomona_mail.testing import Attached, MailBuilder
+from pomona_mail.testing.builder import MailBuilder
+from pomona_mail.testing.encoders import Attached
 
 ADDRESSES = {"Work": CAST["me"].email, "Personal": "robin.hale@post.example"}
 SENT = {"Work": "Sent Messages", "Personal": "[Gmail]/Sent Mail"}

@@ -25,8 +25,9 @@ from pomona.api import (
     fold,
 )
 from pomona_mail.fallback import AppSource
-from pomona_mail.lookup import MailContext, known_names, party, shown, summary
+from pomona_mail.lookup import MailContext, party
 from pomona_mail.models import Counts, Criteria, Mailbox, Message, Role
+from pomona_mail.showing import known_names, shown, summary
 from pomona_mail.store.mailboxes import GMAIL_ROOTS, display_order
 from pomona_mail.tools.grouping import GroupBy, groups
 

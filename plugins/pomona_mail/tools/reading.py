@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 
 from pomona.api import (
@@ -18,10 +17,9 @@ from pomona.api import (
     excerpt,
     page_text,
 )
-from pomona_mail.lookup import MailContext, find_message, heading, known_names, recipients
+from pomona_mail.lookup import DOWNLOAD_HINT, MailContext, find_message, open_message
 from pomona_mail.models import Criteria, Message, deep_link
-from pomona_mail.scripting import SOURCE, target
-from pomona_mail.store.content import Content
+from pomona_mail.showing import heading, known_names, recipients
 
 MAX_SHOWN_RECIPIENTS = 50
 MAX_THREAD_RECIPIENTS = 5
@@ -30,7 +28,6 @@ THREAD_LIMIT = 50
 HEADING_BYTES = 350
 """About what a message takes in a thread besides its text."""
 MIN_SHARE_BYTES = 2000
-DOWNLOAD_HINT = "Open it in Mail, which downloads it."
 
 
 def get_message(
@@ -107,18 +104,6 @@ def list_attachments(ctx: MailContext, ref: Ref, limit: Limit | None = None, cur
 
 
 TOOLS = (Tool(get_message, getter=True), Tool(get_thread), Tool(get_message_source), Tool(list_attachments))
-
-
-def open_message(ctx: MailContext, message: Message) -> Content:
-    """A message's content. The result says what is missing from it."""
-    (content,) = ctx.source.contents([message])
-    if content.raw is None:
-        with suppress(ToolError):  # Mail is closed, or may not be asked
-            if source := ctx.actions.run(SOURCE, {"target": target(message, message.message_id)}):
-                content = Content(message, source.encode(errors="replace"))
-    if content.problem:
-        ctx.degrade("message-file", content.problem, DOWNLOAD_HINT if content.raw is None else "Open it in Mail.")
-    return content
 
 
 def _page_bytes(ctx: MailContext, asked: int | None) -> int:

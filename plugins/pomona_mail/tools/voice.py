@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from pomona.api import Limit, Name, Page, Tool, fold, page_text
 from pomona_mail.decoders.quotes import before_forward, is_forward, own_words, without_signature
-from pomona_mail.lookup import MAX_LISTED_RECIPIENTS, MailContext, known_names, party, recipients, sent_mail
+from pomona_mail.lookup import MailContext, party, sent_mail
 from pomona_mail.models import Criteria, Message
+from pomona_mail.showing import MAX_LISTED_RECIPIENTS, known_names, recipients
 from pomona_mail.store.content import Content
 
 DEFAULT_SAMPLES = 8

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from pomona.api import Body, Name, OutcomeUnknownError, OutgoingFile, Ref, Tool, ToolError, excerpt, one_line
-from pomona_mail.lookup import MailContext, find_message, shown
+from pomona_mail.lookup import DOWNLOAD_HINT, MailContext, find_message, open_message
+from pomona_mail.showing import shown
 from pomona_mail.store.content import Content
-from pomona_mail.tools.reading import DOWNLOAD_HINT, open_message
 from pomona_mail.writes import drafts
 from pomona_mail.writes.addressing import MAX_RECIPIENTS, addresses, choose_sender, identities, reply_recipients
 from pomona_mail.writes.drafts import Outgoing

@@ -11,8 +11,9 @@ from pydantic import Field
 
 from pomona.api import JournalEntry, Name, Refs, Tool, ToolError, batch_result, quoted
 from pomona_mail import scripting
-from pomona_mail.lookup import MailContext, find_message, short_subject, target_of
+from pomona_mail.lookup import MailContext, find_message, target_of
 from pomona_mail.models import Mailbox, Message, Role
+from pomona_mail.showing import short_subject
 from pomona_mail.source import MailSource
 
 # Mail's store follows a change within about two seconds; a move on Exchange takes longer.

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from email.utils import parseaddr
 from functools import cached_property
+from pathlib import Path
 from textwrap import indent
 from typing import Any, ClassVar
 from unicodedata import normalize
@@ -23,6 +24,7 @@ from pomona_mail.scripting import APP
 from pomona_mail.store.files import detached_file
 from pomona_mail.store.mailboxes import GMAIL_ROOTS, role_of
 from pomona_mail.testing.builder import ALL_MAIL, MailBuilder
+from pomona_mail.testing.encoders import Attached
 from pomona_mail.testing.standin.outgoing import (
     KINDS,
     RECIPIENTS,
@@ -267,7 +269,7 @@ class Mail(ScriptApp):
         return self._about(message, f"Fwd: {message.subject}", named, files=files)
 
     def save(self, outgoing: OutgoingMessage, named: dict[str, Any]) -> None:
-        outgoing.file_under(Role.DRAFTS)
+        self._file(outgoing, Role.DRAFTS)
 
     def close(self, outgoing: OutgoingMessage, named: dict[str, Any]) -> None:
         self.memory["outgoing"][str(outgoing.id)] = None
@@ -275,9 +277,28 @@ class Mail(ScriptApp):
     def send(self, outgoing: OutgoingMessage, named: dict[str, Any]) -> bool:
         if self.memory.get("refuses_to_send"):
             return False
-        outgoing.file_under(Role.SENT)
+        self._file(outgoing, Role.SENT)
         self.close(outgoing, {})
         return True
+
+    def _file(self, outgoing: OutgoingMessage, role: Role) -> None:
+        """Write it to the store, in place of its earlier draft. The sender's address picks the account."""
+        fields = outgoing.fields
+        address = parseaddr(fields["sender"])[1]
+        account = next((each for each in self.accounts if address in each.email_addresses), self.accounts[0])
+        if fields["draft"]:
+            self.store.remove(fields["draft"])
+        files = [] if self.memory.get("drops_files") else fields["files"]
+        fields["draft"] = self.store.add_message(
+            fields["subject"],
+            indent(fields["text"], "> ", lambda line: True) + fields["quote"],  # the quote wrapper
+            sender=fields["sender"],
+            **{kind: fields[kind] for kind in KINDS},
+            account=account.id,
+            mailbox=self.path_for(account.id, role),
+            attachments=[Attached(name, Path(path).read_bytes() if path else None) for name, path in files],
+            reply_to=fields["answers"],
+        )
 
     def _require_held(self, message: Message) -> None:
         if message.id not in [each.id for each in message.through.messages]:

@@ -2,17 +2,9 @@
 
 from __future__ import annotations
 
-from email.utils import parseaddr
-from pathlib import Path
-from textwrap import indent
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-from pomona.api import ScriptError, ScriptObject
-from pomona_mail.models import Role
-from pomona_mail.testing.encoders import Attached
-
-if TYPE_CHECKING:
-    from pomona_mail.testing.standin import Mail
+from pomona.api import ScriptApp, ScriptError, ScriptObject
 
 WRONG_TYPE = -1700
 KINDS = ("to", "cc", "bcc")
@@ -66,7 +58,7 @@ class OutgoingMessage(ScriptObject):
     writable = ("sender", "subject", "content", "visible")
     elements: ClassVar = RECIPIENTS
 
-    def __init__(self, app: Mail, number: int) -> None:
+    def __init__(self, app: ScriptApp, number: int) -> None:
         self.app, self.id = app, number
         self.fields: dict[str, Any] = app.memory["outgoing"][str(number)]
         self.subject = self.fields["subject"]
@@ -93,22 +85,3 @@ class OutgoingMessage(ScriptObject):
     def make(self, term: str, properties: dict[str, Any], data: Any = None) -> ScriptObject:
         self.fields[term.split()[0]].append(properties["address"])
         return ToRecipient(properties["address"])
-
-    def file_under(self, role: Role) -> None:
-        """Write it to the store, in place of its earlier draft. The sender's address picks the account."""
-        app, fields = self.app, self.fields
-        address = parseaddr(fields["sender"])[1]
-        account = next((each for each in app.accounts if address in each.email_addresses), app.accounts[0])
-        if fields["draft"]:
-            app.store.remove(fields["draft"])
-        files = [] if app.memory.get("drops_files") else fields["files"]
-        fields["draft"] = app.store.add_message(
-            fields["subject"],
-            indent(fields["text"], "> ", lambda line: True) + fields["quote"],  # the quote wrapper
-            sender=fields["sender"],
-            **{kind: fields[kind] for kind in KINDS},
-            account=account.id,
-            mailbox=app.path_for(account.id, role),
-            attachments=[Attached(name, Path(path).read_bytes() if path else None) for name, path in files],
-            reply_to=fields["answers"],
-        )
