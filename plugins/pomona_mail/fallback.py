@@ -72,12 +72,8 @@ class AppSource(MailReader):
     def heads(self, selection: Selection, count: int) -> tuple[list[Message], int]:
         """Up to `count` of each selected mailbox, newest first, and how many they hold in all."""
         boxes = [box for box in self.containers() if selection.allows([box.id])]
-        values = {
-            "places": list(map(scripting.place, boxes)),
-            "count": count,
-            "recipients": bool(selection.exclude_people),
-        }
-        found = self._events.snapshot(scripting.NEWEST, values)
+        values = {"count": count, "recipients": bool(selection.exclude_people)}
+        found = [self._events.snapshot(scripting.NEWEST, {"place": scripting.place(box), **values}) for box in boxes]
         messages = [
             message_from(fields, box) for box, each in zip(boxes, found, strict=True) for fields in each["messages"]
         ]

@@ -4,8 +4,8 @@ function main(app, input) {
     const message = owner.mailboxes[0].messages.byId(input.id);
     if (optional(() => message.id()) === null) continue;
     const box = message.mailbox();
-    const account = optional(() => box.account().id());
-    const path = pathOf(box, account && box.account().name());
+    const account = optional(() => box.account.id());
+    const path = pathOf(box, box.name(), account && box.account.name());
     return { account, path, ...envelopeOf(message), ...addressesOf(message) };
   }
   return null;

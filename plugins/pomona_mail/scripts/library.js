@@ -1,15 +1,18 @@
 // The accounts, their addresses, and with input.mailboxes the paths of all mailboxes.
 function main(app, input) {
-  const paths = (owner, name) => (input.mailboxes ? owner.mailboxes().map((box) => pathOf(box, name)) : []);
-  const accounts = app.accounts().map((account) => {
-    const name = account.name();
-    return {
-      id: account.id(),
-      name,
-      fullName: optional(() => account.fullName()),
-      addresses: account.emailAddresses() || [],
-      mailboxes: paths(account, name),
-    };
-  });
+  const paths = (owner, accountName) => {
+    if (!input.mailboxes) return [];
+    const names = owner.mailboxes.name();
+    return owner.mailboxes().map((box, at) => pathOf(box, names[at], accountName));
+  };
+  const [names, addresses] = [app.accounts.name(), app.accounts.emailAddresses()];
+  const fullNames = optional(() => app.accounts.fullName()) || [];
+  const accounts = app.accounts.id().map((id, at) => ({
+    id,
+    name: names[at],
+    fullName: fullNames[at] || null,
+    addresses: addresses[at] || [],
+    mailboxes: paths(app.accounts[at], names[at]),
+  }));
   return { accounts, local: paths(app, null), primary: optional(() => app.primaryEmail()) };
 }

@@ -2,7 +2,6 @@
 
 const GMAIL_ROOTS = ["[Gmail]", "[Google Mail]"];
 const MAX_NESTING = 30;
-const foundMailboxes = new Map();
 
 // A null account is On My Mac, whose mailboxes belong to the application.
 function ownerOf(app, account) {
@@ -13,43 +12,32 @@ function ownerOf(app, account) {
 }
 
 // A mailbox's name is only its last part. The chain of containers may end in one that is named after the account.
-function pathOf(box, accountName) {
-  const path = [box.name()];
-  for (let outer = box; path.length < MAX_NESTING; ) {
-    const inner = outer;
-    outer = optional(() => inner.container());
-    const name = outer && optional(() => outer.name());
-    if (!name) break;
-    path.unshift(name);
+// Each container costs an event, so the walk goes on only while `promising(path)`.
+function pathOf(box, name, accountName, promising = () => true) {
+  const path = [];
+  for (let outer = box.container; name && path.length < MAX_NESTING; outer = outer.container) {
+    path.unshift(name.normalize("NFC"));
+    name = promising(path) && optional(() => outer.name());
   }
-  if (path.length > 1 && path[0] === accountName) path.shift();
-  return path.map((name) => name.normalize("NFC"));
-}
-
-function samePath(one, other, accountName) {
-  const plain = (path) => {
-    const outermost = GMAIL_ROOTS.includes(path[0]) || path[0] === accountName;
-    return path.slice(path.length > 1 && outermost ? 1 : 0).join("/").toLowerCase();
-  };
-  return plain(one) === plain(other);
+  return path.length > 1 && path[0] === accountName ? path.slice(1) : path;
 }
 
 // Asking for a mailbox by name can fail though it exists, so all names are read and compared.
 function mailboxesAt(app, place) {
   const owner = ownerOf(app, place.account);
   const accountName = place.account === null ? null : owner.name();
-  const leaf = place.path[place.path.length - 1].toLowerCase();
-  const boxes = owner.mailboxes();
-  return owner.mailboxes
-    .name()
-    .flatMap((name, at) => (name.normalize("NFC").toLowerCase() === leaf ? [boxes[at]] : []))
-    .filter((box) => samePath(pathOf(box, accountName), place.path, accountName));
+  const plain = (path) => {
+    const outermost = GMAIL_ROOTS.includes(path[0]) || path[0] === accountName;
+    return `/${path.slice(path.length > 1 && outermost ? 1 : 0).join("/")}`.toLowerCase();
+  };
+  const wanted = plain(place.path);
+  const promising = (path) => wanted.endsWith(plain(path));
+  const names = owner.mailboxes.name();
+  return owner.mailboxes().filter((box, at) => plain(pathOf(box, names[at], accountName, promising)) === wanted);
 }
 
 function mailboxAt(app, place) {
-  const key = JSON.stringify(place);
-  if (!foundMailboxes.has(key)) foundMailboxes.set(key, mailboxesAt(app, place));
-  const found = foundMailboxes.get(key);
+  const found = mailboxesAt(app, place);
   if (found.length !== 1) {
     const problem = found.length ? "several mailboxes that it calls" : "no mailbox";
     refuse(`Mail has ${problem} ${place.path.join("/")}.`, "Look at the mailboxes in Mail.");
@@ -100,4 +88,9 @@ function envelopeOf(messages) {
     read: messages.readStatus(),
     flagged: messages.flaggedStatus(),
   };
+}
+
+// All that shows whether a draft is what was asked for, and later whether it has been touched.
+function draftOf(message) {
+  return { ...envelopeOf(message), ...addressesOf(message), content: message.content(), source: message.source() };
 }
