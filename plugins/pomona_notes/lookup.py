@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pomona.api import Context, NotFoundError, ToolError, excerpt, fold, quoted, similar
+from pomona.api import NotFoundError, ToolError, excerpt, fold, quoted, similar
 from pomona_notes.models import Note
 from pomona_notes.scripting import LOCAL_ID
-from pomona_notes.settings import NotesSettings
-from pomona_notes.source import NotesSource
+from pomona_notes.source import NotesContext
 
 MAX_CANDIDATES = 10
 MAX_ALTERNATIVES = 3
 SNIPPET_CHARS = 100
 # Notes cuts a long first line to make its title. A title this long may be such a stump.
 CUT_TITLE_CHARS = 50
-
-NotesContext = Context[NotesSource, NotesSettings]
 
 
 def find_note(ctx: NotesContext, ref: str | None, title: str | None) -> Note:

@@ -13,7 +13,7 @@ from pomona_notes.settings import NotesSettings
 from pomona_notes.source import NotesSource
 from pomona_notes.store import STORE_PATH, NotesStore
 from pomona_notes.tools import TOOLS
-from pomona_notes.writing.tools import WRITE_TOOLS
+from pomona_notes.writes import WRITE_TOOLS
 
 POMONA_API = 1
 
@@ -40,7 +40,7 @@ def pomona_app() -> App:
 
 @hookimpl
 def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_notes.standin import NotesApp  # only tests and the demo need it
+    from pomona_notes.testing.standin import NotesApp  # only tests and the demo need it
 
     return NotesApp
 
@@ -62,6 +62,6 @@ def pomona_skills() -> Iterable[Path]:
 
 @hookimpl
 def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_notes.demo import build  # only the demo needs the builder
+    from pomona_notes.testing.demo import build  # only the demo needs the builder
 
     return build(demo)

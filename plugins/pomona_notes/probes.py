@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pomona.api import Finding
-from pomona_notes.lookup import NotesContext
+from pomona_notes.source import NotesContext
 
 MAX_LISTED_REFS = 10
 

@@ -26,12 +26,13 @@ from pomona.api import (
     page_text,
     similar,
 )
-from pomona_notes import render
-from pomona_notes.content import Content
-from pomona_notes.files import files_of
-from pomona_notes.lookup import NotesContext, find_note, heading, summary
-from pomona_notes.memory import version_of
+from pomona_notes.decoders import render
+from pomona_notes.decoders.content import Content
+from pomona_notes.lookup import find_note, heading, summary
 from pomona_notes.models import OBJECT, Attachment, Folder, Kind, Note
+from pomona_notes.source import NotesContext
+from pomona_notes.source.files import files_of
+from pomona_notes.source.memory import version_of
 
 NAMES_LIMIT = 50
 """The default `limit` for folders and tags, which are small."""

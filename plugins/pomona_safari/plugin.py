@@ -47,13 +47,13 @@ def pomona_skills() -> Iterable[Path]:
 
 @hookimpl
 def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_safari.demo import build  # only the demo needs the builder
+    from pomona_safari.testing.demo import build  # only the demo needs the builder
 
     return build(demo)
 
 
 @hookimpl
 def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_safari.standin import Safari
+    from pomona_safari.testing.standin import Safari
 
     return Safari

@@ -29,12 +29,12 @@ from pomona.api import (
     UnavailableError,
     from_apple_time,
 )
-from pomona_safari.bookmarks import Bookmark, BookmarksFile, Shelf
-from pomona_safari.history import REQUIRED, History
-from pomona_safari.pages import Pages, VisitedPage
-from pomona_safari.profiles import BOOKMARKS_FILE, DEFAULT_PROFILE, LIBRARY, Profiles
+from pomona_safari.decoders.bookmarks import Bookmark, BookmarksFile, Shelf
+from pomona_safari.decoders.urls import is_web, readable
+from pomona_safari.models import Pages, VisitedPage
 from pomona_safari.settings import SafariSettings
-from pomona_safari.urls import is_web, readable
+from pomona_safari.store.history import REQUIRED, History
+from pomona_safari.store.profiles import BOOKMARKS_FILE, DEFAULT_PROFILE, LIBRARY, Profiles
 
 SURFACE = "safari"
 WHAT = "Safari's history"

@@ -19,9 +19,9 @@ from pomona.api import (
     from_apple_time,
     redact_url,
 )
-from pomona_safari.pages import VisitedPage
+from pomona_safari.decoders.urls import page_key, redact_title
+from pomona_safari.models import VisitedPage
 from pomona_safari.tools import SafariContext, link, page_ref
-from pomona_safari.urls import page_key, redact_title
 
 SAFARI = App("Safari", "com.apple.Safari")
 READ_TABS = Script(SAFARI, Path(__file__).parent / "scripts" / "tabs.js")

@@ -23,11 +23,11 @@ from pomona.api import (
     from_apple_time,
     redact_url,
 )
-from pomona_safari.bookmarks import Bookmark
-from pomona_safari.pages import VisitedPage
+from pomona_safari.decoders.bookmarks import Bookmark
+from pomona_safari.decoders.urls import is_web, page_key, readable
+from pomona_safari.models import VisitedPage
 from pomona_safari.settings import SafariSettings
 from pomona_safari.source import SafariSource, page_id
-from pomona_safari.urls import is_web, page_key, readable
 
 MAX_LISTED_URL_CHARS = 300
 MAX_LISTED_VISITS = 20

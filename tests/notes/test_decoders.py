@@ -7,13 +7,12 @@ from contextlib import suppress
 
 import pytest
 
-from pomona_notes import render
-from pomona_notes.content import Content
-from pomona_notes.decoders import DecodeError, decode_body, decode_table, decode_transcript
+from pomona_notes.decoders import DecodeError, decode_body, decode_table, decode_transcript, render
 from pomona_notes.decoders.body import MAX_RUNS
+from pomona_notes.decoders.content import Content
 from pomona_notes.decoders.wire import MAX_UNPACKED_BYTES, message, parse
-from pomona_notes.encoders import encode_body, encode_table, encode_transcript, parse_markdown
 from pomona_notes.models import OBJECT, PLAIN, TABLE_UTI, TAG_UTI, Attachment, Block, Embed, Note, Run, Style, Table
+from pomona_notes.testing.encoders import encode_body, encode_table, encode_transcript, parse_markdown
 
 BOLD = Style(bold=True)
 SOAK = int(os.environ.get("POMONA_SOAK", "1"))

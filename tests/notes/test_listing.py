@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pomona_notes import content
+from pomona_notes.decoders import content
 from pomona_notes.store import OBJECTS
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pomona_notes.markup import typed_tables, typed_tags, wikilinks
+from pomona_notes.decoders.markup import typed_tables, typed_tags, wikilinks
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from pomona_notes.encoders import encode_body
 from pomona_notes.models import RECORDING_UTI, Block, ParagraphStyle, Run, Style
 from pomona_notes.testing import Attached
+from pomona_notes.testing.encoders import encode_body
 
 RICH_BODY = """\
 ## Heading

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 import pytest
 
 from pomona.testing import terms_not_in
-from pomona_notes.standin import NotesApp
 from pomona_notes.testing import Attached
-from pomona_notes.writing.html import writable
-from pomona_notes.writing.markdown import paragraphs
+from pomona_notes.testing.standin import NotesApp
+from pomona_notes.writes.html import writable
+from pomona_notes.writes.markdown import paragraphs
 
 HOSTILE = (
     'She said "hi" \\n \\\\ \\" C:\\dir $(rm -rf ~) `id` \'); <b>x</b> &amp; &lt a<;b 🙂 中文\n'

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from pomona.testing import check_plugin, terms_not_in
-from pomona_safari.profiles import LIBRARY
-from pomona_safari.standin import Safari
+from pomona_safari.store.profiles import LIBRARY
 from pomona_safari.testing import HistoryBuilder
+from pomona_safari.testing.standin import Safari
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import pytest
 
 from pomona.api import Store
 from pomona.testing import check_plugin
-from pomona_safari import history as history_module
-from pomona_safari.history import REQUIRED, History
-from pomona_safari.profiles import CONTAINER, LIBRARY
+from pomona_safari.store import history as history_module
+from pomona_safari.store.history import REQUIRED, History
+from pomona_safari.store.profiles import CONTAINER, LIBRARY
 from pomona_safari.testing import HistoryBuilder
 
 SEARCH, GET = "apple_safari_search_history", "apple_safari_get_page"

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from pomona.api import SAVE_ATTACHMENT, Tool
-from pomona_notes.writing.editing import add_attachment, create_note, undo_create, undo_update, update_note
-from pomona_notes.writing.filing import delete_notes, move_back, move_note
+from pomona_notes.writes.editing import add_attachment, create_note, undo_create, undo_update, update_note
+from pomona_notes.writes.filing import delete_notes, move_back, move_note
 
 TRIAL = {"title": "Pomona scratch note", "body": 'Made by pomona doctor: <&> "é" 🍎\n- safe to **delete**'}
 

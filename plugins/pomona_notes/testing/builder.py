@@ -11,9 +11,9 @@ from uuid import uuid4
 
 from pomona.api import StoreBuilder, make_ref, to_apple_time
 from pomona_notes.decoders import decode_body
-from pomona_notes.encoders import Fields, encode_body, encode_transcript, parse_markdown
 from pomona_notes.models import INLINE_UTI, OBJECT, SURFACE, Block, Embed, ParagraphStyle, Run, Style
 from pomona_notes.store import DEFAULT_PREFIX, OBJECTS, STORE_PATH, TRASH_FOLDER_TYPE, TRASH_PREFIX
+from pomona_notes.testing.encoders import Fields, encode_body, encode_transcript, parse_markdown
 
 LOCAL_ACCOUNT = "On My Mac"
 TITLE_CHARS = 78

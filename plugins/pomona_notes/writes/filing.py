@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from pomona.api import Name, Ref, Refs, ToolError, batch_result, quoted
-from pomona_notes.lookup import NotesContext
 from pomona_notes.models import Note
 from pomona_notes.scripting import DELETE, MOVE
-from pomona_notes.writing.live import destination, place, target, visible_folders
+from pomona_notes.source import NotesContext
+from pomona_notes.writes.live import destination, place, target, visible_folders
 
 
 def move_note(ctx: NotesContext, ref: Ref, folder: Name) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""Notes, as the index and the tools read them."""
+"""The source: notes as entries and documents, and the tags of those already decoded."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pomona.api import Document, Entry, Selection, Source, fold
-from pomona_notes.content import Content, linked_note
-from pomona_notes.files import files_in
-from pomona_notes.memory import Memory
+from pomona.api import Context, Document, Entry, Selection, Source, fold
+from pomona_notes.decoders.content import Content, linked_note
+from pomona_notes.decoders.render import plain_text
 from pomona_notes.models import Folder, Note
-from pomona_notes.notebook import Notebook
-from pomona_notes.render import plain_text
+from pomona_notes.settings import NotesSettings
+from pomona_notes.source.files import files_in
+from pomona_notes.source.memory import Memory
+from pomona_notes.source.notebook import Notebook
 from pomona_notes.store import NotesStore
 
 BATCH_NOTES = 500
@@ -109,6 +110,9 @@ class NotesSource(Source):
             details={"locked": True} if note.locked else {},
             problem=content.problem,
         )
+
+
+NotesContext = Context[NotesSource, NotesSettings]
 
 
 def _without_title(text: str, title: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pomona.api import Demo
-from pomona_notes.testing import Attached, NotesBuilder
+from pomona_notes.testing.builder import Attached, NotesBuilder
 
 ONE_PIXEL_PNG = b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=="

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pomona.api import Container, StoreState, UnavailableError, file_stamp, fold, one_line, reading, redact_url
-from pomona_safari.urls import page_key, readable, redact_title
+from pomona_safari.decoders.urls import page_key, readable, redact_title
 
 WHAT = "Safari's bookmarks"
 READING_LIST = "com.apple.ReadingList"

@@ -11,8 +11,10 @@ from typing import Any
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from pomona.api import StoreBuilder, make_ref, redact_url, to_apple_time
-from pomona_safari.bookmarks import FOLDER, ID_PREFIX, LEAF, READING_LIST, SHOWN_NAMES
-from pomona_safari.profiles import (
+from pomona_safari.decoders.bookmarks import FOLDER, ID_PREFIX, LEAF, READING_LIST, SHOWN_NAMES
+from pomona_safari.decoders.urls import page_key
+from pomona_safari.source import SURFACE, page_id
+from pomona_safari.store.profiles import (
     BOOKMARKS_FILE,
     CONTAINER,
     DEFAULT_PROFILE,
@@ -21,8 +23,6 @@ from pomona_safari.profiles import (
     PROFILE_SUBTYPE,
     TABS_FILE,
 )
-from pomona_safari.source import SURFACE, page_id
-from pomona_safari.urls import page_key
 
 # The two tables that matter, as of macOS 26.
 SCHEMA = """

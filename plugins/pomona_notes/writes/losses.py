@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from html import unescape
 from typing import NamedTuple
 
-from pomona_notes.content import Content
-from pomona_notes.lookup import NotesContext
+from pomona_notes.decoders.content import Content
 from pomona_notes.models import NOTE_LINK_UTI, OBJECT, TAG_UTI, Attachment, Block, Kind
 from pomona_notes.scripting import local_id
-from pomona_notes.writing.html import to_html, writable
-from pomona_notes.writing.live import LiveNote
+from pomona_notes.source import NotesContext
+from pomona_notes.writes.html import to_html, writable
+from pomona_notes.writes.live import LiveNote
 
 CLOCK_SLACK_SECONDS = 1  # Apple Events give whole seconds
 _UTI_NAMES = {TAG_UTI: "tags", NOTE_LINK_UTI: "note_links"}

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from html import escape
 
+from pomona_notes.decoders.render import LINE_BREAK
 from pomona_notes.models import OBJECT, Block, Paragraph, Run
-from pomona_notes.render import LINE_BREAK
 
 _TAGS = {Block.TITLE: "h1", Block.HEADING: "h2", Block.SUBHEADING: "h3", Block.MONOSPACED: "tt"}
 _LISTS = {Block.BULLET: "ul", Block.DASH: "ul", Block.CHECKLIST: "ul", Block.NUMBERED: "ol"}

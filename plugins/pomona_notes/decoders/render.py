@@ -11,8 +11,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pomona.api import make_ref, one_line
-from pomona_notes.content import Content, linked_note
-from pomona_notes.markup import Rows, typed_tables
+from pomona_notes.decoders.content import Content, linked_note
+from pomona_notes.decoders.markup import Rows, typed_tables
 from pomona_notes.models import OBJECT, SURFACE, Attachment, Block, Kind, Paragraph, ParagraphStyle, Run, Style, Table
 
 LINE_BREAK = "\u2028"

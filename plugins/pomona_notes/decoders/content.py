@@ -7,8 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pomona.api import fold
-from pomona_notes.decoders import DecodeError, decode_body, decode_table, decode_transcript
-from pomona_notes.markup import typed_tags, wikilinks
+from pomona_notes.decoders.body import decode_body
+from pomona_notes.decoders.markup import typed_tags, wikilinks
+from pomona_notes.decoders.table import decode_table
+from pomona_notes.decoders.transcript import decode_transcript
+from pomona_notes.decoders.wire import DecodeError
 from pomona_notes.models import OBJECT, TAG_UTI, Attachment, Block, Embed, Kind, Note, Paragraph, Run, Style, Table
 
 UNKNOWN_OBJECT = "[object]"

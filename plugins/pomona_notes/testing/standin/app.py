@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from pomona.api import ScriptApp, ScriptError, ScriptObject, from_apple_time
-from pomona_notes.content import paragraphs_of
 from pomona_notes.decoders import DecodeError, decode_body
+from pomona_notes.decoders.content import paragraphs_of
 from pomona_notes.models import Run
 from pomona_notes.scripting import APP, script_id
-from pomona_notes.standin.body import get_body, set_body
 from pomona_notes.store import DEFAULT_PREFIX, OBJECTS, TRASH_PREFIX
-from pomona_notes.testing import Attached, NotesBuilder
+from pomona_notes.testing.builder import Attached, NotesBuilder
+from pomona_notes.testing.standin.body import get_body, set_body
 
 NO_SUCH_OBJECT = -1728
 UTIS = {".png": "public.png", ".jpg": "public.jpeg", ".jpeg": "public.jpeg", ".pdf": "com.adobe.pdf"}

@@ -8,10 +8,11 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from pomona.api import NotFoundError, ToolError, UnavailableError, quoted
-from pomona_notes.lookup import NotesContext, find_note
-from pomona_notes.memory import version_of
+from pomona_notes.lookup import find_note
 from pomona_notes.models import Folder, Note, Preference
 from pomona_notes.scripting import INSPECT, LOCAL_ID, local_id
+from pomona_notes.source import NotesContext
+from pomona_notes.source.memory import version_of
 
 
 class LiveNote(NamedTuple):

@@ -9,13 +9,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from pomona.api import AppleEventError, Body, Name, Ref, ToolError, excerpt, one_line, quoted
-from pomona_notes.lookup import NotesContext, heading
-from pomona_notes.memory import Written, version_of
+from pomona_notes.lookup import heading
 from pomona_notes.models import OBJECT, Block, Note, Paragraph, ParagraphStyle, Run
 from pomona_notes.scripting import ATTACH, CREATE, DELETE, REWRITE
-from pomona_notes.writing import markdown
-from pomona_notes.writing.html import to_html
-from pomona_notes.writing.live import (
+from pomona_notes.source import NotesContext
+from pomona_notes.source.memory import Written, version_of
+from pomona_notes.writes import markdown
+from pomona_notes.writes.html import to_html
+from pomona_notes.writes.live import (
     LiveNote,
     as_note,
     destination,
@@ -25,7 +26,7 @@ from pomona_notes.writing.live import (
     target,
     visible_folders,
 )
-from pomona_notes.writing.losses import rewrite_of
+from pomona_notes.writes.losses import rewrite_of
 
 NOT_RUNNING = -600
 PREVIOUS_TEXT_CHARS = 2000

@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 from pomona.api import Demo
-from pomona_safari.testing import BookmarksBuilder, HistoryBuilder
+from pomona_safari.testing.builder import BookmarksBuilder, HistoryBuilder
 
 
 def build(demo: Demo) -> list[str]:

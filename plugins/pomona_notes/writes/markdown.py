@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from pomona_notes.markup import typed_tables, typed_tags
+from pomona_notes.decoders.markup import typed_tables, typed_tags
 from pomona_notes.models import NOTE_URL, SURFACE, Block, Paragraph, ParagraphStyle, Run, Style
 
 if TYPE_CHECKING:

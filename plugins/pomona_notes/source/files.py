@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pomona import api
-from pomona_notes.content import Content
+from pomona_notes.decoders.content import Content
 from pomona_notes.models import Attachment, Kind
-from pomona_notes.notebook import Notebook
+from pomona_notes.source.notebook import Notebook
 
 NOT_FILES = (Kind.INLINE, Kind.TABLE, Kind.LINK)
 

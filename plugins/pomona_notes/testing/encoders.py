@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from pomona_notes.decoders.body import BOLD, ITALIC
+from pomona_notes.decoders.markup import TAG, is_rule, is_tag, pipe_cells
 from pomona_notes.decoders.table import RIGHT_TO_LEFT, TABLE_TYPE
 from pomona_notes.decoders.transcript import SEGMENT_TYPE
 from pomona_notes.decoders.wire import message
-from pomona_notes.markup import TAG, is_rule, is_tag, pipe_cells
 from pomona_notes.models import (
     NOTE_LINK_UTI,
     OBJECT,

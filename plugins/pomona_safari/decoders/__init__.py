@@ -1,0 +1,1 @@
+"""Pure functions on what Safari stores: the bookmarks' property list, and URLs."""
