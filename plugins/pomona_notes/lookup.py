@@ -1,17 +1,17 @@
-"""Finding the note that a call names, and showing notes in results. Both keep to the caller's scope."""
+"""Finding the note that a call names, within the caller's scope."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pomona.api import NotFoundError, ToolError, excerpt, fold, quoted, similar
+from pomona.api import NotFoundError, ToolError, fold, quoted, similar
 from pomona_notes.models import Note
 from pomona_notes.scripting import LOCAL_ID
+from pomona_notes.showing import summary
 from pomona_notes.source import NotesContext
 
 MAX_CANDIDATES = 10
 MAX_ALTERNATIVES = 3
-SNIPPET_CHARS = 100
 # Notes cuts a long first line to make its title. A title this long may be such a stump.
 CUT_TITLE_CHARS = 50
 
@@ -44,26 +44,6 @@ def find_note(ctx: NotesContext, ref: str | None, title: str | None) -> Note:
     alternatives = [{"ref": ctx.ref(notes[0].id), "title": notes[0].title} for notes in others[:MAX_ALTERNATIVES]]
     ctx.echo(match="fuzzy", asked_for=title, alternatives=alternatives or None)
     return note
-
-
-def heading(ctx: NotesContext, note: Note) -> dict[str, object]:
-    """The fields that every result has for a note."""
-    return {
-        "ref": ctx.ref(note.id),
-        "title": note.title,
-        "date": note.modified,
-        "folder": note.folder.label,
-        "account": note.folder.account.name if note.folder.account else None,
-        "locked": note.locked or None,
-        "pinned": note.pinned or None,
-        "shared": note.shared or None,
-        "url": note.url,
-    }
-
-
-def summary(ctx: NotesContext, note: Note) -> dict[str, object]:
-    """A note as an item of a list."""
-    return heading(ctx, note) | {"snippet": excerpt(note.snippet, size=SNIPPET_CHARS) or None}
 
 
 def _begins(line: str, title: str) -> bool:

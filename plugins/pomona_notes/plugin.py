@@ -12,7 +12,7 @@ from pomona_notes.scripting import APP
 from pomona_notes.settings import NotesSettings
 from pomona_notes.source import NotesSource
 from pomona_notes.store import STORE_PATH, NotesStore
-from pomona_notes.tools import TOOLS
+from pomona_notes.tools import READ_TOOLS
 from pomona_notes.writes import WRITE_TOOLS
 
 POMONA_API = 1
@@ -47,7 +47,7 @@ def pomona_stand_in() -> type[ScriptApp]:
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return (*TOOLS, *WRITE_TOOLS)
+    return (*READ_TOOLS, *WRITE_TOOLS)
 
 
 @hookimpl

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
@@ -20,25 +20,22 @@ from pomona.api import (
     Ref,
     Tool,
     ToolError,
-    attachment_ref,
-    excerpt,
     fold,
     page_text,
     similar,
 )
 from pomona_notes.decoders import render
 from pomona_notes.decoders.content import Content
-from pomona_notes.lookup import find_note, heading, summary
-from pomona_notes.models import OBJECT, Attachment, Folder, Kind, Note
+from pomona_notes.lookup import find_note
+from pomona_notes.models import OBJECT, Folder, Kind, Note
+from pomona_notes.showing import about, heading, show_attachment, summary, table_parts
 from pomona_notes.source import NotesContext
-from pomona_notes.source.files import files_of
 from pomona_notes.source.memory import version_of
 
 NAMES_LIMIT = 50
 """The default `limit` for folders and tags, which are small."""
 MAX_SHOWN_TAGS = 50
 MAX_SIMILAR_TAGS = 5
-CELL_OVERHEAD_BYTES = 4
 
 
 def search_notes(
@@ -218,11 +215,11 @@ def get_tables(
     content = _read(ctx, ref, title)
     max_bytes = ctx.settings.body_max_bytes
     tables = list(render.tables(content))
-    parts = [part for number, table in enumerate(tables, 1) for part in _table_parts(number, table, max_bytes)]
+    parts = [part for number, table in enumerate(tables, 1) for part in table_parts(number, table, max_bytes)]
     paging = ctx.paging(limit, cursor)
     fitting = sum(total <= max_bytes for total in accumulate(size for size, _ in parts[paging.offset :]))
     paging = replace(paging, limit=max(1, min(paging.limit, fitting)))
-    return paging.slice([part for _, part in parts], None, total=len(tables), **_about(ctx, content.note))
+    return paging.slice([part for _, part in parts], None, total=len(tables), **about(ctx, content.note))
 
 
 def list_attachments(
@@ -237,11 +234,11 @@ def list_attachments(
     if ctx.source.lacks and OBJECT in content.text:
         ctx.degrade("attachments", "The note embeds something that cannot be listed this way.", "Open it in Notes.")
     attached = [each for each in content.attachments.values() if each.kind not in (Kind.INLINE, Kind.TABLE)]
-    show = partial(_show_attachment, ctx, content.note)
-    return ctx.paging(limit, cursor).slice(attached, show, total=len(attached), **_about(ctx, content.note))
+    show = partial(show_attachment, ctx, content.note)
+    return ctx.paging(limit, cursor).slice(attached, show, total=len(attached), **about(ctx, content.note))
 
 
-TOOLS = (
+READ_TOOLS = (
     Tool(search_notes),
     Tool(find_notes),
     Tool(get_note, getter=True),
@@ -273,10 +270,6 @@ def _read(ctx: NotesContext, ref: str | None, title: str | None) -> Content:
     return content
 
 
-def _about(ctx: NotesContext, note: Note) -> dict[str, object]:
-    return {"ref": ctx.ref(note.id), "title": note.title, "locked": note.locked or None}
-
-
 def _tags(ctx: NotesContext, notes: Sequence[Note]) -> list[Mapping[str, str]]:
     """The tags of each note. The result says how many notes could not tell."""
     taggings = ctx.source.taggings(notes)
@@ -288,59 +281,3 @@ def _tags(ctx: NotesContext, notes: Sequence[Note]) -> list[Mapping[str, str]]:
             "apple_notes_diagnostics gives their refs.",
         )
     return [tagging.tags for tagging in taggings]
-
-
-def _table_parts(number: int, table: render.FoundTable, max_bytes: int) -> Iterator[tuple[int, dict[str, object]]]:
-    """A table as items of at most about `max_bytes`, each with its size."""
-    start = 0
-    while start < len(table.rows):
-        end, size = start + 1, _size(table.rows[start])
-        while end < len(table.rows) and size + _size(table.rows[end]) <= max_bytes:
-            size += _size(table.rows[end])
-            end += 1
-        yield (
-            size,
-            {
-                "table": number,
-                "kind": table.kind,
-                "right_to_left": table.right_to_left or None,
-                "total_rows": len(table.rows),
-                "first_row": start + 1 if start else None,
-                "cells_cut": size > max_bytes or None,
-                "rows": [_cut(table.rows[start], max_bytes)] if size > max_bytes else table.rows[start:end],
-            },
-        )
-        start = end
-
-
-def _size(row: Sequence[str]) -> int:
-    return sum(len(cell.encode()) + CELL_OVERHEAD_BYTES for cell in row)
-
-
-def _cut(row: Sequence[str], max_bytes: int) -> list[str]:
-    """A row that alone is larger than a result, with an equal share for each cell. `get_note` gives all of it."""
-    row = row[: max(1, max_bytes // CELL_OVERHEAD_BYTES)]
-    share = max_bytes // len(row)
-    return [cell if len(data := cell.encode()) <= share else data[:share].decode(errors="ignore") + "…" for cell in row]
-
-
-def _show_attachment(ctx: NotesContext, note: Note, attachment: Attachment) -> dict[str, object]:
-    files = list(files_of(ctx.source.notebook, attachment))
-    refs = [attachment_ref(ctx.ref(note.id), file.id) for file, _ in files]
-    path = next((path for _, path in files if path), None)
-    seconds = attachment.seconds or sum(part.seconds or 0 for part in attachment.parts)
-    return {
-        "ref": refs[0] if len(refs) == 1 else None,
-        "part_refs": refs if len(refs) > 1 else None,
-        "id": attachment.id,
-        "name": excerpt(attachment.name) or None,
-        "kind": attachment.kind.value,
-        "type": attachment.uti,
-        "size": path.stat().st_size if path else attachment.size,
-        "seconds": round(seconds, 1) or None,
-        "parts": len(attachment.parts) or None,
-        "url": attachment.url or None,
-        "path": str(path) if path else None,
-        "downloaded": None if attachment.kind is Kind.LINK else path is not None,
-        "snippet": excerpt(attachment.text) or None,
-    }

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pomona.api import App, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
 from pomona_safari.probes import PROBES
+from pomona_safari.scripting import APP
 from pomona_safari.settings import SafariSettings
 from pomona_safari.source import SafariSource
-from pomona_safari.tabs import SAFARI, TAB_TOOLS
-from pomona_safari.tools import TOOLS
+from pomona_safari.tools import READ_TOOLS
 
 POMONA_API = 1
 
@@ -27,12 +27,12 @@ def pomona_source(settings: SafariSettings, mac: Mac) -> SafariSource:
 
 @hookimpl
 def pomona_app() -> App:
-    return SAFARI
+    return APP
 
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    return (*TOOLS, *TAB_TOOLS)
+    return READ_TOOLS
 
 
 @hookimpl

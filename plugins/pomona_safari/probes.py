@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pomona.api import Finding, StoreState, UnavailableError
-from pomona_safari.tools import SafariContext
+from pomona_safari.source import SafariContext
 
 
 def history(ctx: SafariContext) -> Finding:

@@ -16,6 +16,7 @@ from typing import TypeVar
 
 from pomona.api import (
     Container,
+    Context,
     DateRange,
     Document,
     Entry,
@@ -29,24 +30,19 @@ from pomona.api import (
     UnavailableError,
     from_apple_time,
 )
-from pomona_safari.decoders.bookmarks import Bookmark, BookmarksFile, Shelf
 from pomona_safari.decoders.urls import is_web, readable
-from pomona_safari.models import Pages, VisitedPage
+from pomona_safari.models import DEFAULT_PROFILE, Bookmark, Shelf, VisitedPage, page_id
 from pomona_safari.settings import SafariSettings
+from pomona_safari.store.bookmarks import BookmarksFile
 from pomona_safari.store.history import REQUIRED, History
-from pomona_safari.store.profiles import BOOKMARKS_FILE, DEFAULT_PROFILE, LIBRARY, Profiles
+from pomona_safari.store.pages import Pages
+from pomona_safari.store.profiles import BOOKMARKS_FILE, LIBRARY, Profiles
 
-SURFACE = "safari"
 WHAT = "Safari's history"
 INDEXED_URL_CHARS = 300
 """What follows is tracking parameters, as a rule."""
-PROFILE_ID_CHARS = 8
 
 T = TypeVar("T")
-
-
-def page_id(key: str, profile: str) -> str:
-    return key if profile == DEFAULT_PROFILE else f"{key}-{profile[:PROFILE_ID_CHARS]}"
 
 
 class SafariSource(Source):
@@ -169,6 +165,9 @@ class SafariSource(Source):
     def _no_history(self) -> UnavailableError:
         reason = f"Could not find {WHAT} at {self._profiles.default_history()}."
         return UnavailableError(StoreState.ABSENT, reason, "Open Safari once, or correct APPLE_SAFARI_STORE.")
+
+
+SafariContext = Context[SafariSource, SafariSettings]
 
 
 def _page_document(item_id: str, page: VisitedPage) -> Document:

@@ -1,4 +1,4 @@
-"""Writing Notes' blobs, for the builder in `testing`. The product itself only ever decodes."""
+"""Writing Notes' blobs, for the builder. The product itself only ever decodes."""
 
 from __future__ import annotations
 

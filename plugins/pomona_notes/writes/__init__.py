@@ -1,4 +1,4 @@
-"""The write tools, as the host serves them."""
+"""The write tools. `markdown` and `html` make a body, `live` asks the app about a note, `losses` guards an update."""
 
 from __future__ import annotations
 

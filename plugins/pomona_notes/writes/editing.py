@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from pomona.api import AppleEventError, Body, Name, Ref, ToolError, excerpt, one_line, quoted
-from pomona_notes.lookup import heading
 from pomona_notes.models import OBJECT, Block, Note, Paragraph, ParagraphStyle, Run
 from pomona_notes.scripting import ATTACH, CREATE, DELETE, REWRITE
+from pomona_notes.showing import heading
 from pomona_notes.source import NotesContext
 from pomona_notes.source.memory import Written, version_of
 from pomona_notes.writes import markdown

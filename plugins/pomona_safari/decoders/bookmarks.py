@@ -1,73 +1,20 @@
-"""`Bookmarks.plist`: the bookmarks and the Reading List, which all profiles share."""
+"""The tree in `Bookmarks.plist`, as bookmarks and folders."""
 
 from __future__ import annotations
 
 import plistlib
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
-from pomona.api import Container, StoreState, UnavailableError, file_stamp, fold, one_line, reading, redact_url
+from pomona.api import Container, fold, one_line, redact_url
 from pomona_safari.decoders.urls import page_key, readable, redact_title
+from pomona_safari.models import READING_LIST, Bookmark, Shelf
 
-WHAT = "Safari's bookmarks"
-READING_LIST = "com.apple.ReadingList"
 FOLDER, LEAF = "WebBookmarkTypeList", "WebBookmarkTypeLeaf"
 ID_PREFIX = "b-"
 SHOWN_NAMES = {"BookmarksBar": "Favorites", "BookmarksMenu": "Bookmarks Menu", READING_LIST: "Reading List"}
 TOP_LEVEL = Container(id="bookmarks", name="Bookmarks")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Bookmark:
-    id: str
-    key: str
-    """That of its page."""
-    url: str
-    title: str
-    folder: Container
-    preview: str
-    added: datetime | None
-    viewed: datetime | None
-    folded_text: str
-
-    @property
-    def on_reading_list(self) -> bool:
-        return self.folder.id == READING_LIST
-
-
-@dataclass
-class Shelf:
-    """The file's content, in the order that Safari shows."""
-
-    bookmarks: dict[str, Bookmark] = field(default_factory=dict)
-    folders: list[Container] = field(default_factory=list)
-
-
-class BookmarksFile:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._kept: tuple[Hashable, Shelf] | None = None
-
-    def stamp(self) -> Hashable:
-        with reading(self.path, WHAT):
-            self.path.open("rb").close()  # only opening it shows a grant that was revoked
-            return file_stamp(self.path)
-
-    def read(self) -> Shelf:
-        stamp, kept = self.stamp(), self._kept
-        if kept is None or kept[0] != stamp:
-            with reading(self.path, WHAT):
-                data = self.path.read_bytes()
-            try:
-                kept = self._kept = (stamp, decode(data))
-            except Exception as error:  # plistlib lets the errors of struct, expat and others through
-                reason = f"Could not understand {WHAT} at {self.path}."
-                hint = "The file is damaged, or Safari was writing it. Open Safari, then try again."
-                raise UnavailableError(StoreState.UNKNOWN_SCHEMA, reason, hint) from error
-        return kept[1]
 
 
 def decode(data: bytes) -> Shelf:

@@ -8,7 +8,8 @@ from collections.abc import Hashable
 
 from pomona.api import Store, fold, json_list, redact_url
 from pomona_safari.decoders.urls import page_key, readable, redact_title
-from pomona_safari.models import Pages, VisitedPage
+from pomona_safari.models import VisitedPage
+from pomona_safari.store.pages import Pages
 
 VISITS = "history_visits"
 REQUIRED = {"history_items": ("id", "url"), VISITS: ("id", "history_item", "visit_time", "title")}

@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 
 from pomona.api import Account, IndexMode, Store, StoreState, UnavailableError, reading
+from pomona_safari.models import DEFAULT_PROFILE
 
 LIBRARY = Path("Library/Safari")
 CONTAINER = Path("Library/Containers/com.apple.Safari/Data/Library/Safari")
 HISTORY_FILE = "History.db"
 BOOKMARKS_FILE = "Bookmarks.plist"
 TABS_FILE = "SafariTabs.db"
-DEFAULT_PROFILE = "DefaultProfile"
 PROFILE_SUBTYPE = 2
 
 

@@ -11,13 +11,12 @@ from typing import Any
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from pomona.api import StoreBuilder, make_ref, redact_url, to_apple_time
-from pomona_safari.decoders.bookmarks import FOLDER, ID_PREFIX, LEAF, READING_LIST, SHOWN_NAMES
+from pomona_safari.decoders.bookmarks import FOLDER, ID_PREFIX, LEAF, SHOWN_NAMES
 from pomona_safari.decoders.urls import page_key
-from pomona_safari.source import SURFACE, page_id
+from pomona_safari.models import DEFAULT_PROFILE, READING_LIST, SURFACE, page_id
 from pomona_safari.store.profiles import (
     BOOKMARKS_FILE,
     CONTAINER,
-    DEFAULT_PROFILE,
     HISTORY_FILE,
     LIBRARY,
     PROFILE_SUBTYPE,

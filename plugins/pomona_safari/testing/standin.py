@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from pomona.api import ScriptApp, ScriptError, ScriptObject
-from pomona_safari.tabs import SAFARI
+from pomona_safari.scripting import APP
 
 NO_SUCH_OBJECT = -1728
 
@@ -53,7 +53,7 @@ class Window(ScriptObject):
 
 
 class Safari(ScriptApp):
-    app = SAFARI
+    app = APP
     classes = (Window, Tab)
     elements: ClassVar = {"windows": "window"}
 
