@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterable
 
-from pomona.api import Person, fold, json_list
+from pomona.api import Person, Table, fold, json_list
 from pomona_mail.models import Criteria, Party
 from pomona_mail.store.schema import Schema
 
@@ -56,7 +56,7 @@ class Conditions:
 
     def is_later_copy(self, *, same_mailbox: bool = False) -> str:
         """Whether an earlier row that passes too is the same message. A Message-ID alone can be forged."""
-        if "message_id" not in self._schema.store.columns("messages"):
+        if not Table(self._schema.store, "messages").has("message_id"):
             return "0"
         return f"""(m.message_id != 0 AND EXISTS (
             SELECT 1 FROM messages c WHERE c.message_id = m.message_id AND +c.ROWID < m.ROWID

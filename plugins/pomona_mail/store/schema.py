@@ -6,7 +6,7 @@ import re
 import sqlite3
 from collections.abc import Hashable, Iterable, Mapping
 
-from pomona.api import Store
+from pomona.api import Store, Table
 from pomona_mail.models import Mailbox
 
 MAX_KEPT_TOTALS = 64
@@ -28,12 +28,12 @@ class Schema:
         self.store = store
         self.mailboxes = {mailbox.id: mailbox for mailbox in mailboxes}
         self.by_rowid = {mailbox.rowid: mailbox for mailbox in self.mailboxes.values() if mailbox.rowid is not None}
-        self.recipients = self._link("recipients", "(SELECT NULL message, NULL address, NULL type, NULL position)")
-        self.attachments = self._link("attachments", "(SELECT NULL message, NULL name, NULL part)")
-        self.name = f"IFNULL({store.column('addresses', 'comment', alias='a')}, '')"
+        self.recipients = Table(store, "recipients").view("message|message_id address|address_id type position")
+        self.attachments = Table(store, "attachments").view("message|message_id name", part="attachment_id")
+        self.name = f"IFNULL({Table(store, 'addresses', 'a').field('comment')}, '')"
         self.labels: frozenset[int] = frozenset()
         """The ROWIDs of the mailboxes that are Gmail labels."""
-        if store.columns("labels"):
+        if Table(store, "labels"):
             sql = "SELECT ROWID FROM mailboxes b WHERE EXISTS (SELECT 1 FROM labels WHERE mailbox_id = b.ROWID)"
             self.labels = frozenset(row[0] for row in store.query(sql))
         self._totals: dict[Hashable, list[sqlite3.Row]] = {}
@@ -50,39 +50,27 @@ class Schema:
             rows = self._totals[key] = self.store.query(sql, parameters)
         return rows
 
-    def column(self, name: str, alias: str = "m") -> str:
-        return self.store.column("messages", name, alias=alias)
+    def column(self, name: str, alias: str = "m", default: str = "NULL") -> str:
+        return Table(self.store, "messages", alias).field(name, default)
 
     def subject(self, alias: str = "m") -> str:
         stem = f"(SELECT subject FROM subjects WHERE ROWID = {alias}.subject)"
         return f"(IFNULL({self.column('subject_prefix', alias)}, '') || IFNULL({stem}, ''))"
 
     def flagged(self, alias: str = "m") -> str:
-        return self.column("flagged", alias) if "flagged" in self.store.columns("messages") else "0"
+        return self.column("flagged", alias, "0")
 
     def has_attachment(self, alias: str = "m") -> str:
         return f"EXISTS (SELECT 1 FROM {self.attachments} t WHERE t.message = {alias}.ROWID)"
 
     @property
     def summary(self) -> str:
-        if self.store.columns("summaries"):
+        if Table(self.store, "summaries"):
             return f"(SELECT summary FROM summaries WHERE ROWID = {self.column('summary')})"
         return self.column("snippet")
 
     @property
     def message_id(self) -> str:
-        if "message_id_header" not in self.store.columns("message_global_data"):
+        if not Table(self.store, "message_global_data").has("message_id_header"):
             return "NULL"
         return f"(SELECT message_id_header FROM message_global_data WHERE ROWID = {self.column('global_message_id')})"
-
-    def _link(self, table: str, empty: str) -> str:
-        """A table that points at messages, with today's column names."""
-        if not self.store.columns(table):
-            return empty
-        by_table: dict[str, dict[str, tuple[str, ...]]] = {
-            "recipients": {"address": ("address", "address_id"), "type": ("type",), "position": ("position",)},
-            "attachments": {"name": ("name",), "part": ("attachment_id",)},
-        }
-        names = by_table[table] | {"message": ("message", "message_id")}
-        columns = ", ".join(f"{self.store.column(table, *old)} AS {name}" for name, old in names.items())
-        return f"(SELECT {columns} FROM {table})"

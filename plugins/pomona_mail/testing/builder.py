@@ -52,14 +52,8 @@ class MailBuilder(StoreBuilder):
         self._accounts_path = home / ACCOUNTS_PATH
         self._mailboxes: dict[tuple[str, str], tuple[int, int | None]] = {}
         self._folders: dict[tuple[int, int], Path] = {}
-        if not self.path.exists():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+        if self.create(schema or Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")):
             self.root.with_name(PERSISTENCE_NAME).write_bytes(plistlib.dumps({"LastUsedVersionDirectoryName": VERSION}))
-            schema = schema or Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-            with closing(sqlite3.connect(self.path)) as connection:
-                connection.executescript(
-                    f"PRAGMA synchronous = OFF; BEGIN; {schema}; COMMIT; PRAGMA journal_mode = WAL"
-                )
 
     def add_account(self, name: str, address: str | None = None, *, gmail: bool = False, scheme: str = "imap") -> str:
         """Returns its id. An account that a message names is made as needed, so this is for its address or kind."""
@@ -76,7 +70,7 @@ class MailBuilder(StoreBuilder):
         else:
             key, scheme = str(uuid5(NAMESPACE_DNS, name)).upper(), "local"
         first = ALL_MAIL if gmail else "Outbox" if scheme == "local" else "INBOX" if scheme == "imap" else None
-        self._insert("mailboxes", url=f"{scheme}://{key}/{quote(first or 'Outbox')}")
+        self.add_row("mailboxes", url=f"{scheme}://{key}/{quote(first or 'Outbox')}")
         return key
 
     def accounts(self) -> dict[str, tuple[str, str | None]]:
@@ -137,7 +131,7 @@ class MailBuilder(StoreBuilder):
             raw = compose(fields, sent or date, text, html, attachments) if raw is None else raw
             box, holder = self._mailbox(account, mailbox)
             stem = _PREFIX.sub("", subject, 1)
-            rowid = self._insert(
+            rowid = self.add_row(
                 "messages",
                 ROWID=rowid,
                 message_id=hashed,
@@ -155,15 +149,15 @@ class MailBuilder(StoreBuilder):
                 read=read,
                 flagged=flagged,
                 size=len(raw),
-                conversation_id=conversation[0][0] if conversation else self._insert("conversations", flags=0),
+                conversation_id=conversation[0][0] if conversation else self.add_row("conversations", flags=0),
             )
             for label in {box, *(self._mailbox(account, label)[0] for label in labels)} - {holder or box}:
-                self._insert("labels", message_id=rowid, mailbox_id=label)
+                self.add_row("labels", message_id=rowid, mailbox_id=label)
             for kind, group in enumerate((to, cc, bcc)):
                 for position, address in enumerate(self._addresses(group)):
-                    self._insert("recipients", message=rowid, address=address, type=kind, position=position)
+                    self.add_row("recipients", message=rowid, address=address, type=kind, position=position)
             for number, attached in enumerate(attachments, 2):
-                self._insert("attachments", message=rowid, attachment_id=str(number), name=attached.name)
+                self.add_row("attachments", message=rowid, attachment_id=str(number), name=attached.name)
             if downloaded:
                 self._write(holder or box, rowid, emlx(raw, date, READ * read), attachments)
             return make_ref(SURFACE, f"{rowid}-{int(date.timestamp()) & 0xFFFFFFFF:08x}{hashed & 0xFFFFFF:06x}")
@@ -216,7 +210,7 @@ class MailBuilder(StoreBuilder):
                 self.sql("DELETE FROM labels WHERE message_id = ? AND mailbox_id = ?", old, leaving)
             else:
                 del row["message_id_header"]
-                new = self._insert("messages", **row | {"ROWID": None, "mailbox": holder or box})
+                new = self.add_row("messages", **row | {"ROWID": None, "mailbox": holder or box})
                 for table in ("recipients", "attachments"):
                     self.sql(f"UPDATE {table} SET message = ? WHERE message = ?", new, old)
                 target = self._folder(holder or box, new)
@@ -236,14 +230,8 @@ class MailBuilder(StoreBuilder):
             self.sql("DELETE FROM labels WHERE message_id = ?", _rowid(ref))
             self.sql("DELETE FROM messages WHERE ROWID = ?", _rowid(ref))
 
-    def _insert(self, table: str, **values: object) -> int:
-        with self.transaction() as connection:
-            statement = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
-            return connection.execute(statement, list(values.values())).lastrowid or 0
-
     def _shared(self, table: str, **values: object) -> int:
-        found = self.sql(f"SELECT ROWID FROM {table} WHERE {' = ? AND '.join(values)} = ?", *values.values())
-        return int(found[0][0]) if found else self._insert(table, **values)
+        return self.find_row(table, **values) or self.add_row(table, **values)
 
     def _addresses(self, people: Sequence[str]) -> list[int]:
         pairs = [pair for person in people for pair in _parsed(person)]
