@@ -7,12 +7,11 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from pomona.api import Account, IndexMode, Store, json_list, normalise_handle, one_line
+from pomona.api import Account, IndexMode, Store, Table, json_list, normalise_handle, one_line
 from pomona_calendar.models import clock
 from pomona_calendar.models.events import Attendee, Calendar, Details, Event, Repeat
 from pomona_calendar.models.rules import parse_rule
@@ -34,7 +33,6 @@ ROOM_TYPES = (2, 3)
 ACCOUNT_TYPES = {0: "local", 1: "exchange", 2: "caldav", 3: "mobileme", 4: "subscribed", 5: "other"}
 REMINDERS_ACCOUNT_TYPE = 6
 UNTRANSLATED_TITLES = {"DEFAULT_CALENDAR_NAME": "Calendar"}
-ANY_OF = "IN (SELECT value FROM json_each(?))"
 
 
 class Contents(NamedTuple):
@@ -60,6 +58,7 @@ class CalendarStore(Store):
     def __init__(self, path: Path, region: str, mode: IndexMode = "auto") -> None:
         super().__init__(path, "the Calendar store", required=REQUIRED, mode=mode)
         self._region = region
+        self._items = Table(self, "CalendarItem")
 
     def calendars(self) -> Mapping[int, Calendar]:
         """The event calendars of the enabled accounts, by primary key."""
@@ -67,12 +66,11 @@ class CalendarStore(Store):
 
     def contents(self) -> Contents:
         calendars = self.calendars()
-        rows = self._select(
-            "CalendarItem",
-            "ROWID UUID:t unique_identifier:t summary:t calendar_id start_date:n end_date:n all_day:i start_tz:t "
-            "status:i availability:i travel_time:i self_attendee_id:i",
-            f"{self._is_event()} AND NOT {self._field('CalendarItem', 'hidden:i')} "
-            f"AND NOT {self._field('CalendarItem', 'phantom_master:i')}",
+        rows = self._items.rows(
+            "ROWID UUID:text unique_identifier:text summary:text calendar_id start_date:number end_date:number "
+            "all_day:int start_tz:text status:int availability:int travel_time:int self_attendee_id:int",
+            f"{self._is_event()} AND NOT {self._items.field('hidden:int')} "
+            f"AND NOT {self._items.field('phantom_master:int')}",
         )
         responses = self._responses()
         events: dict[int, Event] = {}
@@ -105,7 +103,8 @@ class CalendarStore(Store):
         return Contents(sorted(events.values(), key=lambda event: event.start), undated)
 
     def occurrence_cache(self) -> OccurrenceCache | None:
-        if not self.columns("OccurrenceCache") >= {"day", "event_id", "occurrence_date"}:
+        cache = Table(self, "OccurrenceCache")
+        if not cache.has("day", "event_id", "occurrence_date"):
             return None
         ((first, last),) = self.query(
             "SELECT MIN(day), MAX(day) FROM OccurrenceCache WHERE day BETWEEN ? AND ?", [clock.EARLIEST, clock.LATEST]
@@ -113,10 +112,10 @@ class CalendarStore(Store):
         if first is None:
             return None
         # An occurrence has a row for each day that it touches, and those after the first name its true start.
-        start = self.column("OccurrenceCache", "occurrence_start_date", "occurrence_date")
+        start = cache.field("occurrence_start_date|occurrence_date")
         rows = self.query(
             f"""SELECT event_id, group_concat(CAST({start} AS INTEGER)) FROM OccurrenceCache
-                WHERE {start} BETWEEN ? AND ? AND {self.column("OccurrenceCache", "next_reminder_date")} IS NULL
+                WHERE {start} BETWEEN ? AND ? AND {cache.field("next_reminder_date")} IS NULL
                     AND event_id IN (SELECT ROWID FROM CalendarItem WHERE {self._is_series()}) GROUP BY event_id""",
             [clock.EARLIEST, clock.LATEST],
         )
@@ -131,21 +130,21 @@ class CalendarStore(Store):
     def details(self, events: Iterable[Event]) -> dict[int, Details]:
         """By primary key. An event that has just been deleted has empty ones."""
         wanted = [event.pk for event in events]
-        rows = self._select(
+        rows = self._among(
             "CalendarItem",
-            "ROWID location_id description:t url:t conference_url:t conference_url_detected:t creation_date:n "
-            "last_modified:n",
-            f"ROWID {ANY_OF}",
+            "ROWID location_id description:text url:text conference_url:text conference_url_detected:text "
+            "creation_date:number last_modified:number",
+            "ROWID",
             wanted,
         )
         places = {
             pk: _place(title, address)
-            for pk, title, address in self._select(
-                "Location", "ROWID title:t address:t", f"ROWID {ANY_OF}", [row[1] for row in rows]
+            for pk, title, address in self._among(
+                "Location", "ROWID title:text address:text", "ROWID", [row[1] for row in rows]
             )
         }
         conferences = defaultdict(list)
-        for pk, url in self._select("Conference", "owner_id url:t", f"owner_id {ANY_OF}", wanted):
+        for pk, url in self._among("Conference", "owner_id url:text", "owner_id", wanted):
             conferences[pk].append(url)
         found = dict.fromkeys(wanted, Details("", "", "", (), None, None))
         for pk, place, notes, link, conference, detected, created, modified in rows:
@@ -156,11 +155,12 @@ class CalendarStore(Store):
     def attendees(self, events: Iterable[Event]) -> dict[int, list[Attendee]]:
         """By primary key, the organiser first. A changed occurrence that has none has those of its series."""
         owners = {event.pk: event.series.pk if event.series else event.pk for event in events}
-        rows = self._select(
+        rows = self._among(
             "Participant",
-            "owner_id identity_id email:t phone_number:t entity_type:i status is_self:i type:i role:i",
-            f"owner_id {ANY_OF} ORDER BY ROWID",
+            "owner_id identity_id email:text phone_number:text entity_type:int status is_self:int type:int role:int",
+            "owner_id",
             {*owners, *owners.values()},
+            "ROWID",
         )
         identities = self.cached("identities", self._read_identities)
         found: dict[int, dict[str, Attendee]] = defaultdict(dict)
@@ -186,27 +186,27 @@ class CalendarStore(Store):
 
     def alarms(self, event: Event) -> list[tuple[float | None, float | None]]:
         """Each as seconds from the start, or else as an instant."""
-        rows = self._select(
-            "Alarm", "trigger_interval:n trigger_date:n disabled:i", f"calendaritem_owner_id {ANY_OF}", [event.pk]
+        rows = self._among(
+            "Alarm", "trigger_interval:number trigger_date:number disabled:int", "calendaritem_owner_id", [event.pk]
         )
         return [(offset, at) for offset, at, disabled in rows if not disabled and (offset, at) != (None, None)]
 
     def attachment_names(self, event: Event) -> list[str]:
-        files = [row[0] for row in self._select("Attachment", "file_id", f"owner_id {ANY_OF}", [event.pk])]
-        rows = self._select("AttachmentFile", "filename:t url:t", f"ROWID {ANY_OF}", files)
+        files = [row[0] for row in self._among("Attachment", "file_id", "owner_id", [event.pk])]
+        rows = self._among("AttachmentFile", "filename:text url:text", "ROWID", files)
         return [name or url for name, url in rows if name or url]
 
     def texts(self) -> dict[int, str]:
         """For each event, all of its document that `Event` lacks, run together: the matter of its revision."""
-        item = partial(self._field, "CalendarItem")
-        parts = [item(f"{name}:t") for name in ("description", "url", "conference_url", "conference_url_detected")]
+        item = self._items.field
+        parts = [item(f"{name}:text") for name in ("description", "url", "conference_url", "conference_url_detected")]
         for table, key, owner, names in (
             ("Location", "ROWID", item("location_id"), "title address"),
             ("Participant", "owner_id", "CalendarItem.ROWID", "email phone_number identity_id entity_type"),
             ("Conference", "owner_id", "CalendarItem.ROWID", "url"),
         ):
-            if self.columns(table):
-                fields = " || ".join(self._field(table, f"{name}:t") for name in names.split())
+            if child := Table(self, table):
+                fields = " || ".join(child.field(f"{name}:text") for name in names.split())
                 parts.append(f"IFNULL((SELECT group_concat({fields}) FROM {table} WHERE {table}.{key} = {owner}), '')")
         return {row[0]: row[1] for row in self.query(f"SELECT ROWID, {' || '.join(parts)} FROM CalendarItem")}
 
@@ -214,12 +214,14 @@ class CalendarStore(Store):
         properties = self._properties()
         accounts = {
             row["ROWID"]: row
-            for row in self._select("Store", "ROWID name:t type disabled:i external_id:t persistent_id:t owner_name:t")
+            for row in Table(self, "Store").rows(
+                "ROWID name:text type disabled:int external_id:text persistent_id:text owner_name:text"
+            )
         }
-        rows = self._select(
-            "Calendar",
-            "ROWID store_id title:t UUID:t color:t flags:i supported_entity_types:i subcal_url:t sharing_status:i",
-            f"1 ORDER BY {self._field('Calendar', 'display_order:i')}, ROWID",
+        rows = Table(self, "Calendar").rows(
+            "ROWID store_id title:text UUID:text color:text flags:int supported_entity_types:int subcal_url:text "
+            "sharing_status:int",
+            order=f"{Table(self, 'Calendar').field('display_order:int')}, ROWID",
         )
         calendars = {}
         for pk, account_pk, title, uuid, color, flags, holds, feed, sharing in rows:
@@ -246,22 +248,22 @@ class CalendarStore(Store):
 
     def _add_repeats(self, events: Mapping[int, Event]) -> None:
         rules = defaultdict(list)
-        for pk, *rule in self._select(
-            "Recurrence", "owner_id frequency:i interval:i count:i end_date:n specifier:t by_month_months:i"
+        for pk, *rule in Table(self, "Recurrence").rows(
+            "owner_id frequency:int interval:int count:int end_date:number specifier:text by_month_months:int"
         ):
             rules[pk].append(rule)
-        links = "orig_item_id:i orig_date:n"
-        for pk, zone, scale, parent, _ in self._select(
-            "CalendarItem", f"ROWID start_tz:t calendar_scale:t {links}", self._is_series()
+        links = "orig_item_id:int orig_date:number"
+        for pk, zone, scale, parent, _ in self._items.rows(
+            f"ROWID start_tz:text calendar_scale:text {links}", self._is_series()
         ):
             if pk in events and (rules[pk] or parent <= 0):
                 events[pk].repeat = _repeat(events[pk], rules[pk], zone, scale)
-        for pk, start in self._select("ExceptionDate", "owner_id date:n"):
+        for pk, start in Table(self, "ExceptionDate").rows("owner_id date:number"):
             if (series := events.get(pk)) and series.repeat and start is not None:
                 series.repeat.skipped.add(series.slot(start))
-        invited = {row[0] for row in self._select("Participant", "owner_id", "1 GROUP BY owner_id")}
-        detached = f"{self._field('CalendarItem', 'orig_item_id:i')} > 0"
-        for pk, parent, start in self._select("CalendarItem", f"ROWID {links}", detached):
+        invited = {row[0] for row in Table(self, "Participant").rows("owner_id", "1 GROUP BY owner_id")}
+        detached = f"{self._items.field('orig_item_id:int')} > 0"
+        for pk, parent, start in self._items.rows(f"ROWID {links}", detached):
             if pk != parent and (series := events.get(parent)) and series.repeat and start is not None:
                 series.repeat.skipped.add(series.slot(start))
                 if event := events.get(pk):
@@ -271,12 +273,11 @@ class CalendarStore(Store):
 
     def _responses(self) -> dict[int, dict[int | None, int]]:
         """For each event, the status in each row that may be the user's: by its key, and under None if `is_self`."""
-        field = partial(self._field, "Participant")
-        rows = self._select(
-            "Participant",
-            "owner_id ROWID status:i is_self:i",
-            f"{field('entity_type:i')} != {ORGANIZER_ENTITY} AND ({field('is_self:i')} "
-            f"OR ROWID IN (SELECT {self._field('CalendarItem', 'self_attendee_id')} FROM CalendarItem))",
+        field = Table(self, "Participant").field
+        rows = Table(self, "Participant").rows(
+            "owner_id ROWID status:int is_self:int",
+            f"{field('entity_type:int')} != {ORGANIZER_ENTITY} AND ({field('is_self:int')} "
+            f"OR ROWID IN (SELECT {self._items.field('self_attendee_id')} FROM CalendarItem))",
         )
         responses: dict[int, dict[int | None, int]] = defaultdict(dict)
         for owner, pk, status, is_self in rows:
@@ -284,39 +285,23 @@ class CalendarStore(Store):
         return responses
 
     def _read_identities(self) -> dict[int, tuple[str, str]]:
-        rows = self._select("Identity", "ROWID display_name:t first_name:t last_name:t address:t")
+        rows = Table(self, "Identity").rows("ROWID display_name:text first_name:text last_name:text address:text")
         return {pk: (one_line(name or f"{first} {last}"), unquote(address)) for pk, name, first, last, address in rows}
 
     def _properties(self) -> dict[str, str]:
-        return {row[0]: row[1] for row in self._select("_SqliteDatabaseProperties", "key:t value:t")}
+        return {row[0]: row[1] for row in Table(self, "_SqliteDatabaseProperties").rows("key:text value:text")}
 
     def _is_event(self) -> str:
-        return f"IFNULL({self.column('CalendarItem', 'entity_type')}, {EVENT_ENTITY}) = {EVENT_ENTITY}"
+        return f"IFNULL({self._items.field('entity_type')}, {EVENT_ENTITY}) = {EVENT_ENTITY}"
 
     def _is_series(self) -> str:
-        has_rule = "ROWID IN (SELECT owner_id FROM Recurrence)" if self.columns("Recurrence") else "0"
-        return f"({self._field('CalendarItem', 'has_recurrences:i')} OR {has_rule})"
+        has_rule = "ROWID IN (SELECT owner_id FROM Recurrence)" if Table(self, "Recurrence") else "0"
+        return f"({self._items.field('has_recurrences:int')} OR {has_rule})"
 
-    def _select(
-        self, table: str, fields: str, where: str = "1", among: Iterable[object] | None = None
-    ) -> list[sqlite3.Row]:
-        """Some `_field`s of a table, which has no rows if it is missing. `among` is the list for an `ANY_OF`."""
-        if not self.columns(table):
-            return []
-        columns = ", ".join(f'{self._field(table, each)} AS "{each.partition(":")[0]}"' for each in fields.split())
-        return self.query(f"SELECT {columns} FROM {table} WHERE {where}", [] if among is None else [json_list(among)])
-
-    def _field(self, table: str, field: str) -> str:
-        """SQL for a column that may be missing or hold anything. `name:t` gives text, `name:i` an integer (0 for
-        none), and `name:n` a number or NULL."""
-        name, _, kind = field.partition(":")
-        column = f"{table}.ROWID" if name == "ROWID" else self.column(table, name)
-        return {
-            "": column,
-            "t": f"IFNULL(CAST({column} AS TEXT), '')",
-            "i": f"IFNULL(CAST({column} AS INTEGER), 0)",
-            "n": f"CASE WHEN {column} BETWEEN -1e15 AND 1e15 THEN {column} END",
-        }[kind]
+    def _among(self, table: str, fields: str, key: str, wanted: Iterable[object], order: str = "") -> list[sqlite3.Row]:
+        """The rows whose `key` is one of `wanted`."""
+        where = f"{key} IN (SELECT value FROM json_each(?))"
+        return Table(self, table).rows(fields, where, [json_list(wanted)], order=order)
 
 
 def _account(row: sqlite3.Row) -> Account:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from pomona.api import Store, json_list, normalise_handle, to_apple_time
+from pomona.api import Store, Table, normalise_handle, to_apple_time
 from pomona_contacts.decoders import NO_YEAR, read_label, stored_day
 from pomona_contacts.models import Card, Labelled, StoredDate
 
@@ -93,22 +93,15 @@ def read_contents(store: Store, account_id: str, region: str) -> Contents:
     return Contents([card(row) for row in rows], list(groups.values()))
 
 
-def _select(store: Store, table: str, columns: tuple[str, ...]) -> str:
-    return f"SELECT {', '.join(f'{store.column(table, name)} AS {name}' for name in columns)} FROM {table}"
-
-
 def _records(store: Store, entities: tuple[str, ...], *columns: str) -> list[sqlite3.Row]:
-    numbers = [number for name, number in store.entities().items() if name in entities]
-    where = "WHERE Z_ENT IN (SELECT value FROM json_each(?))"
-    return store.query(f"{_select(store, RECORDS, columns)} {where}", [json_list(numbers)])
+    return Table(store, RECORDS).rows(" ".join(columns), entities=entities)
 
 
-def _rows(store: Store, table: str, *columns: str) -> list[sqlite3.Row]:
+def _rows(store: Store, name: str, *columns: str) -> list[sqlite3.Row]:
     """A child table's rows, each owner's in the order that the app shows."""
-    if not store.columns(table):
-        return []
-    order = f"IFNULL({store.column(table, 'ZISPRIMARY')}, 0) DESC, {store.column(table, 'ZORDERINGINDEX')}, rowid"
-    return store.query(f"{_select(store, table, columns)} ORDER BY {order}")
+    table = Table(store, name)
+    order = f"{table.field('ZISPRIMARY:int')} DESC, {table.field('ZORDERINGINDEX')}, rowid"
+    return table.rows(" ".join(columns), order=order)
 
 
 def _labelled(store: Store, kind: str, region: str) -> Mapping[int, list[Labelled]]:

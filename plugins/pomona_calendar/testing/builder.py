@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
@@ -90,17 +90,15 @@ class CalendarBuilder(StoreBuilder):
     def __init__(self, home: Path, path: Path = STORE_PATH) -> None:
         super().__init__(home / path)
         self._identities: dict[tuple[str, str], int] = {}
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        if not self.path.exists():
-            self._create()
+        self.create(";".join(_schema()))
 
     def calendar(self, name: str, account: str = "iCloud", **columns: object) -> int:
         """The primary key of a calendar, which is made, with `columns`, if it is new."""
         with self.transaction():
-            stores = self.sql("SELECT ROWID FROM Store WHERE name = ?", account)
-            store = stores[0][0] if stores else self.insert("Store", name=account, type=CALDAV, persistent_id=_uuid())
-            if found := self.sql("SELECT ROWID FROM Calendar WHERE title = ? AND store_id = ?", name, store):
-                return int(found[0][0])
+            store = self.find_row("Store", name=account)
+            store = store or self.insert("Store", name=account, type=CALDAV, persistent_id=_uuid())
+            if found := self.find_row("Calendar", title=name, store_id=store):
+                return found
             defaults = {"UUID": _uuid(), "flags": 0, "supported_entity_types": HOLDS_EVENTS, "color": "#1BADF8"}
             return self.insert("Calendar", store_id=store, title=name, **defaults | columns)
 
@@ -205,33 +203,18 @@ class CalendarBuilder(StoreBuilder):
         return int(self.sql("SELECT ROWID FROM CalendarItem WHERE UUID = ?", split_ref(ref)[1])[0][0])
 
     def insert(self, table: str, **columns: object) -> int:
-        with self.transaction() as connection:
-            sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-            return connection.execute(sql, list(columns.values())).lastrowid or 0
+        return self.add_row(table, **columns)
 
     def update(self, table: str, pk: int, **columns: object) -> None:
-        assignments = ", ".join(f"{name} = ?" for name in columns)
-        self.sql(f"UPDATE {table} SET {assignments} WHERE ROWID = ?", *columns.values(), pk)
-
-    def _create(self) -> None:
-        with self.transaction():
-            for table, fields in (TABLES | KEYLESS_TABLES).items():
-                key = ["ROWID INTEGER PRIMARY KEY AUTOINCREMENT"] if table in TABLES else []
-                columns = [each.replace(":", " ") if ":" in each else f"{each} INTEGER" for each in fields.split()]
-                self.sql(f"CREATE TABLE {table} ({', '.join(key + columns)})")
-            for name, columns_of in INDEXES.items():
-                self.sql(f"CREATE INDEX {name} ON {columns_of}")
+        self.set_row(table, pk, **columns)
 
     def _locate(self, pk: int, location: str) -> None:
         self.update("CalendarItem", pk, location_id=self.insert("Location", title=location, item_owner_id=pk))
 
     def _invite(self, pk: int, guest: Guest) -> None:
         if (key := (guest.name, guest.email)) not in self._identities:
-            known = (guest.name, f"mailto:{quote(guest.email, safe='@')}")
-            found = self.sql("SELECT ROWID FROM Identity WHERE display_name = ? AND address = ?", *known)
-            self._identities[key] = (
-                found[0][0] if found else self.insert("Identity", display_name=known[0], address=known[1])
-            )
+            known = {"display_name": guest.name, "address": f"mailto:{quote(guest.email, safe='@')}"}
+            self._identities[key] = self.find_row("Identity", **known) or self.insert("Identity", **known)
         participant = self.insert(
             "Participant",
             owner_id=pk,
@@ -262,6 +245,14 @@ def time_columns(start: date, end: date | None = None) -> dict[str, object]:
         zone = zone if start.tzinfo else FLOATING
     all_day = not isinstance(start, datetime)
     return {"start_date": stored(start), "end_date": last, "start_tz": zone, "end_tz": zone, "all_day": all_day}
+
+
+def _schema() -> Iterator[str]:
+    for table, fields in (TABLES | KEYLESS_TABLES).items():
+        key = ["ROWID INTEGER PRIMARY KEY AUTOINCREMENT"] if table in TABLES else []
+        columns = [each.replace(":", " ") if ":" in each else f"{each} INTEGER" for each in fields.split()]
+        yield f"CREATE TABLE {table} ({', '.join(key + columns)})"
+    yield from (f"CREATE INDEX {name} ON {columns_of}" for name, columns_of in INDEXES.items())
 
 
 def _uuid() -> str:

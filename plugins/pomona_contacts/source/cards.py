@@ -134,15 +134,11 @@ class ContactsSource(CardSource):
 
     def _contents(self) -> Survey[Contents]:
         """Each store's, read again only if that store has changed."""
-        survey = self._stores.survey(
-            self._paths(), lambda key, store: store.cached(Contents, lambda: read_contents(store, key, self._region))
-        )
+        survey = self._stores.contents(self._paths(), lambda key, store: read_contents(store, key, self._region))
+        reason = f"Could not find {WHAT} at {self._only_store or self._folder}."
+        absent = UnavailableError(StoreState.ABSENT, reason, "Open Contacts once, or correct APPLE_CONTACTS_STORE.")
         # The root store opens with next to nothing in it, which must not pass for an empty address book.
-        if survey.failures and not any(each.cards for each in survey.answers.values()):
-            raise next(iter(survey.failures.values()))
-        if not survey.answers:
-            reason = f"Could not find {WHAT} at {self._only_store or self._folder}."
-            raise UnavailableError(StoreState.ABSENT, reason, "Open Contacts once, or correct APPLE_CONTACTS_STORE.")
+        survey.require(absent, lambda each: each.cards or not survey.failures)
         return survey
 
 

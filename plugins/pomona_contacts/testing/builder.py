@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-import sqlite3
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any, Self
@@ -66,9 +64,9 @@ class ContactsBuilder(StoreBuilder):
         super().__init__(folder / FILE_NAME)
         if self.path != root and not self.path.exists():
             _name_account(home, self.account_id, account)
-        for path in (root, self.path):
-            if not path.exists():
-                _create(path, schema or _own_schema())
+        for store in (StoreBuilder(root), self):
+            if store.create(schema or _own_schema(), ENTITIES):
+                store.add_row(RECORDS, Z_ENT=ENTITIES["CNCDContainer"])
 
     @classmethod
     def at(cls, path: Path) -> Self:
@@ -94,7 +92,7 @@ class ContactsBuilder(StoreBuilder):
         ref = make_ref(SURFACE, unique_id.removesuffix(ID_SUFFIX))
         first, _, last = name.partition(" ")
         with self.transaction():
-            key = self._insert(
+            key = self.add_row(
                 RECORDS,
                 Z_ENT=self._entity("ABCDContact"),
                 ZUNIQUEID=unique_id,
@@ -125,15 +123,14 @@ class ContactsBuilder(StoreBuilder):
                     self._replace_dates(key, value)
                 elif name == "note":
                     self.sql("DELETE FROM ZABCDNOTE WHERE ZCONTACT = ?", key)
-                    self._insert("ZABCDNOTE", ZCONTACT=key, ZTEXT=value)
+                    self.add_row("ZABCDNOTE", ZCONTACT=key, ZTEXT=value)
                 elif name == "birthday":
                     columns["ZBIRTHDAY"] = _noon(value) if value else None
                 elif name == "company":
                     columns["ZDISPLAYFLAGS"] = COMPANY_FLAG if value else 0
                 else:
                     columns[FIELD_COLUMNS[name]] = value
-            assignments = ", ".join(f"{column} = ?" for column in columns)
-            self.sql(f"UPDATE {RECORDS} SET {assignments} WHERE Z_PK = ?", *columns.values(), key)
+            self.set_row(RECORDS, key, **columns)
 
     def delete(self, ref: str) -> None:
         with self.transaction():
@@ -146,17 +143,12 @@ class ContactsBuilder(StoreBuilder):
         """The row of the group with that name, which is made if need be."""
         with self.transaction():
             entity = self._entity("ABCDGroup")
-            if found := self.sql(f"SELECT Z_PK FROM {RECORDS} WHERE Z_ENT = ? AND ZNAME = ?", entity, name):
-                return int(found[0][0])
-            key = self._insert(RECORDS, Z_ENT=entity, ZNAME=name, ZUNIQUEID=f"{str(uuid4()).upper()}:ABGroup")
+            if found := self.find_row(RECORDS, Z_ENT=entity, ZNAME=name):
+                return found
+            key = self.add_row(RECORDS, Z_ENT=entity, ZNAME=name, ZUNIQUEID=f"{str(uuid4()).upper()}:ABGroup")
             if parent:
                 self.sql("INSERT INTO Z_18PARENTGROUPS VALUES (?, ?)", key, self.group(parent))
             return key
-
-    def _insert(self, table: str, **values: object) -> int:
-        marks = ", ".join("?" * len(values))
-        statement = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks}) RETURNING Z_PK"
-        return int(self.sql(statement, *values.values())[0][0])
 
     def _entity(self, name: str) -> int:
         return int(self.sql("SELECT Z_ENT FROM Z_PRIMARYKEY WHERE Z_NAME = ?", name)[0][0])
@@ -170,12 +162,12 @@ class ContactsBuilder(StoreBuilder):
         for position, each in enumerate(values):
             label, value = (_DEFAULT_LABELS.get(kind, "home"), each) if isinstance(each, str) else each
             stored = label and stored_label(label)
-            self._insert(table, ZOWNER=owner, ZORDERINGINDEX=position, ZLABEL=stored, **{column: value})
+            self.add_row(table, ZOWNER=owner, ZORDERINGINDEX=position, ZLABEL=stored, **{column: value})
 
     def _replace_dates(self, owner: int, dates: Mapping[str, date]) -> None:
         self.sql("DELETE FROM ZABCDCONTACTDATE WHERE ZOWNER = ?", owner)
         for label, day in dates.items():
-            self._insert("ZABCDCONTACTDATE", ZOWNER=owner, ZLABEL=label, ZDATE=_noon(day))
+            self.add_row("ZABCDCONTACTDATE", ZOWNER=owner, ZLABEL=label, ZDATE=_noon(day))
 
 
 def _noon(day: date) -> float:
@@ -192,23 +184,12 @@ def _own_schema() -> str:
     return "\n".join(statements) + _OTHER_DDL
 
 
-def _create(path: Path, schema: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(f"PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN; {schema}; COMMIT")
-        connection.executemany("INSERT INTO Z_PRIMARYKEY (Z_NAME, Z_ENT) VALUES (?, ?)", ENTITIES.items())
-        connection.execute(f"INSERT INTO {RECORDS} (Z_ENT) VALUES (?)", [ENTITIES["CNCDContainer"]])
-        connection.commit()
-
-
 def _name_account(home: Path, account_id: str, name: str) -> None:
-    path = home / ACCOUNTS_PATH
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("PRAGMA synchronous = OFF")
-        connection.execute(
+    accounts = StoreBuilder(home / ACCOUNTS_PATH)
+    accounts.path.parent.mkdir(parents=True, exist_ok=True)
+    with accounts:
+        accounts.sql(
             """CREATE TABLE IF NOT EXISTS ZACCOUNT (Z_PK INTEGER PRIMARY KEY, ZPARENTACCOUNT INTEGER,
             ZACCOUNTDESCRIPTION VARCHAR, ZIDENTIFIER VARCHAR, ZUSERNAME VARCHAR)"""
         )
-        connection.execute("INSERT INTO ZACCOUNT (ZIDENTIFIER, ZACCOUNTDESCRIPTION) VALUES (?, ?)", [account_id, name])
-        connection.commit()
+        accounts.add_row("ZACCOUNT", ZIDENTIFIER=account_id, ZACCOUNTDESCRIPTION=name)
