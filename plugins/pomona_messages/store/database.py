@@ -8,7 +8,7 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pomona.api import IndexMode, Mac, Store, json_list, normalise_handle
+from pomona.api import IndexMode, Mac, Store, Table, json_list, normalise_handle
 from pomona_messages.models import GROUP_STYLE, PLACED_STICKER, Chat, ChatRow
 from pomona_messages.store.chats import conversations
 
@@ -47,40 +47,37 @@ class MessagesStore(Store):
     def __init__(self, path: Path, mac: Mac, mode: IndexMode = "auto") -> None:
         super().__init__(path, "the Messages store", required=REQUIRED, mode=mode)
         self.mac = mac
+        self.message = Table(self, "message", "m")
+        self.attachment = Table(self, "attachment", "a")
         self.link_repeats: dict[Hashable, bool] = {}
         """For `links.repeated`: its verdicts on pairs of rows, which outlast other changes to the store."""
-
-    def field(self, name: str, default: str = "NULL") -> str:
-        """SQL for a column of the message `m`, which older releases may lack."""
-        return f"m.{name}" if name in self.columns("message") else default
 
     @property
     def undeleted(self) -> str:
         """SQL: `m` is not in Recently Deleted. Its row stays for a month, and only its link to the chat moves."""
-        if not self.columns("chat_recoverable_message_join"):
+        if not Table(self, "chat_recoverable_message_join"):
             return "1"
         return """(m.ROWID NOT IN (SELECT message_id FROM chat_recoverable_message_join)
             OR EXISTS (SELECT 1 FROM chat_message_join WHERE message_id = m.ROWID))"""
 
     @property
     def not_reaction(self) -> str:
-        return f"IFNULL({self.field('associated_message_type')}, 0) < {PLACED_STICKER}"
+        return f"IFNULL({self.message.field('associated_message_type')}, 0) < {PLACED_STICKER}"
 
     @property
     def not_event(self) -> str:
-        return f"IFNULL({self.field('item_type')}, 0) = 0"
+        return f"IFNULL({self.message.field('item_type')}, 0) = 0"
 
     @property
     def unread(self) -> str:
         """SQL: Apple's own definition, spelt so that its partial index applies."""
         wanted = {"is_read": 0, "is_from_me": 0, "item_type": 0, "is_finished": 1, "is_system_message": 0}
-        present = self.columns("message")
-        terms = [f"m.{name} = {value}" for name, value in wanted.items() if name in present]
-        return " AND ".join(terms) if "is_read" in present else "0"
+        terms = [f"m.{name} = {value}" for name, value in wanted.items() if self.message.has(name)]
+        return " AND ".join(terms) if self.message.has("is_read") else "0"
 
     def join_date(self, alias: str) -> str:
         """SQL for the date that orders a chat's messages. Without it, they are in order of arrival."""
-        return f"{alias}.message_date" if "message_date" in self.columns("chat_message_join") else "(0 + 0)"
+        return Table(self, "chat_message_join", alias).field("message_date", default="(0 + 0)")
 
     def normalised(self, handle: object) -> str | None:
         return normalise_handle(handle, self.mac.region) or None if isinstance(handle, str) else None
@@ -100,10 +97,7 @@ class MessagesStore(Store):
 
     def rows(self, pks: Collection[int]) -> list[sqlite3.Row]:
         """Those of the messages that are not deleted. `chats` holds their chats' row numbers, with commas."""
-        present = self.columns("message")
-        optional = ", ".join(
-            f"m.{name}" if name in present else f"NULL AS {name}" for name in OPTIONAL_MESSAGE_COLUMNS.split()
-        )
+        optional = self.message.fields(OPTIONAL_MESSAGE_COLUMNS)
         return self.query(
             f"""SELECT m.ROWID AS pk, m.guid, m.text, m.handle_id, m.is_from_me, m.date, {optional},
                 ({self.unread}) AS unread,
@@ -115,10 +109,7 @@ class MessagesStore(Store):
     def attachments(self, pks: Collection[int]) -> dict[int, list[sqlite3.Row]]:
         found = defaultdict(list)
         if self.has_attachments:
-            columns = ", ".join(
-                f"{self.column('attachment', name, alias='a')} AS {name}" for name in ATTACHMENT_COLUMNS.split()
-            )
-            sql = f"""SELECT j.message_id, {columns} FROM message_attachment_join j
+            sql = f"""SELECT j.message_id, {self.attachment.fields(ATTACHMENT_COLUMNS)} FROM message_attachment_join j
                 JOIN attachment a ON a.ROWID = j.attachment_id WHERE j.message_id {IN_LIST} ORDER BY a.ROWID"""
             for row in self.query(sql, [json_list(pks)]):
                 found[row["message_id"]].append(row)
@@ -126,7 +117,7 @@ class MessagesStore(Store):
 
     @property
     def has_attachments(self) -> bool:
-        return bool(self.columns("attachment") and self.columns("message_attachment_join"))
+        return bool(self.attachment and Table(self, "message_attachment_join"))
 
     def file(self, filename: object) -> Path | None:
         """An attachment's file, if it is on this Mac. A path that leads out of Messages' folder is not followed."""
@@ -142,12 +133,12 @@ class MessagesStore(Store):
 
     def reactions(self, guids: Collection[str]) -> list[sqlite3.Row]:
         """The rows that add a reaction to these messages or take one back, oldest first."""
-        if "associated_message_guid" not in self.columns("message"):
+        if not self.message.has("associated_message_guid"):
             return []
         targets = [prefix + guid for prefix in self.cached("prefixes", self._target_prefixes) for guid in guids]
         return self.query(
             f"""SELECT m.associated_message_guid, m.associated_message_type, m.handle_id, m.is_from_me, m.date,
-                {self.field("associated_message_emoji")} AS associated_message_emoji
+                {self.message.fields("associated_message_emoji")}
             FROM message m WHERE m.associated_message_guid {IN_LIST} AND m.associated_message_guid IS NOT NULL
                 AND NOT {self.not_reaction} AND {self.undeleted} ORDER BY m.date, m.ROWID""",
             [json_list(targets)],
@@ -155,7 +146,7 @@ class MessagesStore(Store):
 
     def replies(self, guid: str) -> list[int]:
         """The inline replies to a message, oldest first. `reply_to_guid` is no sign of one."""
-        if "thread_originator_guid" not in self.columns("message"):
+        if not self.message.has("thread_originator_guid"):
             return []
         sql = f"SELECT ROWID FROM message m WHERE thread_originator_guid = ? AND {self.not_reaction} ORDER BY +date"
         return [row[0] for row in self.query(sql, [guid])]
@@ -184,9 +175,9 @@ class MessagesStore(Store):
         return {"", "bp:", *(row[0] for row in self.query(sql) if isinstance(row[0], str))}
 
     def _read_roster(self) -> Roster:
-        rows = self.query(f"SELECT ROWID, id, {self.column('handle', 'person_centric_id')} FROM handle")
+        rows = Table(self, "handle").rows("ROWID id person_centric_id")
         handles = {pk: handle for pk, spelt, _ in rows if (handle := self.normalised(spelt))}
-        if not self.columns("chat"):
+        if not Table(self, "chat"):
             return Roster(handles, {})
         persons = {handles[pk]: person for pk, _, person in rows if person and pk in handles}
         chats = list(self._chat_rows(handles))
@@ -195,13 +186,11 @@ class MessagesStore(Store):
 
     def _chat_rows(self, handles: dict[int, str]) -> Iterator[ChatRow]:
         members = defaultdict(set)
-        if self.columns("chat_handle_join"):
-            for chat, handle in self.query("SELECT chat_id, handle_id FROM chat_handle_join"):
-                if handle in handles:
-                    members[chat].add(handles[handle])
-        wanted = ("chat_identifier", "display_name", "style", "is_filtered", "is_blackholed")
-        sql = f"SELECT ROWID, guid, {', '.join(self.column('chat', name) for name in wanted)} FROM chat ORDER BY ROWID"
-        for pk, guid, identifier, name, style, filtered, blackholed in self.query(sql):
+        for chat, handle in Table(self, "chat_handle_join").rows("chat_id handle_id"):
+            if handle in handles:
+                members[chat].add(handles[handle])
+        wanted = "ROWID guid chat_identifier display_name style is_filtered is_blackholed"
+        for pk, guid, identifier, name, style, filtered, blackholed in Table(self, "chat").rows(wanted, order="ROWID"):
             identifier = str(identifier or str(guid).rpartition(";")[2])
             is_group = style == GROUP_STYLE or ";+;" in str(guid)
             people = sorted(members[pk]) or ([] if is_group else [self.normalised(identifier) or identifier])
@@ -214,15 +203,14 @@ class MessagesStore(Store):
         for chat in chats:
             for member in () if chat.is_group else chat.members:
                 yield chat.pk, ("person", persons.get(member, member), chat.filtered)
-        if self.columns("chat_lookup"):
-            for pk, identifier in self.query("SELECT chat, identifier FROM chat_lookup WHERE identifier != ''"):
-                yield pk, ("lookup", identifier, filtered.get(pk))
+        for pk, identifier in Table(self, "chat_lookup").rows("chat identifier", "identifier != ''"):
+            yield pk, ("lookup", identifier, filtered.get(pk))
 
     def _own_handles(self) -> set[str]:
         """No one column has all of the user's addresses."""
-        sql = f"""SELECT {self.column("chat", "last_addressed_handle")}, {self.column("chat", "account_login")}
-            FROM chat UNION SELECT * FROM (SELECT {self.field("destination_caller_id")}, {self.field("account")}
-            FROM message m ORDER BY ROWID DESC LIMIT {ROWS_FOR_OWN_HANDLES})"""
+        sql = f"""SELECT {Table(self, "chat").fields("last_addressed_handle account_login")} FROM chat
+            UNION SELECT * FROM (SELECT {self.message.fields("destination_caller_id account")}
+            FROM message m ORDER BY m.ROWID DESC LIMIT {ROWS_FOR_OWN_HANDLES})"""
         found = [(self.own_handle(caller, None), self.own_handle(None, login)) for caller, login in self.query(sql)]
         return {handle for pair in found for handle in pair if handle}
 

@@ -66,7 +66,7 @@ class Finder:
 
     def counts(self, key: str = "NULL") -> list[Count]:
         """For each value of the SQL `key`. A link that is stored twice counts once, as it is listed."""
-        is_preview = f"{self._store.field('balloon_bundle_id')} = '{LINK_BALLOON}'"
+        is_preview = f"{self._store.message.field('balloon_bundle_id')} = '{LINK_BALLOON}'"
         sent_negated = "CASE WHEN m.is_from_me THEN -m.ROWID ELSE m.ROWID END"
         rows = self._query(
             f"""{key}, count(*), IFNULL(sum(m.is_from_me != 0), 0),
@@ -102,7 +102,7 @@ class Finder:
             self._where(f"NOT {self._in_chats(barred)}", json_list(barred))
         if handles := self._handle_pks(people):
             self._where(f"IFNULL(m.handle_id, 0) NOT {IN_LIST}", json_list(handles))
-            added = f"NOT {self._store.not_event} AND IFNULL({self._store.field('other_handle')}, 0) {IN_LIST}"
+            added = f"NOT {self._store.not_event} AND IFNULL({self._store.message.field('other_handle')}, 0) {IN_LIST}"
             self._where(f"NOT ({added})", json_list(handles))
 
     def _narrow(self, criteria: Criteria) -> None:

@@ -34,7 +34,7 @@ def repeated(store: MessagesStore, previews: Collection[int]) -> set[int]:
     before = {each.pk: each.earlier[0] for each in store.neighbours(previews, 1) if each.earlier}
     if not before:
         return set()
-    sizes = ", ".join(f"length({store.field(name)})" for name in ("text", "attributedBody", "payload_data"))
+    sizes = ", ".join(f"length({store.message.field(name)})" for name in ("text", "attributedBody", "payload_data"))
     sql = f"SELECT ROWID, date, is_from_me, handle_id, guid, {sizes} FROM message m WHERE ROWID {IN_LIST}"
     rows = {row[0]: tuple(row)[1:] for row in store.query(sql, [json_list({*before, *before.values()})])}
     pairs = {

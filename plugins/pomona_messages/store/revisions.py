@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
-from pomona.api import Entry, json_list
+from pomona.api import Entry, Table, json_list
 from pomona_messages.models import Chat
 from pomona_messages.store.database import IN_LIST, MessagesStore
 
@@ -88,14 +88,14 @@ class Revisions:
     def _sums(self, last_pk: int) -> object:
         """An edit or an unsend sets a date that has no index, so this one scan within SQLite cannot be avoided."""
         store = self._store
-        dates = ", ".join(f"total({store.field(name)})" for name in ("date", "date_edited", "date_retracted"))
+        dates = ", ".join(f"total({store.message.field(name)})" for name in ("date", "date_edited", "date_retracted"))
         queries = [
-            f"""SELECT count(*), {dates}, total(length({store.field("attributedBody")})),
+            f"""SELECT count(*), {dates}, total(length({store.message.field("attributedBody")})),
                 (SELECT guid FROM message WHERE ROWID = :last) FROM message m WHERE ROWID <= :last""",
             *(
                 f"SELECT count(*), total(chat_id * message_id) FROM {table} WHERE +message_id <= :last"
                 for table in ("chat_message_join", "chat_recoverable_message_join")
-                if store.columns(table)
+                if Table(store, table)
             ),
         ]
         if store.has_attachments:
@@ -104,9 +104,7 @@ class Revisions:
 
     @property
     def _attachment_sum(self) -> str:
-        state, info, path = (
-            self._store.column("attachment", name, alias="a") for name in ("transfer_state", "user_info", "filename")
-        )
+        state, info, path = (self._store.attachment.field(name) for name in ("transfer_state", "user_info", "filename"))
         return f"""SELECT sum(1 + IFNULL({state}, 0) + IFNULL(length({info}), 0) + IFNULL(length({path}), 0))
             FROM message_attachment_join f JOIN attachment a ON a.ROWID = f.attachment_id"""
 
@@ -114,8 +112,8 @@ class Revisions:
         """Of these messages or of all, newest first. No blob is read for them."""
         store = self._store
         sizes = ("text", "attributedBody", "subject", "payload_data", "message_summary_info")
-        parts = [f"length({store.field(name)})" for name in sizes]
-        parts += [store.field(name) for name in ("date", "date_edited", "date_retracted", "handle_id")]
+        parts = [f"length({store.message.field(name)})" for name in sizes]
+        parts += [store.message.field(name) for name in ("date", "date_edited", "date_retracted", "handle_id")]
         parts.append("(SELECT sum(chat_id) FROM chat_message_join WHERE message_id = m.ROWID)")
         if store.has_attachments:
             parts.append(f"({self._attachment_sum} WHERE f.message_id = m.ROWID)")
@@ -123,7 +121,7 @@ class Revisions:
         for part in parts:
             number = f"({number} * 8191 + IFNULL({part}, 0) % 1000000007) % 999999999989"
         sql = f"""SELECT j.chat_id, IFNULL({store.join_date("j")}, 0), m.ROWID, {number}, m.guid,
-                {store.field("thread_originator_guid")}
+                {store.message.field("thread_originator_guid")}
             FROM message m LEFT JOIN chat_message_join j ON j.message_id = m.ROWID
             WHERE {store.not_reaction} AND {store.not_event} AND (j.chat_id IS NOT NULL OR {store.undeleted})
                 {"" if pks is None else f"AND m.ROWID {IN_LIST}"}

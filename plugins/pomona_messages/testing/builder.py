@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import mimetypes
-import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from uuid import uuid4
 
-from pomona.api import CAST, make_ref, split_ref, to_apple_time
+from pomona.api import CAST, StoreBuilder, make_ref, split_ref, to_apple_time
 from pomona_messages.decoders import decode_summary, decode_text
 from pomona_messages.models import (
     CHAT_PREFIX,
@@ -44,44 +42,26 @@ class Attached:
     columns: Mapping[str, object] = field(default_factory=dict)
 
 
-class MessagesBuilder:
+class MessagesBuilder(StoreBuilder):
     """Creates the store under `home`, or opens the one there. Each call commits; `with` makes many calls one commit.
 
     Chats and messages are named by their refs. A `sender` is a number or an address, and None is the user.
     Further keywords set a row's columns as they are; those that the store's release lacks are left out.
     """
 
+    skips_missing_columns = True
+
     def __init__(self, home: Path, *, me: str = CAST["me"].phone, schema: str | None = None) -> None:
+        super().__init__(home / STORE_PATH)
         self.home = home
         self.me = me
-        self.path = home / STORE_PATH
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        is_new = not self.path.exists()
-        self.db = sqlite3.connect(self.path, check_same_thread=False)
-        if is_new:
-            self.db.execute("PRAGMA journal_mode = WAL")
-        self.db.execute("PRAGMA synchronous = OFF")
-        if is_new:
-            self.db.executescript(schema or Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
+        self.create(schema or Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
         # Apple's triggers call functions that exist only inside Messages.
         for (name,) in self.db.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
             self.db.execute(f'DROP TRIGGER "{name}"')
-        self._columns: dict[str, set[str]] = {}
-        self._batching = False
-
-    def __enter__(self) -> Self:
-        self._batching = True
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._batching = False
-        self.db.commit()
-
-    def close(self) -> None:
-        self.db.close()
 
     def add_handle(self, handle: str, service: str = "iMessage", **columns: object) -> int:
-        known = self._value("SELECT ROWID FROM handle WHERE id = ? AND service = ?", handle, service)
+        known = self.find_row("handle", id=handle, service=service)
         return known or self.insert("handle", id=handle, service=service, **columns)
 
     def add_chat(self, *members: str, name: str = "", service: str = "iMessage", **columns: object) -> str:
@@ -89,8 +69,8 @@ class MessagesBuilder:
         is_group = len(members) > 1 or bool(name)
         identifier = f"chat{uuid4().int % 10**18}" if is_group else members[0]
         guid = columns.pop("guid", f"{service};{'+' if is_group else '-'};{identifier}")
-        if not self._value("SELECT 1 FROM chat WHERE guid = ?", guid):
-            with self._change():
+        if not self.find_row("chat", guid=guid):
+            with self.transaction():
                 row = {
                     "guid": guid,
                     "style": GROUP_STYLE if is_group else DIRECT_STYLE,
@@ -125,7 +105,7 @@ class MessagesBuilder:
         files = {f"at_{part}_{guid}": each for part, each in enumerate(attachments)}
         runs = [(OBJECT, _file_attributes(part, *each)) for part, each in enumerate(files.items())]
         runs += [(body, {PART: len(files)})] if body else []
-        with self._change():
+        with self.transaction():
             row: dict[str, object] = {
                 "guid": guid,
                 "attributedBody": encode_body(*runs) if runs and "attributedBody" not in columns else None,
@@ -157,13 +137,13 @@ class MessagesBuilder:
     def react(self, ref: str, kind: str = "like", *, remove: bool = False, part: int = 0, **message: Any) -> str:
         """A tapback, by its name or as an emoji."""
         sql = "SELECT c.guid FROM chat c JOIN chat_message_join j ON j.chat_id = c.ROWID WHERE j.message_id = ?"
-        quoted = self._value("SELECT attributedBody FROM message WHERE guid = ?", _guid(ref))
+        quoted = self.value("SELECT attributedBody FROM message WHERE guid = ?", _guid(ref))
         row: dict[str, Any] = {
             "associated_message_guid": f"p:{part}/{_guid(ref)}",
             "associated_message_type": _TAPBACK_CODES.get(kind, _TAPBACK_CODES["emoji"]) + REMOVAL_OFFSET * remove,
             "associated_message_emoji": None if kind in _TAPBACK_CODES else kind,
         }
-        chat = make_ref(SURFACE, CHAT_PREFIX + self._value(sql, self.pk(ref)))
+        chat = make_ref(SURFACE, CHAT_PREFIX + self.value(sql, self.pk(ref)))
         return self.add_message(chat, f"Reacted to “{decode_text(quoted) if quoted else ''}”", **row | message)
 
     def edit(self, ref: str, body: str, at: datetime | None = None) -> None:
@@ -184,7 +164,7 @@ class MessagesBuilder:
     def delete(self, ref: str, *, for_good: bool = False) -> None:
         """Move a message to Recently Deleted, or erase it."""
         pk = self.pk(ref)
-        with self._change():
+        with self.transaction():
             if for_good:
                 self.db.execute("DELETE FROM message WHERE ROWID = ?", [pk])
             else:
@@ -196,22 +176,15 @@ class MessagesBuilder:
             self.db.execute("DELETE FROM chat_message_join WHERE message_id = ?", [pk])
 
     def update(self, ref: str, **columns: object) -> None:
-        with self._change():
-            assignments = ", ".join(f"{name} = ?" for name in columns)
-            self.db.execute(f"UPDATE message SET {assignments} WHERE guid = ?", [*columns.values(), _guid(ref)])
+        self.set_row("message", self.pk(ref), **columns)
 
     def insert(self, table: str, **row: object) -> int:
-        if table not in self._columns:
-            self._columns[table] = {each[1] for each in self.db.execute(f"PRAGMA table_info({table})")}
-        row = {name: value for name, value in row.items() if name in self._columns[table]}
-        with self._change():
-            sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-            return self.db.execute(sql, list(row.values())).lastrowid or 0
+        return self.add_row(table, **row)
 
     def pk(self, ref: str) -> int:
         """The row number of a chat or a message."""
         table = "chat" if split_ref(ref)[1].startswith(CHAT_PREFIX) else "message"
-        return int(self._value(f"SELECT ROWID FROM {table} WHERE guid = ?", _guid(ref)))
+        return int(self.value(f"SELECT ROWID FROM {table} WHERE guid = ?", _guid(ref)))
 
     def _chat(self, ref: str) -> tuple[int, str, int | None]:
         """Its row number, its service and, if it is with one person, their handle's row number."""
@@ -236,19 +209,6 @@ class MessagesBuilder:
             "transfer_state": 0 if file.data is None else TRANSFER_COMPLETE,
         }
         return self.insert("attachment", **{**row, **file.columns})
-
-    def _value(self, sql: str, *parameters: object) -> Any:
-        row = self.db.execute(sql, parameters).fetchone()
-        return row[0] if row else None
-
-    @contextmanager
-    def _change(self) -> Iterator[None]:
-        outermost, self._batching = not self._batching, True
-        try:
-            with self.db if outermost else nullcontext():
-                yield
-        finally:
-            self._batching = not outermost
 
 
 def _file_attributes(part: int, guid: str, file: Attached) -> dict[str, object]:

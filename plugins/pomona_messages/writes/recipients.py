@@ -120,9 +120,10 @@ def _last_used(store: MessagesStore, rows: Sequence[ChatRow]) -> tuple[ChatRow |
     """The row and the service of the last message that got through; or else the newest row."""
     by_pk = {row.pk: row for row in rows}
     found = store.query(
-        f"""SELECT j.chat_id, {store.field("service")} FROM chat_message_join j JOIN message m ON m.ROWID = j.message_id
-        WHERE j.chat_id {IN_LIST} AND IFNULL({store.field("error")}, 0) = 0 AND {store.not_event}
-            AND (NOT m.is_from_me OR {store.field("is_sent", "1")})
+        f"""SELECT j.chat_id, {store.message.field("service")}
+        FROM chat_message_join j JOIN message m ON m.ROWID = j.message_id
+        WHERE j.chat_id {IN_LIST} AND IFNULL({store.message.field("error")}, 0) = 0 AND {store.not_event}
+            AND (NOT m.is_from_me OR {store.message.field("is_sent", "1")})
         ORDER BY {IN_NANOSECONDS} DESC, m.ROWID DESC LIMIT 1""",
         [json_list(by_pk)],
     )

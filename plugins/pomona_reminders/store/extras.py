@@ -78,7 +78,7 @@ def _triggers(layout: Layout) -> Iterator[tuple[sqlite3.Row, Due | str | None]]:
     for row in layout.rows(OBJECTS, "REMCDAlarmTimeIntervalTrigger", alarm="ZALARM", seconds="ZTIMEINTERVAL"):
         yield row, decoders.alarm_offset(row["seconds"])
     places = layout.rows(
-        OBJECTS, "REMCDAlarmLocationTrigger", alarm="ZALARM", place="ZTITLE ZADDRESS", way="ZPROXIMITY"
+        OBJECTS, "REMCDAlarmLocationTrigger", alarm="ZALARM", place="ZTITLE|ZADDRESS", way="ZPROXIMITY"
     )
     for row in places:
         way = {ARRIVING: "on arriving at", LEAVING: "on leaving"}.get(row["way"], "at")

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Hashable, Sequence
-from functools import partial
 from pathlib import Path
 
-from pomona.api import IndexMode, Store, StoreState, UnavailableError, reading
+from pomona.api import IndexMode, Store, StoreSet, StoreState, UnavailableError, reading
 from pomona_reminders.models import Snapshot
 from pomona_reminders.store.tables import read_store
 
@@ -22,23 +20,15 @@ class RemindersStores:
     def __init__(self, places: Sequence[Path], region: str, mode: IndexMode = "auto") -> None:
         self._places = places
         self._region = region
-        self._mode = mode
-        self._lock = threading.RLock()
-        self._stores: dict[Path, Store] = {}
+        # A damaged file costs only its own account, but a denial is of the whole folder.
+        self._set = StoreSet(lambda path: Store(path, WHAT, required={}, mode=mode), fatal=[StoreState.DENIED])
         self._kept: tuple[Hashable, Snapshot] | None = None
 
     def stores(self) -> list[Store]:
-        paths = self._paths()
-        with self._lock:
-            for gone in self._stores.keys() - paths:
-                self._stores.pop(gone).close()
-            for path in paths:
-                if path not in self._stores:
-                    self._stores[path] = Store(path, WHAT, required={}, mode=self._mode)
-            return [self._stores[path] for path in paths]
+        return self._set.readable(self._paths())
 
     def stamp(self) -> Hashable:
-        return tuple((store.path.name, _stamp(store)) for store in self.stores())
+        return self._set.stamps(self._paths())
 
     def snapshot(self) -> Snapshot:
         stamp = self.stamp()
@@ -48,38 +38,29 @@ class RemindersStores:
         return kept[1]
 
     def attachment(self, digest: str) -> Path | None:
-        files = self._paths()[0].parent.parent / "Files"
+        files = next(iter(self._paths().values())).parent.parent / "Files"
         return next(files.glob(f"Account-*/Attachments/{digest}.*"), None)
 
     def _read(self) -> Snapshot:
-        parts: list[Snapshot] = []
-        failures = []
-        for store in self.stores():
-            try:
-                parts.append(store.cached(read_store, partial(read_store, store, self._region)))
-            except UnavailableError as error:
-                if error.state is StoreState.DENIED:
-                    raise
-                failures.append(error)
-        lists = [each for part in parts for each in part.lists.values()]
-        if not lists:
-            raise failures[0] if failures else self._never_used()
-        reminders = (each for part in parts for each in part.reminders.values())
-        return Snapshot(lists, reminders, failures)
+        survey = self._set.contents(self._paths(), lambda _, store: read_store(store, self._region))
+        survey.require(self._never_used(), lambda part: part.lists)
+        lists = (each for part in survey.answers.values() for each in part.lists.values())
+        reminders = (each for part in survey.answers.values() for each in part.reminders.values())
+        return Snapshot(lists, reminders, survey.failures.values())
 
-    def _paths(self) -> list[Path]:
+    def _paths(self) -> dict[str, Path]:
         for place in self._places:
             try:
                 with reading(place, WHAT):
                     if place.is_file():
-                        return [place]
+                        return {place.name: place}
                     names = [path.name for path in place.iterdir()]
             except UnavailableError as error:
                 if error.state is StoreState.DENIED:
                     raise
                 continue
             if found := sorted(name for name in names if name.endswith(".sqlite") and not name.startswith(".")):
-                return [place / name for name in found]
+                return {name: place / name for name in found}
         raise self._never_used()
 
     def _never_used(self) -> UnavailableError:
@@ -88,13 +69,3 @@ class RemindersStores:
             f"Could not find a Reminders store with any list at {self._places[0]}.",
             "Open Reminders once so that it creates its store, or correct the path in the settings.",
         )
-
-
-def _stamp(store: Store) -> Hashable:
-    """A damaged file costs only its own account."""
-    try:
-        return store.stamp()
-    except UnavailableError as error:
-        if error.state is StoreState.DENIED:
-            raise
-        return error.state

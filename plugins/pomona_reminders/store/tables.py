@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Mapping
 
-from pomona.api import Account, Store, from_apple_time
+from pomona.api import Account, Store, Table, from_apple_time
 from pomona_reminders import decoders
 from pomona_reminders.decoders import identifier, text
 from pomona_reminders.models import NO_EXTRAS, Reminder, ReminderList, Snapshot, priority_name
@@ -17,7 +17,7 @@ IDS = {"id": "ZCKIDENTIFIER", "binary_id": "ZIDENTIFIER"}
 
 
 def read_store(store: Store, region: str) -> Snapshot:
-    if not store.columns("Z_PRIMARYKEY"):  # a file that Reminders made and never used
+    if not Table(store, "Z_PRIMARYKEY"):  # a file that Reminders made and never used
         return Snapshot()
     layout = Layout(store)
     needed = {"ZLIST", "ZCOMPLETED", "ZDUEDATE", "ZTITLE"}
@@ -43,7 +43,7 @@ def _lists(layout: Layout) -> dict[int, ReminderList]:
         *(("REMCDList", "REMCDSmartList") if layout.lists == OBJECTS else ()),
         entity="Z_ENT",
         name="ZNAME*",
-        account="ZACCOUNT ZPARENTACCOUNT*",
+        account="ZACCOUNT|ZPARENTACCOUNT*",
         parent="ZPARENTLIST*",
         group="ZISGROUP",
         smart="ZSMARTLISTTYPE",

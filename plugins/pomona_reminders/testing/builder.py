@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any
@@ -72,16 +71,12 @@ class RemindersBuilder(StoreBuilder):
     def __init__(self, home: Path, account: str = "iCloud", *, schema: str = "", path: Path | None = None) -> None:
         super().__init__(path or home / STORES_PATH / f"Data-{str(uuid5(NAMESPACE_OID, account)).upper()}.sqlite")
         self._lists: dict[str, int] = {}
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        new = not self.path.exists()
-        if new:
-            self._create(schema or _schema())
+        new = self.create(schema or _schema(), ENTITIES)
         self._entities = dict(self.sql("SELECT Z_NAME, Z_ENT FROM Z_PRIMARYKEY"))
         self._account: int | None = None
         if new:
             self.insert("REMCDAccount", ZNAME=account)
-        found = self.sql(f"SELECT min(Z_PK) FROM {OBJECTS} WHERE Z_ENT = ?", self._entities.get("REMCDAccount"))
-        self._account = found[0][0]
+        self._account = self.find_row(OBJECTS, Z_ENT=self._entities.get("REMCDAccount"))
 
     def __exit__(self, error_type: object, *_: object) -> None:
         self._lists.clear()
@@ -94,7 +89,7 @@ class RemindersBuilder(StoreBuilder):
             if smart:
                 kind = "com.apple.reminders.smartlist.custom"
                 columns |= {"Z_ENT": self._entities["REMCDSmartList"], "ZSMARTLISTTYPE": kind}
-            self._set(LISTS, pk, columns)
+            self.set_row(LISTS, pk, **columns)
             return str(self.sql(f"SELECT ZCKIDENTIFIER FROM {LISTS} WHERE Z_PK = ?", pk)[0][0])
 
     def add_reminder(
@@ -134,10 +129,8 @@ class RemindersBuilder(StoreBuilder):
             }
             pk = self.insert("REMCDReminder", **values)
             for tag in tags:
-                known = self.sql(f"SELECT Z_PK FROM {LABELS} WHERE ZNAME = ?", tag)
-                label = (
-                    known[0][0] if known else self.insert("REMCDHashtagLabel", ZNAME=tag, ZCANONICALNAME=tag.lower())
-                )
+                known = self.find_row(LABELS, ZNAME=tag)
+                label = known or self.insert("REMCDHashtagLabel", ZNAME=tag, ZCANONICALNAME=tag.lower())
                 self.insert("REMCDHashtag", ZREMINDER3=pk, ZHASHTAGLABEL=label, ZNAME1=tag)
             if link:
                 self.insert("REMCDURLAttachment", ZREMINDER2=pk, ZURL=link, ZUTI="public.url")
@@ -162,7 +155,7 @@ class RemindersBuilder(StoreBuilder):
                 trigger = self.insert("REMCDAlarmLocationTrigger", ZALARM=alarm, ZTITLE=when, ZPROXIMITY=1 + leaving)
             else:
                 trigger = self.insert("REMCDAlarmTimeIntervalTrigger", ZALARM=alarm, ZTIMEINTERVAL=when)
-            self._set(OBJECTS, alarm, {"ZTRIGGER": trigger})
+            self.set_row(OBJECTS, alarm, ZTRIGGER=trigger)
 
     def assign(self, ref: str, name: str, address: str) -> None:
         sharee = self.insert("REMCDSharee", ZDISPLAYNAME=name, ZADDRESS1=address)
@@ -185,12 +178,12 @@ class RemindersBuilder(StoreBuilder):
             self.insert("REMCDListSection", ZLIST=pk, ZDISPLAYNAME=name, ZCKIDENTIFIER=section)
             members = json.loads(self.sql(f"SELECT {column} FROM {LISTS} WHERE Z_PK = ?", pk)[0][0] or "{}")
             added = [{"memberID": split_ref(ref)[1], "groupID": section} for ref in refs]
-            self._set(LISTS, pk, {column: _json({"memberships": members.get("memberships", []) + added})})
+            self.set_row(LISTS, pk, **{column: _json({"memberships": members.get("memberships", []) + added})})
 
     def update(self, ref: str, **columns: object) -> None:
         """Set a reminder's columns, as an edit does."""
         with self.transaction():
-            self._set(REMINDERS, self.pk(ref), {"ZLASTMODIFIEDDATE": to_apple_time(datetime.now(UTC)), **columns})
+            self.set_row(REMINDERS, self.pk(ref), **{"ZLASTMODIFIEDDATE": to_apple_time(datetime.now(UTC)), **columns})
 
     def delete(self, ref: str) -> None:
         self.update(ref, ZMARKEDFORDELETION=1)
@@ -205,31 +198,15 @@ class RemindersBuilder(StoreBuilder):
             key = columns.get("ZCKIDENTIFIER") or str(uuid4()).upper()
             values |= {"ZCKIDENTIFIER": key, "ZIDENTIFIER": UUID(key).bytes}
             values |= {"ZACCOUNT": self._account, "ZMARKEDFORDELETION": 0}
-        values |= columns
-        names, marks = ", ".join(values), ", ".join("?" * len(values))
-        with self.transaction() as connection:
-            statement = f"INSERT INTO {TABLES.get(entity, OBJECTS)} ({names}) VALUES ({marks})"
-            return connection.execute(statement, list(values.values())).lastrowid or 0
+        return self.add_row(TABLES.get(entity, OBJECTS), **values | columns)
 
     def _list(self, path: str, *, group: bool = False) -> int:
         if path not in self._lists:
             above, _, name = path.rpartition("/")
             parent = self._list(above, group=True) if above else None
-            found = self.sql(f"SELECT Z_PK FROM {LISTS} WHERE ZNAME = ? AND ZPARENTLIST IS ?", name, parent)
-            pk = found[0][0] if found else self.insert("REMCDList", ZNAME=name, ZPARENTLIST=parent, ZISGROUP=group)
-            self._lists[path] = pk
+            found = self.find_row(LISTS, ZNAME=name, ZPARENTLIST=parent)
+            self._lists[path] = found or self.insert("REMCDList", ZNAME=name, ZPARENTLIST=parent, ZISGROUP=group)
         return self._lists[path]
-
-    def _set(self, table: str, pk: int, columns: Mapping[str, object]) -> None:
-        assignments = "".join(f", {name} = ?" for name in columns)
-        self.sql(f"UPDATE {table} SET Z_OPT = Z_OPT + 1{assignments} WHERE Z_PK = ?", *columns.values(), pk)
-
-    def _create(self, schema: str) -> None:
-        connection = sqlite3.connect(self.path, isolation_level=None)
-        connection.executescript(f"PRAGMA synchronous = OFF; BEGIN; {schema}")
-        connection.executemany("INSERT INTO Z_PRIMARYKEY (Z_NAME, Z_ENT) VALUES (?, ?)", ENTITIES.items())
-        connection.execute("COMMIT")
-        connection.close()
 
 
 def due_columns(due: date | datetime | None) -> dict[str, object]:
