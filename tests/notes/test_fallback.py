@@ -117,3 +117,21 @@ def test_writes_work_and_what_may_be_rich_is_guarded(writer, notes, denied):
         } == {"List": ["possible_checklists"], "Photo": ["attachments_tables_or_tags"]}
         listed = writer.call("apple_notes_list_attachments", ref=refs["Photo"])
         assert "attachments" in [each["capability"] for each in listed["degraded"]]
+
+
+def test_the_events_of_a_read_do_not_grow_with_the_folders(client, notes, app, denied):
+    for number in range(40):
+        notes.add_note(f"Note {number}", folder=f"Area {number % 4}/Project {number}")
+    notes.add_note("Local", account="On My Mac")
+    notes.add_folder("Smart")
+    app.remember(smart_folders={"Smart": ["Note 3", "Note 9", "Local"]})
+    with denied():
+        assert client.call("apple_notes_get_note", title="Note 9")["folder"] == "Area 1/Project 9"
+    assert len(app.events) <= 35
+
+
+def test_folders_are_read_one_by_one_when_a_column_fails(client, notes, app, denied):
+    notes.add_note("Jam", folder="Home/Kitchen")
+    app.fail(-10000, on="get shared")
+    with denied():
+        assert client.call("apple_notes_get_note", title="Jam")["folder"] == "Home/Kitchen"

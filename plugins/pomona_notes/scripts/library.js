@@ -1,4 +1,4 @@
-// All accounts, folders and notes. Notes are read a column at a time: one by one, they would take many minutes.
+// All accounts, folders and notes. They are read a column at a time: one by one, they would take many minutes.
 
 const LIST_CHANGED = -1719;
 
@@ -14,27 +14,51 @@ function main(app) {
       folders: foldersOf(app, account),
     };
   });
-  // Left like this, a note of a folder that the user has excluded could show in a smart folder.
-  const filed = accounts.flatMap((account) => account.folders).flatMap((folder) => [...new Set(folder.notes)]);
-  if (new Set(filed).size < filed.length) throw new Error("Notes did not say which of two folders a note is in.");
+  dropSmartFolders(app, accounts);
   return { accounts: accounts, notes: notesOf(app) };
 }
 
+// A deleted folder is listed for a while, and may fail the columns. What they do not give is asked for by its id.
 function foldersOf(app, account) {
   const ids = new Set(account.folders.id());
+  const listed = optional(() => folderColumns(account.folders, [...ids])) || [];
   const folders = [];
   for (const id of ids) {
-    const folder = app.folders.byId(id);
-    if (!exists(() => folder.name())) continue; // a deleted folder is listed for a while
-    const children = folder.folders.id();
-    children.forEach((child) => ids.add(child));
-    const notes = folder.notes.id();
-    // A smart folder lists notes that are kept in others.
-    const home = notes.length ? optional(() => app.notes.byId(notes[0]).container().id()) : null;
-    if (home && home !== id) continue;
-    folders.push({ id: id, name: folder.name(), shared: optional(() => folder.shared()), children, notes });
+    const folder = listed.find((each) => each.id === id) || oneFolder(app.folders.byId(id), id);
+    if (!folder) continue;
+    folder.children.forEach((child) => ids.add(child));
+    folders.push(folder);
   }
   return folders;
+}
+
+function folderColumns(all, ids) {
+  const [names, shared, children, notes] = [all.name(), all.shared(), all.folders.id(), all.notes.id()];
+  const aligned = [children, notes].every((lists) => lists.length === ids.length && lists.every(Array.isArray));
+  if (!aligned || !names.every(Boolean) || String(all.id()) !== String(ids)) return null;
+  return ids.map((id, at) => ({ id, name: names[at], shared: shared[at], children: children[at], notes: notes[at] }));
+}
+
+function oneFolder(folder, id) {
+  let name;
+  if (!exists(() => (name = folder.name()))) return null;
+  return { id, name, shared: optional(() => folder.shared()), children: folder.folders.id(), notes: folder.notes.id() };
+}
+
+// A smart folder lists notes that are kept in others. Left in, it could show those of a folder that the user excluded.
+function dropSmartFolders(app, accounts) {
+  const listedIn = new Map();
+  for (const folder of accounts.flatMap((account) => account.folders)) {
+    for (const note of new Set(folder.notes)) listedIn.set(note, [...(listedIn.get(note) || []), folder]);
+  }
+  const smart = new Set();
+  for (const [note, folders] of listedIn) {
+    if (folders.filter((folder) => !smart.has(folder)).length < 2) continue;
+    const home = optional(() => app.notes.byId(note).container().id());
+    if (!home) throw new Error("Notes did not say which of two folders a note is in.");
+    folders.filter((folder) => folder.id !== home).forEach((folder) => smart.add(folder));
+  }
+  accounts.forEach((account) => (account.folders = account.folders.filter((folder) => !smart.has(folder))));
 }
 
 function notesOf(app) {
