@@ -5,11 +5,10 @@ from __future__ import annotations
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from pomona.api import Account, IndexMode, Store, from_apple_time, json_list
+from pomona.api import Account, IndexMode, Store, Table, from_apple_time, json_list
 from pomona_notes.models import RECORDING_UTI, TABLE_UTI, Attachment, Folder, Note, Preference
 from pomona_notes.scripting import LOCAL_ID, local_id, script_id
 
@@ -72,26 +71,25 @@ class NotesStore(Store):
 
     def attachments(self, notes: Sequence[Note]) -> dict[str, list[Attachment]]:
         """The attachments of each unlocked note, by its id. Pages and takes are inside their attachment."""
-        item, media = partial(self._text, "item"), partial(self._text, "media")
-        file_note, inline_note = (self._any("own", name) for name in ("ZNOTE", "ZNOTE1"))
-        uti = item("ZTYPEUTI", "ZTYPEUTI1")
+        item, media, own, part = self._fields("item", "media", "own", "part")
+        file_note, inline_note = own("ZNOTE"), own("ZNOTE1")
+        uti = item("ZTYPEUTI|ZTYPEUTI1:text")
         rows = self.query(
-            f"""SELECT item.Z_PK AS pk, note.Z_PK AS note, parent.Z_PK AS parent, {item("ZIDENTIFIER")} AS id,
-                    {uti} AS uti, {item("ZALTTEXT", "ZUSERTITLE", "ZTITLE")} AS name,
-                    {item("ZURLSTRING", "ZTOKENCONTENTIDENTIFIER")} AS url,
-                    {", ".join(f"{item(name)} AS {name}" for name in RECOGNISED_TEXT)},
-                    {item("ZIMAGECLASSIFICATIONSUMMARY")} AS keywords,
-                    CAST({self._any("item", "ZFILESIZE")} AS INTEGER) AS size,
-                    CAST({self._any("item", "ZDURATION")} AS REAL) AS seconds,
+            f"""SELECT item.Z_PK AS pk, note.Z_PK AS note, parent.Z_PK AS parent, {item("ZIDENTIFIER:text")} AS id,
+                    {uti} AS uti, {item("ZALTTEXT|ZUSERTITLE|ZTITLE:text")} AS name,
+                    {item("ZURLSTRING|ZTOKENCONTENTIDENTIFIER:text")} AS url,
+                    {", ".join(f"{item(name + ':text')} AS {name}" for name in RECOGNISED_TEXT)},
+                    {item("ZIMAGECLASSIFICATIONSUMMARY:text")} AS keywords,
+                    {item("ZFILESIZE:int")} AS size, {item("ZDURATION:number")} AS seconds,
                     CASE WHEN {uti} IN (:table, :recording)
-                        THEN CAST({self._any("item", "ZMERGEABLEDATA1", "ZMERGEABLEDATA")} AS BLOB) END AS data,
-                    {media("ZIDENTIFIER")} AS media, {media("ZGENERATION1")} AS generation,
-                    {media("ZFILENAME")} AS filename, {item("ZFALLBACKIMAGEGENERATION")} AS image_generation,
-                    {item("ZFALLBACKPDFGENERATION")} AS pdf_generation
+                        THEN {item("ZMERGEABLEDATA1|ZMERGEABLEDATA:blob")} END AS data,
+                    {media("ZIDENTIFIER:text")} AS media, {media("ZGENERATION1:text")} AS generation,
+                    {media("ZFILENAME:text")} AS filename, {item("ZFALLBACKIMAGEGENERATION:text")} AS image_generation,
+                    {item("ZFALLBACKPDFGENERATION:text")} AS pdf_generation
                 FROM {self._attachment_rows()} AND item.Z_PK IN (
                     SELECT own.Z_PK FROM {OBJECTS} own WHERE {file_note} {ANY_OF} OR {inline_note} {ANY_OF}
                     UNION SELECT part.Z_PK FROM {OBJECTS} own
-                        JOIN {OBJECTS} part ON {self._any("part", "ZPARENTATTACHMENT")} = own.Z_PK
+                        JOIN {OBJECTS} part ON {part("ZPARENTATTACHMENT")} = own.Z_PK
                         WHERE {file_note} {ANY_OF}
                 ) AND note.Z_PK {ANY_OF} ORDER BY item.Z_PK""",
             {"notes": json_list(note.pk for note in notes), "table": TABLE_UTI, "recording": RECORDING_UTI},
@@ -120,18 +118,18 @@ class NotesStore(Store):
         return None
 
     def _read_folders(self) -> dict[int, Folder]:
-        if self.columns("Z_12NOTES"):
+        if Table(self, "Z_12NOTES"):
             raise self.unknown_schema("it has the layout of macOS 10.13, and Pomona reads macOS 12 and later")
-        folder, account = partial(self._text, "folder"), partial(self._text, "account")
+        folder, account = self._fields("folder", "account")
         rows = self.query(
-            f"""SELECT folder.Z_PK AS pk, folder.ZPARENT AS parent, {folder("ZIDENTIFIER")} AS id,
-                    {folder("ZTITLE2")} AS name, {account("ZIDENTIFIER")} AS account_id, {account("ZNAME")} AS account,
-                    {self._any("folder", "ZSERVERSHAREDATA")} IS NOT NULL AS shared,
+            f"""SELECT folder.Z_PK AS pk, folder.ZPARENT AS parent, {folder("ZIDENTIFIER:text")} AS id,
+                    {folder("ZTITLE2:text")} AS name, {account("ZIDENTIFIER:text")} AS account_id,
+                    {account("ZNAME:text")} AS account, {folder("ZSERVERSHAREDATA")} IS NOT NULL AS shared,
                     folder.ZMARKEDFORDELETION OR account.ZMARKEDFORDELETION
-                        OR {self._any("folder", "ZFOLDERTYPE")} = {TRASH_FOLDER_TYPE}
-                        OR folder.ZIDENTIFIER LIKE '{TRASH_PREFIX}%' OR {folder("ZSMARTFOLDERQUERYJSON")} != '' AS gone
+                        OR {folder("ZFOLDERTYPE")} = {TRASH_FOLDER_TYPE} OR folder.ZIDENTIFIER LIKE '{TRASH_PREFIX}%'
+                        OR {folder("ZSMARTFOLDERQUERYJSON:text")} != '' AS gone
                 FROM {OBJECTS} folder LEFT JOIN {OBJECTS} account ON account.Z_PK = folder.ZOWNER
-                WHERE folder.Z_ENT = ? AND NOT IFNULL({self._any("folder", "ZNEEDSINITIALFETCHFROMCLOUD")}, 0)""",
+                WHERE folder.Z_ENT = ? AND NOT {folder("ZNEEDSINITIALFETCHFROMCLOUD:int")}""",
             [self._entity("ICFolder")],
         )
         by_pk = {row["pk"]: row for row in rows}
@@ -144,13 +142,13 @@ class NotesStore(Store):
     def _read_notes(self) -> dict[str, Note]:
         folders, uuid = self.folders(), self._uuid()
         attachments = self._attachment_revisions()
-        note = partial(self._text, "note")
+        (note,), body_field = self._fields("note"), Table(self, "ZICNOTEDATA", "body").field
         rows = self.query(
-            f"""SELECT note.Z_PK, {note("ZIDENTIFIER")}, {note("ZTITLE1")},
-                    CASE WHEN {UNLOCKED} THEN {note("ZSNIPPET")} ELSE '' END, note.ZFOLDER,
-                    {self._any("note", "ZCREATIONDATE3", "ZCREATIONDATE2", "ZCREATIONDATE1")}, note.ZMODIFICATIONDATE1,
-                    NOT {UNLOCKED}, {self._any("note", "ZISPINNED")}, {self._any("note", "ZSERVERSHAREDATA")} NOT NULL,
-                    printf('%d.%d', {self.column("ZICNOTEDATA", "Z_OPT", alias="body")}, length(body.ZDATA))
+            f"""SELECT note.Z_PK, {note("ZIDENTIFIER:text")}, {note("ZTITLE1:text")},
+                    CASE WHEN {UNLOCKED} THEN {note("ZSNIPPET:text")} ELSE '' END, note.ZFOLDER,
+                    {note("ZCREATIONDATE3|ZCREATIONDATE2|ZCREATIONDATE1")}, note.ZMODIFICATIONDATE1,
+                    NOT {UNLOCKED}, {note("ZISPINNED")}, {note("ZSERVERSHAREDATA")} NOT NULL,
+                    printf('%d.%d', {body_field("Z_OPT")}, length(body.ZDATA))
                 FROM {OBJECTS} note LEFT JOIN ZICNOTEDATA body ON body.Z_PK = note.ZNOTEDATA
                 WHERE note.Z_ENT = ? AND note.ZTITLE1 NOT NULL AND note.ZIDENTIFIER NOT NULL
                     AND NOT IFNULL(note.ZMARKEDFORDELETION, 0)
@@ -190,11 +188,12 @@ class NotesStore(Store):
 
     def _attachment_revisions(self) -> dict[int, str]:
         """A fingerprint of each note's attachment rows: recognised text arrives without moving the note's date."""
+        item, media = self._fields("item", "media")
         growing = (*RECOGNISED_TEXT, "ZIMAGECLASSIFICATIONSUMMARY", "ZMERGEABLEDATA1")
         marks = [
-            *(self._any("item", name) for name in ("Z_PK", "Z_OPT", "ZMODIFICATIONDATE", "ZALTTEXT", "ZUSERTITLE")),
-            *(f"length({self._any('item', name)})" for name in growing),
-            self._any("media", "Z_OPT"),
+            *(item(name) for name in ("Z_PK", "Z_OPT", "ZMODIFICATIONDATE", "ZALTTEXT", "ZUSERTITLE")),
+            *(f"length({item(name)})" for name in growing),
+            media("Z_OPT"),
         ]
         rows = self.query(
             f"""SELECT note.Z_PK, group_concat(printf('{"%s." * len(marks)}', {", ".join(marks)}))
@@ -204,16 +203,17 @@ class NotesStore(Store):
 
     def _attachment_rows(self) -> str:
         """`FROM ... WHERE` for the live attachments of unlocked notes, as `item`, `parent`, `media` and `note`."""
+        item, parent = self._fields("item", "parent")
         kinds = (self._entity("ICAttachment"), self.entities().get("ICInlineAttachment", -1))
         return f"""{OBJECTS} item
-            LEFT JOIN {OBJECTS} parent ON parent.Z_PK = {self._any("item", "ZPARENTATTACHMENT")}
-            LEFT JOIN {OBJECTS} media ON media.Z_PK = {self._any("item", "ZMEDIA")}
+            LEFT JOIN {OBJECTS} parent ON parent.Z_PK = {item("ZPARENTATTACHMENT")}
+            LEFT JOIN {OBJECTS} media ON media.Z_PK = {item("ZMEDIA")}
             CROSS JOIN {OBJECTS} note
-                ON note.Z_PK = COALESCE({self._any("item", "ZNOTE", "ZNOTE1")}, {self._any("parent", "ZNOTE")})
+                ON note.Z_PK = COALESCE({item("ZNOTE|ZNOTE1")}, {parent("ZNOTE")})
             WHERE item.Z_ENT IN {kinds} AND NOT IFNULL(item.ZMARKEDFORDELETION, 0) AND {UNLOCKED}"""
 
     def _uuid(self) -> str:
-        rows = self.query("SELECT Z_UUID FROM Z_METADATA") if "Z_UUID" in self.columns("Z_METADATA") else []
+        rows = Table(self, "Z_METADATA").rows("Z_UUID:text")
         return str(rows[0][0]) if rows else ""
 
     def _entity(self, name: str) -> int:
@@ -221,13 +221,9 @@ class NotesStore(Store):
             raise self.unknown_schema(f"it has no entity {name}")
         return number
 
-    def _any(self, alias: str, *names: str) -> str:
-        """SQL for the first of these columns that this release has and the row fills."""
-        return self.column(OBJECTS, *names, alias=alias)
-
-    def _text(self, alias: str, *names: str) -> str:
-        """Like `_any`, but always text: SQLite lets any column hold any type."""
-        return f"IFNULL(CAST({self._any(alias, *names)} AS TEXT), '')"
+    def _fields(self, *aliases: str) -> list[Callable[[str], str]]:
+        """`Table.field` for the one table, under each of these names."""
+        return [Table(self, OBJECTS, alias).field for alias in aliases]
 
 
 def _lineage(pk: int, rows: Mapping[int, sqlite3.Row]) -> Iterator[sqlite3.Row]:

@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import hashlib
 import threading
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 from pomona.api import (
     Container,
@@ -42,8 +41,6 @@ WHAT = "Safari's history"
 INDEXED_URL_CHARS = 300
 """What follows is tracking parameters, as a rule."""
 
-T = TypeVar("T")
-
 
 class SafariSource(Source):
     def __init__(self, home: Path, settings: SafariSettings) -> None:
@@ -55,18 +52,19 @@ class SafariSource(Source):
         self._merged: dict[tuple[str, ...], tuple[list[Pages], Pages]] = {}
 
     def stamp(self) -> Hashable:
-        histories = self._survey(lambda _, store: store.stamp())
+        paths, unlisted = self._paths()
+        histories = self._stores.survey(paths, lambda _, store: store.stamp())
+        histories.failures.update(unlisted)
         try:
             bookmarks = self.bookmarks.stamp()
         except UnavailableError as error:
-            if not histories.answers:
-                raise next(iter(histories.failures.values()), self._no_history()) from None
+            histories.require(self._no_history())
             bookmarks = error.state
         accounts = tuple(map(self._profiles.account, histories.answers))
         return tuple(histories.answers.values()), accounts, tuple(histories.failures), bookmarks
 
     def unreadable_histories(self) -> list[UnavailableError]:
-        return list(self._survey(lambda _, store: store.stamp()).failures.values())
+        return list(self._opened().failures.values())
 
     def gaps(self) -> Iterator[UnavailableError]:
         yield from self.unreadable_histories()
@@ -80,7 +78,7 @@ class SafariSource(Source):
         return self._stores.readable(self._paths()[0])
 
     def containers(self) -> Iterator[Container]:
-        for profile in self._survey(lambda _, store: store.stamp()).answers:
+        for profile in self._opened().answers:
             yield Container(id=profile, name="History", account=self._profiles.account(profile))
         yield from self.shelf().folders
 
@@ -118,10 +116,9 @@ class SafariSource(Source):
 
     def pages(self, selection: Selection) -> Pages:
         """The pages of the selected profiles. Raises if Safari has no readable history."""
-        opened = self._survey(lambda _, store: (store, store.stamp()))
-        if not opened.answers:
-            raise next(iter(opened.failures.values()), self._no_history())
-        chosen = {key: self._read(key, store) for key, (store, _) in opened.answers.items() if selection.allows([key])}
+        opened = self._opened()
+        opened.require(self._no_history())
+        chosen = {key: self._read(key, store) for key, store in opened.answers.items() if selection.allows([key])}
         parts = list(chosen.values())
         if len(parts) == 1:
             return parts[0]
@@ -138,8 +135,8 @@ class SafariSource(Source):
 
     def _pages_by_profile(self) -> dict[str, Pages]:
         """A history that opens but fails to read raises, or the index would take its pages for deleted."""
-        opened = self._survey(lambda _, store: (store, store.stamp())).answers
-        return {profile: self._read(profile, store) for profile, (store, _) in opened.items()}
+        opened = self._opened().answers
+        return {profile: self._read(profile, store) for profile, store in opened.items()}
 
     def _read(self, profile: str, store: Store) -> Pages:
         with self._lock:
@@ -156,9 +153,9 @@ class SafariSource(Source):
         except UnavailableError as error:
             return default, {} if error.state is StoreState.ABSENT else {"profiles": error}
 
-    def _survey(self, ask: Callable[[str, Store], T]) -> Survey[T]:
+    def _opened(self) -> Survey[Store]:
         paths, unlisted = self._paths()
-        survey = self._stores.survey(paths, ask)
+        survey = self._stores.opened(paths)
         survey.failures.update(unlisted)
         return survey
 

@@ -53,14 +53,14 @@ class Attached:
 class NotesBuilder(StoreBuilder):
     """Creates the store under `home`, or opens the one there."""
 
+    skips_missing_columns = True
+
     def __init__(self, home: Path) -> None:
         super().__init__(home / STORE_PATH)
         self._folders: dict[tuple[str, str], int] = {}
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        if not self.path.exists():
-            self._create()
+        if self.create(_schema(), ENTITIES):
+            self.add_row("Z_METADATA", Z_UUID=_identifier())
         self._entities = dict(self.sql("SELECT Z_NAME, Z_ENT FROM Z_PRIMARYKEY"))
-        self._columns = {name for (name,) in self.sql("SELECT name FROM pragma_table_info(?)", OBJECTS)}
 
     def __exit__(self, error_type: object, *_: object) -> None:
         self._folders.clear()
@@ -124,7 +124,7 @@ class NotesBuilder(StoreBuilder):
                 rest if body is None else self._body_runs(pk, body, plain)
             )
             self._write(pk, runs + self._attach(pk, attachments), title or "")
-            self._update(pk, ZMODIFICATIONDATE1=_stored(modified))
+            self.set_row(OBJECTS, pk, ZMODIFICATIONDATE1=_stored(modified))
 
     def add_empty_note(self, folder_pk: int) -> int:
         """Add the row of a note, for `rewrite` to fill, and return its primary key."""
@@ -151,7 +151,7 @@ class NotesBuilder(StoreBuilder):
         with self.transaction():
             pk = self._pk(ref)
             account = account or self._account_of(pk, "ZNAME")
-            self._update(pk, ZFOLDER=self._folder(folder, account), ZACCOUNT7=self._account(account))
+            self.set_row(OBJECTS, pk, ZFOLDER=self._folder(folder, account), ZACCOUNT7=self._account(account))
 
     def trash(self, ref: str) -> None:
         """Move a note to Recently Deleted."""
@@ -179,50 +179,20 @@ class NotesBuilder(StoreBuilder):
 
     def update(self, ref: str, **columns: object) -> None:
         """Set columns of the row with that ref or identifier."""
-        self._update(self._pk(ref), **columns)
-
-    def _create(self) -> None:
-        columns = ", ".join(f"{name} {kind}" for kind, names in COLUMNS.items() for name in names.split())
-        with self.transaction() as connection:
-            connection.execute(f"CREATE TABLE {OBJECTS} (Z_PK INTEGER PRIMARY KEY, {columns})")
-            connection.execute(
-                """CREATE TABLE ZICNOTEDATA
-                   (Z_PK INTEGER PRIMARY KEY, Z_OPT INTEGER, ZNOTE INTEGER, ZCRYPTOTAG BLOB, ZDATA BLOB)"""
-            )
-            for table, column in [("ZICNOTEDATA", "ZNOTE"), *((OBJECTS, name) for name in INDEXED.split())]:
-                connection.execute(f"CREATE INDEX {table}_{column}_INDEX ON {table} ({column})")
-            connection.execute("CREATE TABLE Z_PRIMARYKEY (Z_ENT INTEGER PRIMARY KEY, Z_NAME VARCHAR)")
-            connection.executemany("INSERT INTO Z_PRIMARYKEY (Z_NAME, Z_ENT) VALUES (?, ?)", ENTITIES.items())
-            connection.execute("CREATE TABLE Z_METADATA (Z_VERSION INTEGER PRIMARY KEY, Z_UUID VARCHAR)")
-            connection.execute("INSERT INTO Z_METADATA VALUES (1, ?)", [_identifier()])
+        self.set_row(OBJECTS, self._pk(ref), **columns)
 
     def _insert(self, entity: str, **columns: object) -> int:
-        row = self._known({"Z_ENT": self._entities[entity], "Z_OPT": 1, "ZMARKEDFORDELETION": 0, **columns})
-        statement = f"INSERT INTO {OBJECTS} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) RETURNING Z_PK"
-        return int(self.sql(statement, *row.values())[0][0])
-
-    def _update(self, pk: int, **columns: object) -> None:
-        assignments = "".join(f"{name} = ?, " for name in self._known(columns))
-        self.sql(
-            f"UPDATE {OBJECTS} SET {assignments}Z_OPT = Z_OPT + 1 WHERE Z_PK = ?", *self._known(columns).values(), pk
-        )
-
-    def _known(self, columns: Fields) -> Fields:
-        """Without the columns that this store lacks, since it may be one that an older macOS wrote."""
-        return {name: value for name, value in columns.items() if name in self._columns}
+        return self.add_row(OBJECTS, **{"Z_ENT": self._entities[entity], "Z_OPT": 1, "ZMARKEDFORDELETION": 0} | columns)
 
     def _pk(self, ref: str) -> int:
-        rows = self.sql(f"SELECT Z_PK FROM {OBJECTS} WHERE ZIDENTIFIER = ?", ref.removeprefix(f"{SURFACE}:"))
-        if not rows:
-            raise KeyError(ref)
-        return int(rows[0][0])
+        if pk := self.find_row(OBJECTS, ZIDENTIFIER=ref.removeprefix(f"{SURFACE}:")):
+            return pk
+        raise KeyError(ref)
 
     def _account(self, name: str) -> int:
         if (name, "") not in self._folders:
-            rows = self.sql(
-                f"SELECT Z_PK FROM {OBJECTS} WHERE Z_ENT = ? AND ZNAME = ?", self._entities["ICAccount"], name
-            )
-            self._folders[name, ""] = rows[0][0] if rows else self._add_account(name)
+            found = self.find_row(OBJECTS, Z_ENT=self._entities["ICAccount"], ZNAME=name)
+            self._folders[name, ""] = found or self._add_account(name)
         return self._folders[name, ""]
 
     def _add_account(self, name: str) -> int:
@@ -246,12 +216,11 @@ class NotesBuilder(StoreBuilder):
         if (account, path) not in self._folders:
             outer, _, name = path.rpartition("/")
             owner, parent = self._account(account), self._folder(outer, account) if outer else None
-            rows = self.sql(
-                f"SELECT Z_PK FROM {OBJECTS} WHERE Z_ENT = ? AND ZOWNER = ? AND ZPARENT IS ? AND ZTITLE2 = ?",
-                *(self._entities["ICFolder"], owner, parent, name),
+            row = {"ZTITLE2": name, "ZOWNER": owner, "ZPARENT": parent}
+            pk = self.find_row(OBJECTS, Z_ENT=self._entities["ICFolder"], **row)
+            self._folders[account, path] = pk or self._insert(
+                "ICFolder", ZIDENTIFIER=_identifier(), ZFOLDERTYPE=0, **row
             )
-            columns = {"ZIDENTIFIER": _identifier(), "ZTITLE2": name, "ZOWNER": owner, "ZPARENT": parent}
-            self._folders[account, path] = rows[0][0] if rows else self._insert("ICFolder", ZFOLDERTYPE=0, **columns)
         return self._folders[account, path]
 
     def _body_runs(self, note: int, body: str, plain: bool) -> list[Run]:
@@ -296,21 +265,28 @@ class NotesBuilder(StoreBuilder):
         first, _, rest = "".join(map(self._shown, runs)).strip().partition("\n")
         if len(first) > TITLE_CHARS:
             first = first[:TITLE_CHARS].rsplit(" ", 1)[0] + "…"
-        blob = encode_body(runs)
-        rows = self.sql(
-            "UPDATE ZICNOTEDATA SET ZDATA = ?, Z_OPT = Z_OPT + 1 WHERE ZNOTE = ? RETURNING Z_PK", blob, note
-        )
-        rows = rows or self.sql(
-            "INSERT INTO ZICNOTEDATA (Z_OPT, ZNOTE, ZDATA) VALUES (1, ?, ?) RETURNING Z_PK", note, blob
-        )
+        body = self.find_row("ZICNOTEDATA", ZNOTE=note) or self.add_row("ZICNOTEDATA", Z_OPT=0, ZNOTE=note)
+        self.set_row("ZICNOTEDATA", body, ZDATA=encode_body(runs))
         snippet = rest.strip().partition("\n")[0][:SNIPPET_CHARS]
-        self._update(note, ZNOTEDATA=rows[0][0], ZTITLE1=title or first.strip() or "New Note", ZSNIPPET=snippet or None)
+        self.set_row(
+            OBJECTS, note, ZNOTEDATA=body, ZTITLE1=title or first.strip() or "New Note", ZSNIPPET=snippet or None
+        )
 
     def _shown(self, run: Run) -> str:
         if not run.style.embed:
             return run.text
-        rows = self.sql(f"SELECT ZALTTEXT FROM {OBJECTS} WHERE ZIDENTIFIER = ?", run.style.embed.id)
-        return str(rows[0][0] or "") if rows else ""
+        return self.value(f"SELECT ZALTTEXT FROM {OBJECTS} WHERE ZIDENTIFIER = ?", run.style.embed.id) or ""
+
+
+def _schema() -> str:
+    columns = ", ".join(f"{name} {kind}" for kind, names in COLUMNS.items() for name in names.split())
+    indexed = [("ZICNOTEDATA", "ZNOTE"), *((OBJECTS, name) for name in INDEXED.split())]
+    return f"""
+        CREATE TABLE {OBJECTS} (Z_PK INTEGER PRIMARY KEY, {columns});
+        CREATE TABLE ZICNOTEDATA (Z_PK INTEGER PRIMARY KEY, Z_OPT INTEGER, ZNOTE INTEGER, ZCRYPTOTAG BLOB, ZDATA BLOB);
+        CREATE TABLE Z_PRIMARYKEY (Z_ENT INTEGER PRIMARY KEY, Z_NAME VARCHAR);
+        CREATE TABLE Z_METADATA (Z_VERSION INTEGER PRIMARY KEY, Z_UUID VARCHAR);
+    """ + "".join(f"CREATE INDEX {table}_{column}_INDEX ON {table} ({column});" for table, column in indexed)
 
 
 def _identifier() -> str:

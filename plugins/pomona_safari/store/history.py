@@ -6,7 +6,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Hashable
 
-from pomona.api import Store, fold, json_list, redact_url
+from pomona.api import Store, Table, fold, json_list, redact_url
 from pomona_safari.decoders.urls import page_key, readable, redact_title
 from pomona_safari.models import VisitedPage
 from pomona_safari.store.pages import Pages
@@ -71,9 +71,8 @@ class History:
         """These items, or all. A URL that only ever redirected, untitled, is no page; a titled one was really read."""
         among = "" if items is None else "AND history_item IN (SELECT value FROM json_each(?))"
         parameters = [] if items is None else [json_list(items)]
-        shown = (
-            f"typeof(visit_time) IN ('real', 'integer') AND NOT IFNULL({self.store.column(VISITS, 'synthesized')}, 0)"
-        )
+        visits = Table(self.store, VISITS)
+        shown = f"typeof(visit_time) IN ('real', 'integer') AND NOT {visits.field('synthesized:int')}"
         times = defaultdict(list)
         for item, time in self.store.query(
             f"SELECT history_item, visit_time FROM {VISITS} WHERE {shown} {among}", parameters
@@ -86,7 +85,7 @@ class History:
                 ) AS newest_title
                 FROM {VISITS} JOIN history_items ON history_items.id = history_item
                 WHERE typeof(url) = 'text' {among} GROUP BY history_item
-                HAVING newest_title IS NOT NULL OR max({self.store.column(VISITS, "redirect_destination")} IS NULL)""",
+                HAVING newest_title IS NOT NULL OR max({visits.field("redirect_destination")} IS NULL)""",
             parameters,
         )
         return {item: self._page(url, title, times[item]) for item, url, title in rows if item in times}

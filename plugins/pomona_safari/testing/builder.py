@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import plistlib
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -37,6 +35,11 @@ SCHEMA = """
     CREATE INDEX history_visits__last_visit ON history_visits (history_item, visit_time DESC, synthesized ASC);
     CREATE INDEX history_visits__origin ON history_visits (origin, generation);
 """
+_TABS_SCHEMA = """
+    CREATE TABLE bookmarks (
+        id INTEGER PRIMARY KEY, parent INTEGER, type INTEGER, subtype INTEGER, title TEXT, url TEXT,
+        external_uuid TEXT);
+"""
 
 
 class HistoryBuilder(StoreBuilder):
@@ -48,12 +51,12 @@ class HistoryBuilder(StoreBuilder):
     def __init__(self, home: Path, profile: str | None = None, *, schema: str = SCHEMA) -> None:
         self.profile_id = str(uuid5(NAMESPACE_URL, f"safari/{profile}")).upper() if profile else DEFAULT_PROFILE
         super().__init__(home / (CONTAINER / "Profiles" / self.profile_id if profile else LIBRARY) / HISTORY_FILE)
-        if not self.path.exists():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path)) as connection:
-                connection.executescript(f"PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; {schema}")
-            if profile:
-                _name_profile(home, self.profile_id, profile)
+        if self.create(schema) and profile:
+            tabs = StoreBuilder(home / CONTAINER / TABS_FILE)
+            tabs.create(_TABS_SCHEMA)
+            tabs.add_row(
+                "bookmarks", parent=0, type=1, subtype=PROFILE_SUBTYPE, title=profile, external_uuid=self.profile_id
+            )
 
     def visit(self, url: str, title: str | None = "", *times: datetime, redirected_from: str | None = None) -> str:
         """Add a visit at each of `times`, or one now, and return the page's ref."""
@@ -62,7 +65,7 @@ class HistoryBuilder(StoreBuilder):
                 hop = self._visit(redirected_from, "", time) if redirected_from else None
                 visit = self._visit(url, title, time, hop)
                 if hop:
-                    self.sql("UPDATE history_visits SET redirect_destination = ? WHERE id = ?", visit, hop)
+                    self.set_row("history_visits", hop, redirect_destination=visit)
         return make_ref(SURFACE, page_id(page_key(redact_url(url)), self.profile_id))
 
     def forget(self, url: str) -> None:
@@ -78,12 +81,9 @@ class HistoryBuilder(StoreBuilder):
             ON CONFLICT (url) DO UPDATE SET visit_count = visit_count + 1 RETURNING id""",
             url,
         )
-        [(visit,)] = self.sql(
-            """INSERT INTO history_visits (history_item, visit_time, title, redirect_source) VALUES (?, ?, ?, ?)
-            RETURNING id""",
-            *(item, to_apple_time(time), title, source),
+        return self.add_row(
+            "history_visits", history_item=item, visit_time=to_apple_time(time), title=title, redirect_source=source
         )
-        return int(visit)
 
 
 class BookmarksBuilder:
@@ -134,16 +134,3 @@ class BookmarksBuilder:
 
 def _folder(title: str) -> dict[str, Any]:
     return {"WebBookmarkType": FOLDER, "WebBookmarkUUID": str(uuid4()).upper(), "Title": title, "Children": []}
-
-
-def _name_profile(home: Path, profile_id: str, name: str) -> None:
-    with closing(sqlite3.connect(home / CONTAINER / TABS_FILE)) as connection:
-        connection.execute(
-            """CREATE TABLE IF NOT EXISTS bookmarks (id INTEGER PRIMARY KEY, parent INTEGER, type INTEGER,
-            subtype INTEGER, title TEXT, url TEXT, external_uuid TEXT)"""
-        )
-        connection.execute(
-            "INSERT INTO bookmarks (parent, type, subtype, title, external_uuid) VALUES (0, 1, ?, ?, ?)",
-            [PROFILE_SUBTYPE, name, profile_id],
-        )
-        connection.commit()
