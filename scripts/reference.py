@@ -11,10 +11,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from pomona.api import Authority, Settings
-from pomona.config import CoreSettings, config_key, marker, variable_name
-from pomona.host import Host
-from pomona.plugins import installed
-from pomona.toolbox import ServedTool
+from pomona.config.layers import CoreSettings, config_key, marker, variable_name
+from pomona.core.host import Host
+from pomona.core.plugins import installed
+from pomona.tools.served import ServedTool
 
 OWN_WORDS = "Where an app has its own word for folders, such as `MAILBOXES`, its section gives the name to use.\n"
 INTRODUCTION = """\

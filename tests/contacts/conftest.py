@@ -1,7 +1,7 @@
 import pytest
 
-from pomona.call import Call
-from pomona.call_context import CallContext
+from pomona.core.call import Call
+from pomona.core.call_context import CallContext
 from pomona_contacts.testing import ContactsBuilder
 
 

@@ -15,14 +15,14 @@ from itertools import count
 from pathlib import Path
 
 from pomona.api import decode_text
-from pomona.child import Child
-from pomona.config_editing import set_setting
+from pomona.config.editing import set_setting
+from pomona.core.plugins import installed
 from pomona.index import embedder, embedding, indexer, reader
 from pomona.index.vectors.edge import EdgeStore
 from pomona.index.writer import Writer
-from pomona.plugins import installed
 from pomona.relay.location import take_lock
 from pomona.server.process import run
+from pomona.system.child import Child
 from pomona.writing.journal import Journal
 from pomona_discover.connections.votes import Vote, VoteLog
 from tests.host.fakes import fake_model

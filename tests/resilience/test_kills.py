@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from pomona.attachments.extractor import Extractor
-from pomona.config import ConfigFile
+from pomona.config.layers import ConfigFile
 from pomona.relay import link
 from pomona.writing.journal import Journal
 from pomona_discover.connections.votes import VoteLog

@@ -7,6 +7,7 @@ from pomona.api.dates import DateRange, When, from_apple_time, from_unix_time, p
 from pomona.api.decoding import decode_text, html_to_text
 from pomona.api.demo import CAST, Character, Demo
 from pomona.api.errors import Degraded, NotFoundError, StoreState, ToolError, UnavailableError, UnknownNameError, quoted
+from pomona.api.files import replace_file
 from pomona.api.hooks import API_VERSION, hookimpl
 from pomona.api.library import IndexedItem, Library, Version
 from pomona.api.paging import Page, Paging
@@ -38,7 +39,6 @@ from pomona.api.store_set import StoreSet, Survey
 from pomona.api.store_table import Table
 from pomona.api.text import TEXT_PAGE_BYTES, excerpt, fold, one_line, page_text, similar
 from pomona.api.tools import Body, Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
-from pomona.atomic import replace_file
 
 __all__ = [
     "ACCOUNTS_PATH",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pomona.api import Attachment, ToolError, quoted, reading
 from pomona.attachments.formats import FORMATS, format_of, text_of
-from pomona.child import Child, ChildFailedError
+from pomona.system.child import Child, ChildFailedError
 
 MAX_FILE_BYTES = 50_000_000
 MAX_MEMORY_BYTES = 2_000_000_000

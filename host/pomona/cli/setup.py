@@ -16,8 +16,8 @@ from pomona.cli.installing import connect_client
 from pomona.cli.output import console, line, print_degraded, print_error, text
 from pomona.cli.plumbing import open_client
 from pomona.cli.searching import print_hits
-from pomona.config import FILE_NAME
-from pomona.config_editing import set_setting
+from pomona.config.editing import set_setting
+from pomona.config.layers import FILE_NAME
 from pomona.index.embedder import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from pomona.relay import link
 from pomona.relay.location import find_data_dir

@@ -9,12 +9,12 @@ import structlog
 
 from pomona.api import Attachment, ToolError, UnavailableError
 from pomona.attachments.extractor import Extractor, readable_format
-from pomona.faults import describe
 from pomona.index.filters import Facets
 from pomona.index.items import Item
 from pomona.index.prepared import Prepared, file_text, indexable_files, prepare, signature
 from pomona.index.storage import Storage
-from pomona.surface import SourceFaultError, Surface
+from pomona.index.surface import SourceFaultError, Surface
+from pomona.system.faults import describe
 
 ITEMS_AT_A_TIME = 8
 

@@ -12,15 +12,15 @@ import structlog
 
 from pomona.api import Degraded, UnavailableError
 from pomona.api.scope import Limits
-from pomona.faults import describe
 from pomona.index.embedder import Embedder
 from pomona.index.embedding import Embedding, embedding_is_owed
 from pomona.index.files import FileReading
 from pomona.index.reader import BATCH_ITEMS
 from pomona.index.storage import Storage
+from pomona.index.surface import View
 from pomona.index.sync import Sync
-from pomona.memory import release_memory
-from pomona.surface import View
+from pomona.system.faults import describe
+from pomona.system.memory import release_memory
 
 RETRY_SECONDS = 5
 LONG_JOB_SECONDS = 2

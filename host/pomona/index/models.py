@@ -15,7 +15,7 @@ from typing import Any, Generic, TypeVar
 import structlog
 
 from pomona.api import Degraded
-from pomona.memory import release_memory
+from pomona.system.memory import release_memory
 
 NO_MODEL = "none"
 IDLE_SECONDS = 600

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import structlog
 
 from pomona.api import Document, Entry, Selection, Source
-from pomona.child import Child, ChildFailedError
-from pomona.faults import describe
 from pomona.index.changes import TRY_AGAIN, revision, revision_suffix
 from pomona.index.filters import Facets
 from pomona.index.prepared import Prepared, prepare, withheld
-from pomona.surface import SourceFaultError, Surface
+from pomona.index.surface import SourceFaultError, Surface
+from pomona.system.child import Child, ChildFailedError
+from pomona.system.faults import describe
 
 BATCH_ITEMS = 250
 LONG_BATCH_ITEMS = 2000

@@ -13,7 +13,7 @@ from pomona.index.changes import TRY_AGAIN, Changes, Listing, compare
 from pomona.index.filters import Filter
 from pomona.index.reader import BATCH_ITEMS, FileTexts, Reader
 from pomona.index.storage import Storage
-from pomona.surface import Surface
+from pomona.index.surface import Surface
 
 # A store that an app is rebuilding looks empty for a while. Hours of embedding must not go with it.
 EMPTY_STORE_GRACE_SECONDS = 600

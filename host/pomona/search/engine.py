@@ -28,6 +28,7 @@ from pomona.index.embedding import embedded_share
 from pomona.index.filters import Filter
 from pomona.index.items import Item
 from pomona.index.storage import Parts
+from pomona.index.surface import SourceFaultError
 from pomona.search.keywords import weigh
 from pomona.search.literal import containing, with_phrases
 from pomona.search.parsing import Parsed, parse
@@ -36,10 +37,9 @@ from pomona.search.reranking import CrossEncoder, reranked
 from pomona.search.retrieval import MAX_POOL, Meaning, Retrieval
 from pomona.search.snippets import occurrences, snippet
 from pomona.search.targets import Target, targets
-from pomona.surface import SourceFaultError
 
 if TYPE_CHECKING:
-    from pomona.call import Call
+    from pomona.core.call import Call
 
 CATCH_UP_SECONDS = 0.5
 """Enough to take in an edit."""

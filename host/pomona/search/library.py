@@ -23,20 +23,20 @@ from pomona.api import (
     make_ref,
     split_ref,
 )
+from pomona.core.policy import SurfacePolicy
 from pomona.index.catalogue import IN_LIST
 from pomona.index.embedding import embedded_share
 from pomona.index.items import Item
 from pomona.index.shards import POINTS_PER_WRITE
 from pomona.index.storage import Parts
 from pomona.index.vectors import VectorStore
-from pomona.policy import SurfacePolicy
 from pomona.search.engine import MODEL_LOAD_SECONDS, Search
 from pomona.search.ranking import identity
 from pomona.search.retrieval import point_filter
 
 if TYPE_CHECKING:
     from pomona.api.library import Vectors
-    from pomona.call import Call
+    from pomona.core.call import Call
 
 PASSAGES_PER_NEIGHBOUR = 4
 SCRIPT_SAMPLE_CHARS = 500

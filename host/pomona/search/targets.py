@@ -9,7 +9,7 @@ from pomona.api import Container, DateRange, Occurrence, Person, Query, Scope, S
 from pomona.index.catalogue import Catalogue
 from pomona.index.filters import Filter
 from pomona.index.items import Item
-from pomona.surface import View
+from pomona.index.surface import View
 
 
 @dataclass(frozen=True)

@@ -17,13 +17,13 @@ from typing import Any, NoReturn
 import structlog
 
 from pomona import __version__
-from pomona.faults import describe
-from pomona.host import Host
+from pomona.core.host import Host
+from pomona.core.session import Session
 from pomona.relay.link import MAX_MESSAGE_BYTES, POLL_SECONDS, greet
 from pomona.relay.location import lock_path, make_private, socket_path, take_lock
 from pomona.server.logs import configure_logging, set_log_level
 from pomona.server.protocol import serve_mcp
-from pomona.session import Session
+from pomona.system.faults import describe
 
 HOUSEKEEPING_SECONDS = 30
 GC_ALLOCATIONS = 50_000  # reading a store makes many short-lived objects and few cycles

@@ -8,7 +8,7 @@ from mcp import types
 from mcp.shared.exceptions import MCPError
 
 from pomona.api import Prompt
-from pomona.session import Session
+from pomona.core.session import Session
 
 
 def list_prompts(session: Session) -> types.ListPromptsResult:

@@ -18,10 +18,10 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from pomona import __version__
+from pomona.core.session import Session
 from pomona.server import prompts
 from pomona.server.approvals import AnswerNeeded, Approvals
-from pomona.session import Session
-from pomona.toolbox import ServedTool
+from pomona.tools.served import ServedTool
 
 # For each connection, app, and reads or writes: a hung app holds up no other app, no read and no other client.
 PARALLEL_CALLS = 8

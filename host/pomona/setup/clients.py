@@ -12,7 +12,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from pomona.atomic import replace_file
+from pomona.api.files import replace_file
 from pomona.relay.location import find_data_dir
 from pomona.setup import PROGRAM, SetupError
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pomona.api import fold
-from pomona.config import mac_locale
+from pomona.config.layers import mac_locale
 from pomona.index.terms import STOP_WORDS, words
 
 MIN_WORDS = 8

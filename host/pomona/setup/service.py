@@ -11,7 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pomona.atomic import replace_file
+from pomona.api.files import replace_file
 from pomona.relay.link import greet
 from pomona.relay.location import make_private, service_record
 from pomona.setup import SetupError

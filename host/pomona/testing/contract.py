@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from pomona.api import make_ref
-from pomona.surface import Surface
+from pomona.index.surface import Surface
 from pomona.testing.mac import SampleMac
 
 SAMPLE_SIZE = 25

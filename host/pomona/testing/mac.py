@@ -18,10 +18,10 @@ from unittest.mock import patch
 
 from pomona.api import Demo
 from pomona.api.demo import Showing
-from pomona.host import Host
-from pomona.plugins import GROUP, installed
+from pomona.core.host import Host
+from pomona.core.plugins import GROUP, installed
+from pomona.core.session import Session
 from pomona.relay.location import make_private
-from pomona.session import Session
 from pomona.testing import osascript
 from pomona.testing.osascript.control import AppControl
 from pomona.writing.lane import Finished

@@ -12,9 +12,9 @@ from typing import Any
 from pomona import __version__
 from pomona.api import API_VERSION, AppleEventError, Context, Finding, Probe, Tool, ToolError, UnavailableError
 from pomona.api.permissions import responsible_program
-from pomona.call import Call
-from pomona.call_context import CallContext
-from pomona.faults import translated
+from pomona.core.call import Call
+from pomona.core.call_context import CallContext
+from pomona.system.faults import translated
 from pomona.writing.failures import NOT_YET_ASKED, REFUSED, automation_hint
 
 

@@ -10,11 +10,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pomona.api import Surfaces
-from pomona.call import Call
-from pomona.call_context import CallContext
+from pomona.core.call import Call
+from pomona.core.call_context import CallContext
 from pomona.index.changes import compare
 from pomona.index.embedding import embedded_share
-from pomona.surface import View
+from pomona.index.surface import View
 
 # Claude Desktop gives up on a call after about a minute.
 DEFAULT_WAIT_SECONDS = 20

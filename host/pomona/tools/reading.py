@@ -29,9 +29,9 @@ from pomona.api import (
 from pomona.api.text import cut_page
 from pomona.attachments.extractor import Extractor, readable_format
 from pomona.attachments.formats import MAX_TEXT_CHARS
-from pomona.call import Call
-from pomona.call_context import CallContext
-from pomona.faults import translated
+from pomona.core.call import Call
+from pomona.core.call_context import CallContext
+from pomona.system.faults import translated
 
 MAX_GET_BYTES = 4 * TEXT_PAGE_BYTES
 MIN_SHARE_BYTES = 1000

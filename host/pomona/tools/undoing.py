@@ -8,8 +8,8 @@ from pydantic import Field
 
 from pomona.api import Cursor, Limit, Page, ToolError, from_unix_time
 from pomona.api.scope import Limits
-from pomona.call import Call
-from pomona.call_context import CallContext
+from pomona.core.call import Call
+from pomona.core.call_context import CallContext
 from pomona.writing.journal import Write
 
 _WHY_NOT = {

@@ -18,9 +18,9 @@ from starlette.types import ASGIApp
 
 from pomona import __version__
 from pomona.api import ToolError
-from pomona.config_editing import set_setting
-from pomona.host import Host
-from pomona.session import Session
+from pomona.config.editing import set_setting
+from pomona.core.host import Host
+from pomona.core.session import Session
 from pomona.web.markdown import markdown_tree
 
 STATIC = Path(__file__).parent / "static"

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, contextmanager
 import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 
-from pomona.host import Host
+from pomona.core.host import Host
 from pomona.server.protocol import build_server
 from pomona.web.guard import Guard, read_token
 from pomona.web.routes import Routes

@@ -20,7 +20,7 @@ from pomona.writing.gate import Gate, check
 from pomona.writing.lane import IfClosed, unwrap
 
 if TYPE_CHECKING:
-    from pomona.call import Call
+    from pomona.core.call import Call
 
 
 class CallActions(Actions):

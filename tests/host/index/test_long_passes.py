@@ -2,7 +2,7 @@
 
 import pytest
 
-from pomona.child import Child
+from pomona.system.child import Child
 from pomona_notes.testing import NotesBuilder
 from tests.host.fakes import refs
 

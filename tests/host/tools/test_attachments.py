@@ -78,7 +78,9 @@ def test_a_scan_does_not_look_like_an_empty_file(shelf, client):
 
 def test_a_file_that_hangs_its_reader_is_stopped(shelf, client, monkeypatch):
     monkeypatch.setattr("pomona.attachments.extractor.TIME_LIMIT_SECONDS", 0.1)
-    monkeypatch.setattr("pomona.child.Child.start", lambda child, *_: child._connection.send((time.sleep, [600])))
+    monkeypatch.setattr(
+        "pomona.system.child.Child.start", lambda child, *_: child._connection.send((time.sleep, [600]))
+    )
     shelf.attach("a", files={"a.txt": b"x"})
     assert "was stopped" in client.error("apple_read_attachment", ref="shelf:a#a.txt")["error"]
 

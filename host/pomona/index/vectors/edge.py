@@ -16,8 +16,8 @@ import qdrant_edge as edge
 import structlog
 from qdrant_edge import UpdateOperation
 
-from pomona.child import Child, ChildFailedError
 from pomona.index.vectors import DATE, DENSE, FACETS, SPARSE, Point, PointFilter, Sparse, VectorStore, VectorStoreError
+from pomona.system.child import Child, ChildFailedError
 
 if TYPE_CHECKING:
     from pomona.index.vectors import Dense

@@ -11,11 +11,11 @@ from zoneinfo import ZoneInfo
 
 from pomona.api import Settings, normalise_handle
 from pomona.api.scope import Limits
-from pomona.config import ConfigFile, CoreSettings, Layers, SettingsError
+from pomona.config.layers import ConfigFile, CoreSettings, Layers, SettingsError
 
 if TYPE_CHECKING:
-    from pomona.host import Host
-    from pomona.plugins import PluginFailure
+    from pomona.core.host import Host
+    from pomona.core.plugins import PluginFailure
 
 
 @dataclass(frozen=True)

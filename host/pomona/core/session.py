@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import structlog
 
 from pomona.api import ToolError, file_stamp
-from pomona.call import Call, Progress
-from pomona.faults import describe, translated
-from pomona.host import Host
-from pomona.policy import Policy, resolve_policy
-from pomona.skill import Skill
-from pomona.toolbox import ServedTool, plain
+from pomona.core.call import Call, Progress
+from pomona.core.host import Host
+from pomona.core.policy import Policy, resolve_policy
+from pomona.core.skill import Skill
+from pomona.system.faults import describe, translated
+from pomona.tools.served import ServedTool, plain
 from pomona.writing.gate import Ask
 
 log = structlog.get_logger()

@@ -27,7 +27,7 @@ from pomona.api import (
     split_ref,
 )
 from pomona.api.scope import Limits
-from pomona.faults import describe, translated
+from pomona.system.faults import describe, translated
 
 log = structlog.get_logger()
 

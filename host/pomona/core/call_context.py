@@ -28,7 +28,7 @@ from pomona.writing.actions import CallActions
 from pomona.writing.gate import Gate
 
 if TYPE_CHECKING:
-    from pomona.call import Call
+    from pomona.core.call import Call
 
 
 class CallContext(Context[Any, Any]):

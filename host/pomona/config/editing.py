@@ -8,8 +8,8 @@ from typing import Any
 import tomlkit
 
 from pomona.api import ToolError
-from pomona.atomic import replace_file
-from pomona.config import FORMAT_VERSION, ConfigFile
+from pomona.api.files import replace_file
+from pomona.config.layers import FORMAT_VERSION, ConfigFile
 
 
 def set_setting(path: Path, section: str | None, key: str, value: object) -> None:

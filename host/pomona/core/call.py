@@ -23,15 +23,15 @@ from pomona.api import (
     normalise_handle,
     quoted,
 )
-from pomona.call_context import CallContext
-from pomona.config import SettingsError
-from pomona.policy import Policy, SurfacePolicy
-from pomona.surface import Surface, View
-from pomona.toolbox import ServedTool, plain
+from pomona.config.layers import SettingsError
+from pomona.core.call_context import CallContext
+from pomona.core.policy import Policy, SurfacePolicy
+from pomona.index.surface import Surface, View
+from pomona.tools.served import ServedTool, plain
 from pomona.writing.gate import Ask, DryRunEnd, Gate
 
 if TYPE_CHECKING:
-    from pomona.host import Host
+    from pomona.core.host import Host
 
 MAX_CANDIDATES = 10
 

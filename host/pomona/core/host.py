@@ -9,25 +9,25 @@ from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pomona.activity import Activity
 from pomona.api import Mac, UnavailableError, file_stamp
 from pomona.api.scope import Limits
-from pomona.config import FILE_NAME, ConfigFile, CoreSettings, Layers, SettingsError, mac_region
+from pomona.config.layers import FILE_NAME, ConfigFile, CoreSettings, Layers, SettingsError, mac_region
+from pomona.core.activity import Activity
+from pomona.core.plugins import installed, load_plugins
+from pomona.core.policy import Policy, SurfacePolicy, resolve_policy
+from pomona.core.skill import Skill
 from pomona.index.embedder import Embedder
 from pomona.index.indexer import Indexer
 from pomona.index.storage import Storage
-from pomona.plugins import installed, load_plugins
-from pomona.policy import Policy, SurfacePolicy, resolve_policy
 from pomona.relay.location import make_private
 from pomona.search.reranking import Reranker
-from pomona.skill import Skill
-from pomona.toolbox import ServedTool
-from pomona.tools import HOST_TOOLS, diagnostics_tool
+from pomona.tools.own import HOST_TOOLS, diagnostics_tool
+from pomona.tools.served import ServedTool
 from pomona.writing.journal import Journal
 from pomona.writing.lane import Lane
 
 if TYPE_CHECKING:
-    from pomona.session import Session
+    from pomona.core.session import Session
 
 SHUTDOWN_SECONDS = 10
 NOTHING_NEW = Limits(accounts=("\0",))
@@ -67,7 +67,7 @@ class Host:
         self.mac = Mac(home, (self.settings.region or mac_region(home, environ)).upper())
         self.lane = Lane(self.settings.osascript, home)
         self.journal = Journal(data_dir / "journal.sqlite")
-        self.skill = Skill.read(Path(__file__).parent / "skills" / "pomona")
+        self.skill = Skill.read(Path(__file__).parents[1] / "skills" / "pomona")
         own_tools = [ServedTool(tool, None) for tool in HOST_TOOLS]
         taken = {f"skill {self.skill.name}", *(f"tool {tool.name}" for tool in own_tools)}
         points = installed() if points is None else points

@@ -14,11 +14,11 @@ import pluggy
 import structlog
 
 from pomona.api import API_VERSION, App, AppleEvents, Directory, Mac, Probe, Prompt, Settings, Source, hooks
-from pomona.config import ConfigFile, Layers, SettingsError
-from pomona.faults import describe
-from pomona.skill import Skill
-from pomona.surface import Surface
-from pomona.toolbox import ServedTool
+from pomona.config.layers import ConfigFile, Layers, SettingsError
+from pomona.core.skill import Skill
+from pomona.index.surface import Surface
+from pomona.system.faults import describe
+from pomona.tools.served import ServedTool
 
 GROUP = "pomona"
 OLDEST_API_VERSION = 1
