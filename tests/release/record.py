@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pomona.testing import SampleMac
-from tests.release import promises
+from tests.release import calls, promises, routes, stored
 from tests.release.releases import RECORDED
 
 
@@ -19,6 +19,15 @@ def record(folder, scratch):
         found = {name: kind(mac) for name, kind in promises.KINDS.items()}
         found["python"] = promises.python(mac, recording=True)
         write("names", {name: each.as_json() for name, each in found.items()})
+    with stored.embedding_mac(scratch / "results") as (mac, _):
+        results = calls.result_keys(mac)
+        assert results.keys() == mac.host.tools.keys(), f"add to calls.py: {mac.host.tools.keys() - results.keys()}"
+        write("results", results)
+    with SampleMac(scratch / "routes") as mac:
+        answers = routes.answers(mac)
+        assert answers.keys() == routes.REQUESTS.keys(), routes.REQUESTS.keys() - answers.keys()
+        write("routes", answers)
+    write("stored", stored.record(scratch / "stored", folder))
 
 
 if __name__ == "__main__":
