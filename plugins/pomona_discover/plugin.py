@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pomona.api import Demo, Prompt, Tool, hookimpl
-from pomona_discover.brief import brief
 from pomona_discover.connections.tools import TOOLS as CONNECTION_TOOLS
-from pomona_discover.loops.tool import open_loops
-from pomona_discover.person import person
+from pomona_discover.gathering.brief import brief
+from pomona_discover.gathering.person import person
+from pomona_discover.gathering.timeline import timeline
+from pomona_discover.loops.tools import open_loops
 from pomona_discover.prompts import PROMPTS
 from pomona_discover.settings import DiscoverSettings
-from pomona_discover.synthesis.tool import synthesize
-from pomona_discover.timeline import timeline
+from pomona_discover.synthesis.tools import synthesize
 
 POMONA_API = 1
 

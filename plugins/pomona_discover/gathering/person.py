@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from pomona.api import DateRange, Hit, IndexedItem, Limit, Name, Person, Query, ToolError, excerpt, split_ref
+from pomona_discover.gathering.timeline import in_date_order
 from pomona_discover.naming import Naming
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import author, heading, is_web_page, row
-from pomona_discover.timeline import in_date_order
 
 DEFAULT_PER_APP = 4
 COMING_DAYS = 90

@@ -1,0 +1,1 @@
+"""Everything about one topic, person or day, gathered from all apps."""
