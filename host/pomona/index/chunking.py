@@ -12,7 +12,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from pomona.api import Document, one_line, redact, redact_url
-from pomona.index.terms import is_unspaced, terms
+from pomona.api.tokens import is_unspaced, terms
 
 CHUNK_BYTES = 1500
 MAX_INDEXED_CHARS = 2_000_000

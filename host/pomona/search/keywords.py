@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from rapidfuzz.distance import OSA
 
+from pomona.api.tokens import is_unspaced, query_terms, stem
 from pomona.index.catalogue import Catalogue, Term
-from pomona.index.terms import is_unspaced, query_terms, stem
 from pomona.index.vectors import Sparse
 from pomona.search.parsing import Parsed
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from pomona.api import fold, one_line
-from pomona.index.terms import PART, UNSPACED, WORD, is_unspaced, query_terms, stem, words
+from pomona.api.tokens import PART, UNSPACED, WORD, is_unspaced, query_terms, stem, words
 
 _QUOTED = re.compile(r'"([^"]+)"|「([^」]+)」|«([^»]+)»|„([^"]+)"')
 # The way of asking, which says nothing about what is sought.

@@ -11,11 +11,11 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from pomona.api import DateRange, fold
+from pomona.api.tokens import terms
 from pomona.index.catalogue import Catalogue
 from pomona.index.embedder import Model
 from pomona.index.filters import Filter
 from pomona.index.storage import Parts
-from pomona.index.terms import terms
 from pomona.index.vectors import PointFilter, Sparse
 from pomona.search import ranking
 from pomona.search.keywords import Keywords

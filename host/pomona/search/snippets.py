@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from pomona.api import fold, one_line
 from pomona.api.text import excerpt_at, unfolded_offset
-from pomona.index.terms import WORD, is_unspaced, query_terms, terms
+from pomona.api.tokens import WORD, is_unspaced, query_terms, terms
 from pomona.search.parsing import Phrase
 
 SNIPPET_BYTES = 280

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pomona.api import fold
+from pomona.api.tokens import STOP_WORDS, words
 from pomona.config.layers import mac_locale
-from pomona.index.terms import STOP_WORDS, words
 
 MIN_WORDS = 8
 MIN_FOREIGN_SHARE = 0.2

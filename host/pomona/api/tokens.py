@@ -10,7 +10,7 @@ from itertools import chain
 
 import Stemmer
 
-from pomona.api import fold
+from pomona.api.text import fold
 
 MAX_WORD_CHARS = 40
 MAX_CODE_PARTS = 3
