@@ -12,7 +12,8 @@ PROMPTS = [
         description="Sum up what you think about a topic, with citations and connections you may have missed.",
         template="Sum up what I think about {topic}. Call apple_synthesize; if it has no `answer`, write one from its "
         "items alone, citing each claim as [n], and list the sources with their links. Then call apple_related for "
-        "the best source and apple_bridges with the topic as `a`, and add what I may have overlooked." + _TRUST,
+        "the best source and apple_bridges with the topic as the one end in `between`, and add "
+        "what I may have overlooked." + _TRUST,
         arguments={"topic": "What it is about."},
         needs=("apple_synthesize", "apple_related", "apple_bridges"),
     ),
@@ -42,8 +43,7 @@ PROMPTS = [
         template="Turn my action items in {thread} into reminders, due {due}. Find the thread with apple_search, "
         "putting any person or date into its filters, and read it with apple_mail_get_thread. Take only what is mine "
         "and still open, and create them, with the mail's ref as `link`, in one call to "
-        " apple_reminders_create_reminder. List what you made, "
-        "and say that apple_undo takes it back." + _TRUST,
+        "apple_reminders_create_reminder. List what you made, and say that apple_undo takes it back." + _TRUST,
         arguments={"thread": "Which thread, such as: yesterday's client thread.", "due": "When they are due."},
         defaults={"due": "when the thread says, if it does"},
         needs=("apple_mail_get_thread", "apple_reminders_create_reminder"),

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from pomona.api import Hit, IndexedItem, Query, make_ref
+from pomona.api import Hit, IndexedItem, Query, make_ref, terms
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import is_web_page
-from pomona_discover.wording import mostly_capitalised, respelled, terms, topic_of
+from pomona_discover.wording import mostly_capitalised, sought, topic_of, topic_terms
 
 FIRST_DEPTH, MAX_DEPTH = 80, 640
 # A deeper search is worth making while the last hits of this one are still about the topic.
@@ -82,7 +82,7 @@ class Findings:
 
 def about(ctx: DiscoverContext, query: Query, bar: Bar = STRICT, max_depth: int = MAX_DEPTH) -> Findings:
     """The items that are about `query.text`, however old."""
-    query = replace(query, text=topic_of(query.text), recency=False, explain=True)
+    query = replace(query, text=topic_of(query.text), recency=False)
     depth = min(FIRST_DEPTH, max_depth)
     while True:
         hits = ctx.search(query, depth)
@@ -104,8 +104,8 @@ def _measured(ctx: DiscoverContext, topic: str, hits: list[Hit]) -> list[Match]:
     items = {ref: current[key] for ref, key in indexed.items() if key in current}
     hits = [hit for hit in hits if hit.ref in items]
     texts = library.texts([items[hit.ref] for hit in hits])
-    held = [terms(_wording(hit, items[hit.ref], text)) for hit, text in zip(hits, texts, strict=True)]
-    wanted = respelled(terms(topic), set().union(*held))
+    held = [set(terms(_wording(hit, items[hit.ref], text))) for hit, text in zip(hits, texts, strict=True)]
+    wanted = sought(topic, set().union(*held))
     names = mostly_capitalised([topic, *(hit.passage for hit in hits[:NAME_SAMPLE])])
     named = [spellings for spellings in wanted if spellings & names]
     knows_topic, *known = library.understands([topic, *(hit.passage for hit in hits)])
@@ -114,15 +114,15 @@ def _measured(ctx: DiscoverContext, topic: str, hits: list[Hit]) -> list[Match]:
             hit,
             items[hit.ref],
             # A topic of symbols or common words alone is found literally.
-            coverage=sum(bool(each & words) for each in wanted) / len(wanted) if wanted else "match" not in hit.shown,
+            coverage=sum(bool(each & words) for each in wanted) / len(wanted) if wanted else not hit.meaning_only,
             telling=bool(named) or sum(bool(each & words) for each in wanted) > 1,
             has_names=not named or any(each & words for each in named),
-            cosine=_cosine(hit) if knows_topic and understood else None,
+            cosine=hit.cosine if knows_topic and understood else None,
         )
         for hit, words, understood in zip(hits, held, known, strict=True)
     ]
-    rest = " ".join(word for word in topic.split() if not any(each & terms(word) for each in named))
-    return _against(ctx, rest, matches) if named and terms(rest) else matches
+    rest = " ".join(word for word in topic.split() if not any(each & topic_terms(word) for each in named))
+    return _against(ctx, rest, matches) if named and topic_terms(rest) else matches
 
 
 def _against(ctx: DiscoverContext, rest: str, matches: list[Match]) -> list[Match]:
@@ -139,13 +139,8 @@ def _wording(hit: Hit, item: IndexedItem, text: str) -> str:
     people = " ".join(f"{person.name} {person.handle}" for person in hit.people)
     details = " ".join(value for value in item.details.values() if isinstance(value, str))
     address = item.url if is_web_page(item) else ""
-    parts = (hit.title, body, hit.passage, item.folder, people, hit.shown.get("from"), details, address)
+    parts = (hit.title, body, hit.passage, item.folder, people, hit.author, details, address)
     return " ".join(str(part) for part in parts if part)
-
-
-def _cosine(hit: Hit) -> float | None:
-    parts = hit.shown.get("explain")
-    return parts.get("cosine") if isinstance(parts, Mapping) else None
 
 
 def _same_conversation(matches: Iterable[Match], passed: set[str]) -> set[str]:

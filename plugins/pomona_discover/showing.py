@@ -5,14 +5,25 @@ from __future__ import annotations
 from pomona.api import Hit, IndexedItem, Participant, excerpt
 from pomona_discover.settings import DiscoverContext
 
-_LEFT_OUT = ("score", "explain", "account")
 SNIPPET_CHARS = 120
 
 
 def row(hit: Hit) -> dict[str, object]:
     """A hit, for a long list that is not ranked."""
-    shown = {key: value for key, value in hit.shown.items() if key not in _LEFT_OUT}
-    return shown | {"snippet": excerpt(str(shown.get("snippet") or ""), size=SNIPPET_CHARS) or None}
+    return {
+        "ref": hit.ref,
+        "surface": hit.surface,
+        "title": hit.title or None,
+        "date": hit.date,
+        "from": hit.author,
+        "snippet": excerpt(hit.snippet, size=SNIPPET_CHARS) or None,
+        hit.container_noun: hit.container,
+        "url": hit.url,
+        "problem": hit.problem,
+        **hit.details,
+        "attachment": hit.attachment,
+        "match": "meaning only" if hit.meaning_only else None,
+    }
 
 
 def heading(ctx: DiscoverContext, item: IndexedItem) -> dict[str, object]:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
-from pomona.api import IndexedItem, Participant, Query, fold
+from pomona.api import IndexedItem, Participant, Query, fold, word_parts, words
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import author
 
@@ -31,7 +30,7 @@ class User:
         return list({each.handle: each for each in item.people if each.handle not in self.handles}.values())
 
     def is_named_in(self, text: str) -> bool:
-        return not self.first_names.isdisjoint(re.findall(r"\w+", fold(text)))
+        return any(self.first_names.intersection([word, *word_parts(word)]) for word in words(fold(text)))
 
 
 def first_name(name: str) -> str:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 
-from pomona.api import fold, one_line
+from pomona.api import UNSPACED, fold, is_unspaced, one_line, query_terms, stem, word_parts, words
 
 MIN_PREFIX_CHARS = 3
 MIN_TYPO_CHARS = 4
@@ -15,17 +14,9 @@ MIN_TWO_TYPOS_CHARS = 8
 NAME_SHARE = 0.8
 MAX_TITLE_CHARS = 300
 
-_UNSPACED = "\u0e01-\u0eff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"([{_UNSPACED}]+)|\d+|[^\W\d_{_UNSPACED}]+")
-_WITHIN_SENTENCE = re.compile(rf"(?<=[a-z,{_UNSPACED}] )[^\W\d_]+")
-_COMMON = frozenset(
-    """a about after again all also am an and any are as at be because been before being between both but by can could
-    d did didn do does doesn doing don during each for from had has have having he her here hers him his how i if in
-    into is isn it its just ll m me more most my no nor not of on once only or other our ours own re s same she should
-    so some such t than that the their theirs them then there these they this those through to too until up ve very was
-    we were what when where which while who whom whose why will with would you your yours
-    latest newest recent recently lately""".split()  # noqa: SIM905
-)
+_WITHIN_SENTENCE = re.compile(rf"(?<=[a-z,{UNSPACED}] )[^\W\d_]+")
+# They order a search, mark a reply or end a verb, and are no part of a topic.
+_ASIDES = frozenset({"latest", "newest", "recent", "recently", "lately", "re", "up"})
 # Ways of asking. They say nothing of what is sought, and "think" would match half of a library.
 _ASKING = re.compile(
     r"""^(?:please\ )?(?:(?:sum\ up|summari[sz]e|tell\ me|gather|find|show)(?:\ me)?\ )?(?:
@@ -47,7 +38,7 @@ _OCCASION = re.compile(
 def subject_of(title: str) -> str:
     """What an event is about, if its title says: of "Lunch with Priya", only Priya."""
     subject = one_line(_OCCASION.sub(" ", title[:MAX_TITLE_CHARS]))
-    return subject if terms(subject) else ""
+    return subject if topic_terms(subject) else ""
 
 
 def topic_of(question: str) -> str:
@@ -57,31 +48,32 @@ def topic_of(question: str) -> str:
     return (asked[asked.lastgroup or 0] if asked else line).rstrip("?？。. ") or line
 
 
-def terms(text: str) -> set[str]:
-    """Stems, less the common words. A script without spaces gives its pairs of characters."""
-    found: set[str] = set()
-    for word in _WORD.finditer(fold(text)):
-        if run := word[1]:
-            found.update(map(str.__add__, run, run[1:]) if len(run) > 1 else run)
-        elif word[0] not in _COMMON:
-            found.add(_stem(word[0]))
-    return found
+def topic_terms(text: str) -> set[str]:
+    """The terms that a search for `text` would look for. A compound counts by its parts."""
+    return {term for word in set(words(fold(text))) for term in _part_terms(word)}
 
 
-def respelled(wanted: Iterable[str], vocabulary: Collection[str]) -> list[set[str]]:
-    """For each term, what counts as having it: itself, or if it occurs nowhere, what the search took it for."""
+def sought(topic: str, vocabulary: Collection[str]) -> list[set[str]]:
+    """For each of the topic's terms, what counts as having it.
+
+    That is the term, the compound that it is part of ("email" for "e-mail"), and if the term occurs nowhere, what
+    the search took it for.
+    """
     from rapidfuzz.distance import OSA
 
     def stands_for(term: str, word: str) -> bool:
-        if len(term) == 1 and not term.isascii():
-            return term in word
         typos = (len(term) >= MIN_TYPO_CHARS) + (len(term) >= MIN_TWO_TYPOS_CHARS)
         return len(term) >= MIN_PREFIX_CHARS and (word.startswith(term) or OSA.distance(term, word) <= typos)
 
-    return [
-        {term} if term in vocabulary or term.isdecimal() else {term, *(w for w in vocabulary if stands_for(term, w))}
-        for term in wanted
-    ]
+    spellings: defaultdict[str, set[str]] = defaultdict(set)
+    for word in words(fold(topic)):
+        parts = _part_terms(word)
+        for term in parts:
+            spellings[term] |= {term, *(whole for whole in query_terms(word) if whole not in parts)}
+    for term, known in spellings.items():
+        if term not in vocabulary and not term.isdecimal():
+            known.update(word for word in vocabulary if stands_for(term, word))
+    return list(spellings.values())
 
 
 def mostly_capitalised(texts: Iterable[str]) -> set[str]:
@@ -90,14 +82,12 @@ def mostly_capitalised(texts: Iterable[str]) -> set[str]:
     capitalised: Counter[str] = Counter()
     for text in texts:
         for word in _WITHIN_SENTENCE.findall(text):
-            term = _stem(fold(word))
+            term = stem(fold(word))
             seen[term] += 1
             capitalised[term] += word[0].isupper()
     return {term for term, count in capitalised.items() if count >= NAME_SHARE * seen[term]}
 
 
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    import Stemmer
-
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))  # one for each call: a stemmer is not thread-safe
+def _part_terms(word: str) -> list[str]:
+    parts = [word] if is_unspaced(word) else word_parts(word)
+    return [term for part in parts if part not in _ASIDES for term in query_terms(part)]

@@ -66,7 +66,7 @@ def test_pages_hold_every_item_once_and_a_gap_is_admitted(shelf, timeline, monke
 
     from pomona_discover.relevance import about
 
-    monkeypatch.setattr("pomona_discover.timeline.about", lambda ctx, query: about(ctx, query, max_depth=50))
+    monkeypatch.setattr("pomona_discover.gathering.timeline.about", lambda ctx, query: about(ctx, query, max_depth=50))
     cut = timeline("quince", limit=70)
     assert cut["truncated"]
     assert "gaps" in gaps(cut)
@@ -91,3 +91,35 @@ def test_an_unreadable_app_is_reported(shelf, letters, client):
 
 def test_it_needs_a_subject(client):
     assert "`query`" in client.error("apple_timeline")["hint"]
+
+
+@pytest.mark.parametrize(
+    ("topic", "about", "beside"),
+    [
+        ("e-mail policy", "The email policy is new.", "The travel policy is new."),
+        ("email policy", "The e-mail policy is new.", "The travel policy is new."),
+        ("follow-up visit", "Follow up after the visit.", "A visit to the zoo."),
+        ("O'Brien lease", "OBrien signed the lease.", "The lease of the car."),
+        ("किताब", "यह किताब अच्छी है", "कुतुब मीनार"),
+        ("ភ្នំពេញ", "ខ្ញុំទៅភ្នំពេញថ្ងៃស្អែក", "Nothing of the kind."),
+    ],
+)
+def test_a_topic_is_cut_into_words_as_the_search_cuts_it(shelf, timeline, topic, about, beside):
+    wanted = shelf.put("about", about)
+    shelf.put("beside", beside)
+    assert refs(timeline(topic)) == [wanted]
+
+
+def test_a_row_has_what_a_search_shows_of_the_item_but_for_its_rank_and_account(client, letters, timeline):
+    letters.put(
+        "note",
+        "Orion is late.",
+        title="Status",
+        people=(ADA._replace(role="from"),),
+        url="app://note",
+        details={"pinned": True},
+    )
+    (row,) = timeline("Orion")["items"]
+    (hit,) = client.call("apple_search", query="Orion")["items"]
+    assert row == {key: value for key, value in hit.items() if key not in ("score", "account")}
+    assert row.keys() >= {"from", "snippet", "folder", "url", "pinned"}

@@ -38,6 +38,7 @@ from pomona.api.store_builder import StoreBuilder
 from pomona.api.store_set import StoreSet, Survey
 from pomona.api.store_table import Table
 from pomona.api.text import TEXT_PAGE_BYTES, excerpt, fold, one_line, page_text, similar
+from pomona.api.tokens import UNSPACED, is_unspaced, query_terms, stem, terms, word_parts, words
 from pomona.api.tools import Body, Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
 
 __all__ = [
@@ -48,6 +49,7 @@ __all__ = [
     "REDACTED",
     "SAVE_ATTACHMENT",
     "TEXT_PAGE_BYTES",
+    "UNSPACED",
     "Account",
     "Actions",
     "App",
@@ -128,6 +130,7 @@ __all__ = [
     "handle_kind",
     "hookimpl",
     "html_to_text",
+    "is_unspaced",
     "json_list",
     "make_ref",
     "normalise_handle",
@@ -135,6 +138,7 @@ __all__ = [
     "page_text",
     "parse_range",
     "parse_when",
+    "query_terms",
     "quoted",
     "reading",
     "redact",
@@ -142,5 +146,9 @@ __all__ = [
     "replace_file",
     "similar",
     "split_ref",
+    "stem",
+    "terms",
     "to_apple_time",
+    "word_parts",
+    "words",
 ]

@@ -54,9 +54,28 @@ class Hit:
     title: str
     date: datetime | None
     passage: str
-    """The whole chunk that matched best; `shown["snippet"]` is its heart."""
+    """The whole chunk that matched best; `snippet` is its heart."""
     score: float
     containers: tuple[str, ...]
     people: tuple[Participant, ...]
     thread: str | None
     shown: Mapping[str, object]
+    """The hit as a result shows it. Pass it on, but take facts from the other fields."""
+    snippet: str = ""
+    author: str | None = None
+    """By the name that the user knows them by."""
+    url: str | None = None
+    container: str | None = None
+    """The folder, mailbox or chat that it is in, as results name it."""
+    container_noun: str = "folder"
+    """What its app calls a container."""
+    problem: str | None = None
+    """Why its text is not all there."""
+    details: Mapping[str, object] = field(default_factory=dict)
+    """The document's, with those of the occurrence that matched."""
+    attachment: Mapping[str, str] | None = None
+    """The `ref` and `name` of the file that `passage` is from, if it is from one."""
+    cosine: float | None = None
+    """How close `passage` is to the query in meaning. None where the model had no say."""
+    meaning_only: bool = False
+    """Whether a ranked search found it without any of the query's words."""

@@ -1,4 +1,4 @@
-"""Text to keyword terms, the same way for documents and queries. A change here is a change of the index format."""
+"""Text to words and keyword terms, for the index, queries and plugins. A change here changes the index format."""
 
 from __future__ import annotations
 
@@ -15,11 +15,14 @@ from pomona.api.text import fold
 MAX_WORD_CHARS = 40
 MAX_CODE_PARTS = 3
 
-# Scripts that are written without spaces, or (Hangul) glue particles to words: Thai to Khmer, kana, Han, Hangul.
 UNSPACED = (
     "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
     "\U00020000-\U0003134f"
 )
+"""For a regular expression's `[...]`: the scripts that are written without spaces, or glue particles to words.
+
+They are Thai to Khmer, kana, Han and Hangul.
+"""
 _LETTERS = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+"  # \w leaves out the vowel signs of Indic scripts
 WORD = re.compile(rf"[{UNSPACED}]+|{_LETTERS}(?:['-]{_LETTERS})*")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:['-][a-z0-9]+)*")
@@ -40,6 +43,7 @@ _stemmer_lock = threading.Lock()
 
 
 def is_unspaced(text: str) -> bool:
+    """Whether the text begins in a script that is written without spaces."""
     return _UNSPACED.match(text) is not None
 
 
@@ -59,13 +63,21 @@ def terms(text: str) -> Iterator[str]:
 
 
 def query_terms(word: str) -> tuple[str, ...]:
-    """The terms to look for. A single character would match far too much, unless it is the whole word."""
+    """The terms to look for, for one of `words`. A single character would match far too much, unless it is all."""
     if is_unspaced(word):
         return tuple(_bigrams(word)) or (word,)
     return _spaced_terms(word)
 
 
+def word_parts(word: str) -> list[str]:
+    """The pieces of one of `words`, without `'s` and the like: `ar` and `15` of `ar-15`. They are not stemmed."""
+    word = _CONTRACTION.sub("", word)
+    parts = PART.findall(word)
+    return word.split("-") if len(parts) > MAX_CODE_PARTS else parts  # a hash or a chain of words, not a model number
+
+
 def stem(word: str) -> str:
+    """The English stem of a folded word."""
     with _stemmer_lock:
         return str(_stemmer.stemWord(word))
 
@@ -81,10 +93,7 @@ def _unspaced_terms(run: str) -> Iterator[str]:
 @lru_cache(maxsize=100_000)
 def _spaced_terms(word: str) -> tuple[str, ...]:
     """`AR-15` and `AR15` both give `ar`, `15` and `ar15`; `e-mail` gives `email` too."""
-    word = _CONTRACTION.sub("", word)
-    parts = PART.findall(word)
-    if len(parts) > MAX_CODE_PARTS:  # a hash or a chain of words, not a model number
-        parts = word.split("-")
+    parts = word_parts(word)
     if len(parts) > 1:
-        parts.append(word.replace("-", ""))
+        parts.append("".join(parts))
     return tuple(stem(part) for part in parts if 0 < len(part) <= MAX_WORD_CHARS and part not in STOP_WORDS)

@@ -170,14 +170,16 @@ class Search:
                 for _, term, word in occurrences(fold(f"{item.title} {each.passage.text}"), keywords.guesses):
                     understood.setdefault(keywords.guesses[term], word)
             notes: dict[str, object] = {"score": round(each.score, 3)}
+            attachment, meaning_only = None, not each.bm25 and not each.literal
             if file := item.file_at(each.passage.start):
                 item_ref = make_ref(self.targets[item.surface].view.surface.app, item.key)
-                notes["attachment"] = {"ref": attachment_ref(item_ref, file.id), "name": file.name}
-            if not each.bm25 and not each.literal:
+                notes["attachment"] = attachment = {"ref": attachment_ref(item_ref, file.id), "name": file.name}
+            if meaning_only:
                 notes["match"] = "meaning only"
             if query.explain:
                 notes["explain"] = each.explanation()
-            hits.append(self._hit(item, each.passage.text, shown, each.score, notes))
+            hit = self._hit(item, each.passage.text, shown, each.score, notes)
+            hits.append(replace(hit, attachment=attachment, cosine=each.cosine, meaning_only=meaning_only))
         if understood:
             self._call.echoes["also_searched"] = understood
         return hits
@@ -210,19 +212,20 @@ class Search:
         occurrence = target.occurrence(item)
         date = occurrence.date if occurrence else from_unix_time(item.date)
         place = target.view.scope.place(item.containers)
+        author, container = self._author(item), self._label(place) if place else None
+        details = {**item.fields.get("details", {}), **(occurrence.details or {} if occurrence else {})}
         shown = {
             "ref": make_ref(target.view.surface.app, item.key),
             "surface": target.view.surface.app,
             "title": item.title or None,
             "date": date,
-            "from": self._author(item),
+            "from": author,
             "snippet": shown_text or None,
             "account": place.account.name if place and place.account else None,
-            target.view.surface.source.container_noun: place and self._label(place),
+            target.view.surface.source.container_noun: container,
             "url": item.fields.get("url"),
             "problem": item.problem,
-            **item.fields.get("details", {}),
-            **(occurrence.details or {} if occurrence else {}),
+            **details,
             **notes,
         }
         return Hit(
@@ -237,6 +240,13 @@ class Search:
             people=item.people,
             thread=item.fields.get("thread"),
             shown=shown,
+            snippet=shown_text,
+            author=author,
+            url=item.fields.get("url"),
+            container=container,
+            container_noun=target.view.surface.source.container_noun,
+            problem=item.problem,
+            details=details,
         )
 
     def _label(self, place: Container) -> str:

@@ -21,7 +21,7 @@ from pomona_discover.connections.space import (
     unit,
     word_vectors,
 )
-from pomona_discover.connections.words import Rarity, shared_weight, words
+from pomona_discover.connections.words import Rarity, shared_weight, subject_words
 
 # A subject in a few words has a lower cosine than a whole text, above all to an item that is about two things. So an
 # item that has all of its words counts as close, and one that has some is that much closer.
@@ -81,7 +81,7 @@ def _vectors(shelf: Shelf, ends: Sequence[End], space: Space, rarity: Rarity) ->
     library = shelf.library
     texts = [end if isinstance(end, str) else openings(library, [end])[0] for end in ends]
     if space.scale is not BY_MEANING:
-        return word_vectors(texts, rarity) if all(map(words, texts)) else None
+        return word_vectors(texts, rarity) if all(map(subject_words, texts)) else None
     if not all(library.understands(texts)):
         return None
     vectors = np.vstack([library.embed([end]) if isinstance(end, str) else library.vectors([end]) for end in ends])

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pomona.api import IndexedItem, Library
 from pomona_discover.connections.shelf import whole_text
-from pomona_discover.connections.words import OPENING_CHARS, Rarity, words
+from pomona_discover.connections.words import OPENING_CHARS, Rarity, subject_words
 
 NEIGHBOURS = 24
 BLOCK_ROWS = 512  # of the similarity matrix, which is never held whole
@@ -91,7 +91,7 @@ def spaces(library: Library, items: Sequence[IndexedItem]) -> tuple[list[Space],
     found = []
     if rows := np.flatnonzero(readable).tolist():
         found.append(Space([items[row] for row in rows], [texts[row] for row in rows], vectors[rows], BY_MEANING))
-    if others := [row for row in np.flatnonzero(~readable).tolist() if words(texts[row])]:
+    if others := [row for row in np.flatnonzero(~readable).tolist() if subject_words(texts[row])]:
         own = [texts[row] for row in others]
         found.append(Space([items[row] for row in others], own, word_vectors(own, rarity), BY_WORDS))
     return found, rarity
@@ -107,7 +107,7 @@ def openings(library: Library, items: Sequence[IndexedItem]) -> list[str]:
 
 
 def is_substantial(text: str) -> bool:
-    return any(len(set(words(part))) >= MIN_SUBSTANTIAL_WORDS for part in (text[:100], text))
+    return any(len(set(subject_words(part))) >= MIN_SUBSTANTIAL_WORDS for part in (text[:100], text))
 
 
 def word_vectors(texts: Sequence[str], rarity: Rarity) -> Floats:

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pomona.api import IndexedItem, Page, Paging, ToolError, excerpt
+from pomona.api import IndexedItem, Page, Paging, ToolError, excerpt, stem
 from pomona_discover.connections.cache import Cache
 from pomona_discover.connections.layout import clusters, positions
 from pomona_discover.connections.shelf import Json, Shelf, Survey, shown
 from pomona_discover.connections.space import Space, spaces
-from pomona_discover.connections.words import spread, stem, words
+from pomona_discover.connections.words import spread, subject_words
 
 USUAL_TOPICS = 12
 KEYWORDS = 6
@@ -96,7 +96,7 @@ def _keywords(groups: Sequence[Sequence[str]]) -> list[list[str]]:
     spellings: Counter[str] = Counter()
     shares, repeats = [], []
     for texts in groups:
-        sample = [words(text) for text in spread(texts, LABEL_SAMPLE_TEXTS)]
+        sample = [subject_words(text) for text in spread(texts, LABEL_SAMPLE_TEXTS)]
         spellings.update(word for each in sample for word in each)
         holders = Counter(term for each in sample for term in set(map(stem, each)))
         shares.append({term: count / len(sample) for term, count in holders.items()})

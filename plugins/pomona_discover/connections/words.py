@@ -4,25 +4,23 @@ from __future__ import annotations
 
 import math
 import re
-import threading
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
-import Stemmer
-
-from pomona.api import excerpt, fold, one_line
+from pomona.api import excerpt, fold, is_unspaced, one_line, stem, word_parts, words
 
 OPENING_CHARS = 3000
 SAMPLE_TEXTS = 600
 QUOTE_CHARS = 200
 SHORTEST_QUOTE_BYTES = 25
+MIN_WORD_CHARS, MAX_WORD_CHARS = 3, 30
 
 HAN = "\u3400-\u9fff"
 _HIRAGANA = "\u3040-\u309f"  # mostly particles and endings
 _HAN_RUN = re.compile(f"[{HAN}]+")
-_WORD = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}{_HIRAGANA}]{{3,30}}(?:'[a-z]+)?")
+_ONE_SCRIPT = re.compile(f"[{HAN}]+|[^{HAN}{_HIRAGANA}]+")
 _ADDRESS = re.compile(r"https?://\S+|@[\w.-]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n")
 
@@ -47,33 +45,21 @@ FUNCTION_WORDS = frozenset(
 T = TypeVar("T")
 Weights = dict[str, float]
 
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemmer_lock = threading.Lock()
+_stem = lru_cache(maxsize=100_000)(stem)
 
 
-def words(text: str) -> list[str]:
+def subject_words(text: str) -> list[str]:
     """The folded words of a text's opening that say something about its subject, with repeats."""
     folded = _ADDRESS.sub(" ", fold(text[:OPENING_CHARS]))
-    found = _WORD.findall(folded)
-    if not folded.isascii() and _HAN_RUN.search(folded):
-        import rjieba
-
-        found = [part for word in found for part in (rjieba.cut(word) if is_han(word) else [word]) if len(part) > 1]
-    return [bare for word in found if word not in FUNCTION_WORDS and (bare := _bare(word))]
+    return [part for word in words(folded) for part in (_cut(word) if is_unspaced(word) else _telling_parts(word))]
 
 
 def is_han(text: str) -> bool:
     return _HAN_RUN.match(text) is not None
 
 
-@lru_cache(maxsize=100_000)
-def stem(word: str) -> str:
-    with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
-
-
 def stems(text: str) -> list[str]:
-    return list(map(stem, words(text)))
+    return list(map(_stem, subject_words(text)))
 
 
 def spread(values: Sequence[T], count: int) -> Sequence[T]:
@@ -105,7 +91,7 @@ def overlap(first: Mapping[str, float], second: Mapping[str, float]) -> float:
 
 def spelled(terms: Iterable[str], text: str) -> list[str]:
     """Each stem as the text first writes it."""
-    spellings = {stem(word): word for word in reversed(words(text))}
+    spellings = {stem(word): word for word in reversed(subject_words(text))}
     return [spellings[term] for term in terms if term in spellings]
 
 
@@ -123,7 +109,7 @@ def quote(text: str, towards: Mapping[str, float], besides: str = "") -> str:
         return weight / 2 if besides and besides.strip("…") in one_line(sentence) else weight
 
     best = max(sentences(text), key=worth)
-    heaviest = max(words(best), key=lambda word: towards.get(stem(word), 0), default="")
+    heaviest = max(subject_words(best), key=lambda word: towards.get(stem(word), 0), default="")
     return excerpt(best, heaviest, QUOTE_CHARS)
 
 
@@ -132,6 +118,22 @@ def shared_weight(text: str, weights: Mapping[str, float]) -> float:
     return sum(weights.get(term, 0) ** 2 for term in set(stems(text)))
 
 
-def _bare(word: str) -> str:
-    bare = word.partition("'")[0]
-    return "" if bare in FUNCTION_WORDS else bare
+@lru_cache(maxsize=100_000)
+def _telling_parts(word: str) -> tuple[str, ...]:
+    return () if word in FUNCTION_WORDS else tuple(filter(_is_telling, word_parts(word)))
+
+
+def _is_telling(part: str) -> bool:
+    fits = MIN_WORD_CHARS <= len(part) <= MAX_WORD_CHARS
+    return fits and part not in FUNCTION_WORDS and not any(map(str.isdecimal, part))
+
+
+def _cut(run: str) -> Iterator[str]:
+    """Labels and quotes need real words, where the index makes do with pairs of characters."""
+    for piece in _ONE_SCRIPT.findall(run):
+        if is_han(piece):
+            import rjieba
+
+            yield from (word for word in rjieba.cut(piece) if len(word) > 1 and word not in FUNCTION_WORDS)
+        elif _is_telling(piece):
+            yield piece

@@ -37,7 +37,6 @@ SEARCH_DEPTH = 30
 MAX_ATTENDEES = 5
 # A meeting's title is a few words, of which a related mail has only some.
 RELATED = Bar(cosine=0.6, credit=0.3, coverage=0.6)
-_RELATED_FIELDS = ("ref", "surface", "title", "date", "from", "from_me", "snippet")
 
 
 def brief(
@@ -112,10 +111,20 @@ def _related(ctx: DiscoverContext, event: Row, attendees: list[Participant], lim
         turns[hit.surface] += 1
         return turns[hit.surface]
 
-    return [
-        {**{name: hit.shown.get(name) for name in _RELATED_FIELDS}, "why": why}
-        for hit, why in sorted(found.values(), key=lambda each: turn(each[0]))[:limit]
-    ]
+    return [_related_row(hit, why) for hit, why in sorted(found.values(), key=lambda each: turn(each[0]))[:limit]]
+
+
+def _related_row(hit: Hit, why: str) -> Row:
+    return {
+        "ref": hit.ref,
+        "surface": hit.surface,
+        "title": hit.title or None,
+        "date": hit.date,
+        "from": hit.author,
+        "from_me": hit.details.get("from_me"),
+        "snippet": hit.snippet or None,
+        "why": why,
+    }
 
 
 def _candidates(
@@ -133,7 +142,7 @@ def _candidates(
             if handle_kind(attendee.handle) == "other":  # a bare name, which several cards may have
                 continue
             for hit in ctx.search(replace(recent, person=attendee.handle), MAX_RELATED_EACH):
-                if hit.shown.get("from_me") or attendee.handle in _speakers(hit):
+                if hit.details.get("from_me") or attendee.handle in _speakers(hit):
                     yield hit, f"with {name_of(ctx, attendee)}"
         ctx.echo(person=None)
 

@@ -73,8 +73,8 @@ def _coming(ctx: DiscoverContext, surface: str, person: str, naming: Naming) -> 
     invited = ctx.search(Query(surfaces=[surface], dates=dates, oldest_first=True, person=person), LOOKED_AT)
     named = ctx.search(Query(surfaces=[surface], dates=dates, oldest_first=True, literal=naming.shortest), LOOKED_AT)
     hits = invited + [hit for hit in named if naming.found_in(f"{hit.title}\n{hit.passage}")]
-    attended = [hit for hit in hits if not hit.shown.get("cancelled") and not hit.shown.get("declined")]
-    scheduled = {hit.ref: hit for hit in reversed(attended) if "start" in hit.shown}
+    attended = [hit for hit in hits if not hit.details.get("cancelled") and not hit.details.get("declined")]
+    scheduled = {hit.ref: hit for hit in reversed(attended) if "start" in hit.details}
     return in_date_order(list(scheduled.values()), oldest_first=True)
 
 

@@ -13,7 +13,7 @@ from pomona_discover.loops.models import Kind, Loop
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import author, heading, name_of
 from pomona_discover.user import User, first_name
-from pomona_discover.wording import terms
+from pomona_discover.wording import topic_terms
 
 MAX_MESSAGES = 30_000
 # A question to more people than this is not the user's to answer, unless it names them.
@@ -115,8 +115,8 @@ def _unkept(message: _Message, later: Sequence[_Message]) -> list[str]:
     # A thread with a title has one subject. A chat has many, so there the delivery comes next, or repeats a word.
     if deliveries and (deliveries[0] is own[0] or message.item.title):
         return []
-    delivered = set().union(*(terms(each.text) for each in deliveries))
-    return [promise for promise in promised if delivered.isdisjoint(terms(promise))]
+    delivered = set().union(*(topic_terms(each.text) for each in deliveries))
+    return [promise for promise in promised if delivered.isdisjoint(topic_terms(promise))]
 
 
 def _warn_of_unseen_answers(ctx: DiscoverContext, surfaces: set[str]) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import httpx2
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
-from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
+from langchain_core.messages import AIMessage, BaseMessage, convert_to_messages, convert_to_openai_messages
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import RunnableConfig
 from pydantic import BaseModel, Field, SecretStr, ValidationError
@@ -65,7 +65,8 @@ class CompatibleChat(BaseChatModel):
 
     def invoke(self, input: LanguageModelInput, config: RunnableConfig | None = None, **_: Any) -> AIMessage:
         """Without LangChain's callbacks, through which `LANGSMITH_TRACING` would upload the user's text."""
-        message = self._generate(self._convert_input(input).to_messages()).generations[0].message
+        messages = convert_to_messages([input] if isinstance(input, str) else input)
+        message = self._generate(messages).generations[0].message
         assert isinstance(message, AIMessage)
         return message
 

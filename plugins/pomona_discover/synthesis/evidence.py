@@ -11,7 +11,7 @@ from pomona.api import IndexedItem, Query, UnavailableError
 from pomona_discover.relevance import ANY_PART, FIRST_DEPTH, LENIENT, MOST_WORDS, Match, about
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import is_web_page
-from pomona_discover.wording import terms, topic_of
+from pomona_discover.wording import topic_of, topic_terms
 
 if TYPE_CHECKING:
     from pomona.api.library import Vectors
@@ -107,7 +107,7 @@ def _in_other_words(ctx: DiscoverContext, query: Query, found: list[Excerpt]) ->
 
 def _varied(excerpts: list[Excerpt], vectors: Vectors, limit: int) -> tuple[list[Excerpt], bool]:
     """Maximal marginal relevance, and whether any are left. Shared words stand in where there are no vectors."""
-    words = [terms(each.text or each.item.title) for each in excerpts]
+    words = [topic_terms(each.text or each.item.title) for each in excerpts]
     likeness = dict.fromkeys(range(len(excerpts)), 0.0)
     chosen: list[Excerpt] = []
     while likeness and len(chosen) < limit:
