@@ -1,7 +1,8 @@
 """Everything a plugin needs, and the only module of Pomona that it imports. See docs/plugins.md."""
 
 from pomona.api.accounts import ACCOUNTS_PATH, SystemAccounts
-from pomona.api.actions import Actions, batch_result
+from pomona.api.actions import Actions
+from pomona.api.batch import Batch, Subject, batch_result
 from pomona.api.context import Context
 from pomona.api.dates import DateRange, When, from_apple_time, from_unix_time, parse_range, parse_when, to_apple_time
 from pomona.api.decoding import decode_text, html_to_text
@@ -40,6 +41,7 @@ from pomona.api.store_table import Table
 from pomona.api.text import TEXT_PAGE_BYTES, excerpt, fold, one_line, page_text, similar
 from pomona.api.tokens import UNSPACED, is_unspaced, query_terms, stem, terms, word_parts, words
 from pomona.api.tools import Body, Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
+from pomona.api.writes import BatchWrite, NotMadeError, Send, Write, require_untouched
 
 __all__ = [
     "ACCOUNTS_PATH",
@@ -57,6 +59,8 @@ __all__ = [
     "AppleEvents",
     "Attachment",
     "Authority",
+    "Batch",
+    "BatchWrite",
     "Body",
     "Character",
     "Container",
@@ -81,6 +85,7 @@ __all__ = [
     "Name",
     "Names",
     "NotFoundError",
+    "NotMadeError",
     "Occurrence",
     "OutcomeUnknownError",
     "OutgoingFile",
@@ -100,12 +105,14 @@ __all__ = [
     "ScriptError",
     "ScriptObject",
     "Selection",
+    "Send",
     "Settings",
     "Source",
     "Store",
     "StoreBuilder",
     "StoreSet",
     "StoreState",
+    "Subject",
     "Surfaces",
     "Survey",
     "SystemAccounts",
@@ -118,6 +125,7 @@ __all__ = [
     "Variable",
     "Version",
     "When",
+    "Write",
     "attachment_ref",
     "batch_result",
     "decode_text",
@@ -144,6 +152,7 @@ __all__ = [
     "redact",
     "redact_url",
     "replace_file",
+    "require_untouched",
     "similar",
     "split_ref",
     "stem",

@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from pomona.api.errors import ToolError
+from pomona.api.batch import Batch, Subject
 from pomona.api.scripting import JournalEntry, OutgoingFile, Script
+from pomona.api.writes import BatchWrite, Send
 
 
 class Actions(ABC):
-    """A write tool checks its request and the scope, calls `begin`, then `journal` if it can be undone, then `run`."""
+    """Scripts and files, for any tool. A write tool makes its change inside `Context.write`.
+
+    `begin`, `journal` and `run_each` are the steps of a write one by one. They keep working, and new code needs none.
+    """
+
+    @abstractmethod
+    def write(
+        self, plan: Mapping[str, object], action: str, about: Subject | Batch[Any], send: Send | None = None
+    ) -> AbstractContextManager[BatchWrite[Any]]:
+        """What `Context.write` and `Context.write_batch` open."""
 
     @abstractmethod
     def begin(self, plan: Mapping[str, object], *, send: str | None = None) -> bool:
@@ -21,8 +31,8 @@ class Actions(ABC):
         and so it does without `confirm`, where that is needed.
 
         To send something, give the question for the user as `send`, naming every recipient and file. A no ends the
-        call. Returns whether sending is allowed, which it is not where the client cannot ask. Some clients answer by
-        repeating the call, so all before `begin` must be safe to repeat.
+        call. Returns whether sending is allowed, which it is not where the client cannot ask: only `draft` scripts run
+        then.
         """
 
     @abstractmethod
@@ -48,23 +58,3 @@ class Actions(ABC):
     @abstractmethod
     def outgoing_file(self, file: str) -> OutgoingFile:
         """A file to attach: the name of one in the outbox, or the ref of an attachment in the caller's scope."""
-
-
-def batch_result(
-    outcomes: Iterable[tuple[Mapping[str, object], Mapping[str, object] | ToolError]],
-) -> dict[str, object]:
-    """The result for several items, each given as what names it and what came of it. If none worked, it is an error."""
-    items: list[dict[str, object]] = []
-    errors = []
-    for subject, outcome in outcomes:
-        if isinstance(outcome, ToolError):
-            errors.append(outcome)
-            items.append(
-                {**subject, "status": "failed", "error": outcome.message, "hint": outcome.hint, **outcome.details}
-            )
-        else:
-            items.append({**subject, "status": "done", **outcome})
-    if errors and len(errors) == len(items):
-        raise ToolError(errors[0].message, errors[0].hint, **{**errors[0].details, "items": items})
-    counts = Counter(str(item["status"]) for item in items)
-    return {"status": "partial" if errors else next(iter(counts)) if len(counts) == 1 else "done", "items": items}

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pomona.api.actions import Actions
+from pomona.api.batch import Batch, Subject
 from pomona.api.dates import DateRange, parse_range
 from pomona.api.errors import NotFoundError, ToolError, quoted
 from pomona.api.library import Library
@@ -19,7 +21,9 @@ from pomona.api.scope import Scope
 from pomona.api.search import DEFAULT_SEARCH_LIMIT, Hit, Query
 from pomona.api.settings import Mac, Settings
 from pomona.api.source import Source
+from pomona.api.writes import BatchWrite, Send, Write
 
+T = TypeVar("T")
 SourceT = TypeVar("SourceT", bound=Source)
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
@@ -34,6 +38,8 @@ class Context(ABC, Generic[SourceT, SettingsT]):
     """The caller's time zone."""
     now: datetime
     """When the call began, in `zone`."""
+    for_client: bool = True
+    """False while another tool is calling this one: the client will not see the result as it is."""
 
     @property
     @abstractmethod
@@ -53,7 +59,7 @@ class Context(ABC, Generic[SourceT, SettingsT]):
     @property
     @abstractmethod
     def actions(self) -> Actions:
-        """Apple Events, and all else that a write needs."""
+        """Apple Events for reading, and files to save or attach."""
 
     @property
     @abstractmethod
@@ -121,6 +127,23 @@ class Context(ABC, Generic[SourceT, SettingsT]):
     @abstractmethod
     def call(self, tool: str, **arguments: object) -> dict[str, Any]:
         """Call another read tool by its full name, as this client. Its `degraded` entries join this result's."""
+
+    def write(
+        self, plan: Mapping[str, object], action: str, subject: Subject, *, send: Send | None = None
+    ) -> AbstractContextManager[Write]:
+        """Pass the gate, and make one change inside the `with` block. Check the request and the scope first.
+
+        `plan` says what is about to change: under `dry_run` the call ends here with it as its result, and so it does
+        without `confirm`, where that is needed. `action` opens its line in the history: "Created the event". With
+        `send`, the user is asked. Some clients answer by repeating the call, so all before must be safe to repeat.
+        """
+        return self.actions.write(plan, action, subject, send)
+
+    def write_batch(
+        self, plan: Mapping[str, object], action: str, batch: Batch[T], *, send: Send | None = None
+    ) -> AbstractContextManager[BatchWrite[T]]:
+        """`write`, for several items. Call `each` inside the block, and return `batch.result()` after it."""
+        return self.actions.write(plan, action, batch, send)
 
     def search_page(self, query: Query, limit: int | None, cursor: str | None) -> Page:
         """`search`, as a tool's result."""

@@ -27,8 +27,9 @@ class Script:
 
     app: App
     path: Path
-    effect: Literal["read", "write", "send"] = "read"
-    """A `write` runs only after `Context.begin`, and a `send` only once the user has approved."""
+    effect: Literal["read", "draft", "write", "send"] = "read"
+    """A `write` runs only inside `Context.write`, and a `send` only once the user has approved. A `draft` is a write
+    that only prepares a send: it is all that may run where the user could not be asked."""
     shared: tuple[Path, ...] = ()
 
 

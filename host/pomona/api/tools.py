@@ -29,11 +29,11 @@ class Tool:
     needs_confirm: bool = False
     """For deleting and moving. The host adds `dry_run` to every write tool, and `confirm` to these and to sends."""
     sends: bool = False
-    """It can reach other people."""
+    """It can reach other people. The host adds `send_again`, which overrules the hold on a repeat."""
     only_adds: bool = False
     """It changes or removes nothing that was there."""
     undo: Callable[[Any, dict[str, Any]], Mapping[str, object]] | None = None
-    """Takes a context and the journalled state. Refuses if the item has changed, calls `begin`, and reverses."""
+    """Takes a context and the journalled state. Refuses if the item has changed, and reverses in a `write`."""
     trial: Mapping[str, object] | None = None
     """Arguments that make a scratch item, which `pomona doctor --try-writes` reads back and undoes."""
     keeps_state: bool = False

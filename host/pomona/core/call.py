@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -28,7 +29,9 @@ from pomona.core.call_context import CallContext
 from pomona.core.policy import Policy, SurfacePolicy
 from pomona.index.surface import Surface, View
 from pomona.tools.served import ServedTool, plain
-from pomona.writing.gate import Ask, DryRunEnd, Gate
+from pomona.writing.attempt import Attempt
+from pomona.writing.caller import Caller
+from pomona.writing.gate import Ask
 
 if TYPE_CHECKING:
     from pomona.core.host import Host
@@ -48,6 +51,9 @@ class Call:
         self.progress: Progress = progress or (lambda done, total, message: None)
         self.may_fall_back = True
         self.ask: Ask | None = None
+        self.cancelled = threading.Event()
+        self.for_client = True
+        """False while a tool is calling another."""
         self.now = datetime.now(policy.zone)
         self.degraded: list[Degraded] = []
         self.echoes: dict[str, object] = {}
@@ -79,19 +85,34 @@ class Call:
             self.echoes = outer
 
     def _write(self, tool: ServedTool, arguments: dict[str, Any]) -> object:
-        dry_run, confirmed = arguments.pop("dry_run"), arguments.pop("confirm", False)
-        gate = Gate(tool.tool, dry_run, confirmed, self.policy.approve_sends, self.ask)
-        try:
-            result = tool.tool.function(CallContext(self, tool.surface or "", tool.name, arguments, gate), **arguments)
-        except DryRunEnd as end:
-            return {"status": "dry_run", "dry_run": True, "would": end.plan}
-        finally:
-            if gate.entry and not gate.entry.finished and not gate.outcome_unknown:
-                self.host.journal.discard(gate.entry.id)
-        if gate.allows("write"):
-            undo_id = gate.entry.id if gate.entry and gate.entry.finished else None
-            self.echoes |= {"undoable": undo_id is not None, "undo_id": undo_id}
+        attempt = Attempt(self.caller, tool.tool, tool.name, tool.surface or "", arguments)
+        if tool.adds_send_again:
+            del arguments["send_again"]
+        ctx = CallContext(self, tool.surface or "", tool.name, arguments, attempt)
+        result, added = attempt.conclude(lambda: tool.tool.function(ctx, **arguments))
+        self.echoes |= added
         return result
+
+    @cached_property
+    def caller(self) -> Caller:
+        """This call, as far as writing needs it."""
+        host, policy = self.host, self.policy
+        return Caller(
+            lane=host.lane,
+            journal=host.journal,
+            home=host.mac.home,
+            data_dir=host.data_dir,
+            plugins=host.plugins.keys(),
+            settings=lambda name: policy.of(name).settings,
+            view=self.view,
+            store_view=self.store_view,
+            is_limited=policy.limits_any_of,
+            approval_required=policy.approve_sends,
+            ask=self.ask,
+            cancelled=self.cancelled,
+            progress=self.progress,
+            degrade=self.degrade,
+        )
 
     def degrade(self, degraded: Degraded) -> None:
         if degraded not in self.degraded:
@@ -125,6 +146,8 @@ class Call:
         if (bounds.ceiling.exclude_people or bounds.narrowing.exclude_people) and not fallback.source.names_everyone:
             hint = f"{denial.hint} It is not read through the app instead, which could not apply exclude_people."
             raise UnavailableError(denial.state, denial.message, hint, pane=denial.pane)
+        if app := self.host.plugins[name].app:
+            self.host.lane.patience[app] = bounds.settings.osascript_timeout_ms / 1000
         try:
             view = fallback.view(bounds.ceiling, bounds.narrowing)
         except UnavailableError as error:

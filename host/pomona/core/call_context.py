@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pomona.api import (
-    Context,
     Degraded,
     Hit,
     Library,
@@ -24,24 +24,26 @@ from pomona.api.paging import DEFAULT_LIMIT
 from pomona.api.search import DEFAULT_SEARCH_LIMIT
 from pomona.relay.location import make_private
 from pomona.search.engine import Search
+from pomona.tools.undoing import UndoContext
 from pomona.writing.actions import CallActions
-from pomona.writing.gate import Gate
+from pomona.writing.attempt import Attempt
 
 if TYPE_CHECKING:
     from pomona.core.call import Call
 
 
-class CallContext(Context[Any, Any]):
+class CallContext(UndoContext):
     def __init__(
         self,
         call: Call,
         surface: str,
         tool: str = "",
         arguments: Mapping[str, Any] | None = None,
-        gate: Gate | None = None,
+        attempt: Attempt | None = None,
     ) -> None:
         self.state = call
-        self.gate = gate
+        self.attempt = attempt
+        self.for_client = call.for_client
         self.surface = surface
         self.mac = call.host.mac
         self.zone = call.policy.zone
@@ -63,7 +65,7 @@ class CallContext(Context[Any, Any]):
 
     @property
     def actions(self) -> CallActions:
-        return CallActions(self.state, self.surface, self._tool, self.gate)
+        return CallActions(self.state.caller, self.surface, self.attempt)
 
     @property
     def library(self) -> Library:
@@ -75,8 +77,16 @@ class CallContext(Context[Any, Any]):
     def data_folder(self) -> Path:
         return make_private(self.state.host.data_dir / "plugins" / self.surface)
 
-    def on_behalf_of(self, surface: str) -> CallContext:
-        return CallContext(self.state, surface, self._tool, self._arguments, self.gate)
+    @property
+    def apps(self) -> list[str]:
+        return self.state.policy.surfaces
+
+    def undo_of(self, tool: str) -> Callable[[dict[str, Any]], Mapping[str, object]] | None:
+        served = self.state.tools.get(tool)
+        if served is None or served.tool.undo is None:
+            return None
+        on_its_behalf = CallContext(self.state, served.surface or "", self._tool, self._arguments, self.attempt)
+        return partial(served.tool.undo, on_its_behalf)
 
     @property
     def surfaces(self) -> list[str]:
@@ -125,4 +135,8 @@ class CallContext(Context[Any, Any]):
         served = self.state.tools.get(tool)
         if served and served.tool.writes:
             raise ToolError(f"{tool} writes, so only the client can call it.")
-        return self.state.run(tool, arguments)
+        self.state.for_client = False
+        try:
+            return self.state.run(tool, arguments)
+        finally:
+            self.state.for_client = self.for_client

@@ -45,6 +45,10 @@ class Policy:
             raise SettingsError(found.message, found.hint)
         return found
 
+    def limits_any_of(self, surface: str) -> bool:
+        found = self.by_surface.get(surface)
+        return not (isinstance(found, SurfacePolicy) and found.ceiling == found.narrowing == Limits())
+
     def allows_writes(self, surface: str) -> bool:
         found = self.by_surface.get(surface)
         return isinstance(found, SurfacePolicy) and found.settings.allow_writes and surface in self.surfaces

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -27,7 +28,11 @@ class Outcome(NamedTuple):
 
 
 class Session:
-    def __init__(self, host: Host, environ: Mapping[str, str], client_name: str = "client") -> None:
+    def __init__(
+        self, host: Host, environ: Mapping[str, str], client_name: str = "client", *, is_user: bool = False
+    ) -> None:
+        self._is_user = is_user
+        """The user's own view, which has the history of writes even while every gate is closed."""
         self.host = host
         self.client_name = client_name
         self.connected = time.time()
@@ -54,12 +59,14 @@ class Session:
         ask: Ask | None = None,
         *,
         quiet: bool = False,
+        cancelled: threading.Event | None = None,
     ) -> Outcome:
         """Never raises: a failure is an outcome that says what to do."""
         started = time.perf_counter()
         policy, tools = self._current()
         call = Call(self.host, policy, tools, progress)
         call.ask = ask
+        call.cancelled = cancelled or call.cancelled
         failed = True
         try:
             if policy.error:
@@ -85,7 +92,7 @@ class Session:
         stamp = file_stamp(self.host.config_path)
         if self._resolved is None or self._resolved[0] != stamp:
             policy = resolve_policy(self.host, self.environ)
-            tools = {name: tool for name, tool in self.host.tools.items() if _offers(policy, tool)}
+            tools = {name: tool for name, tool in self.host.tools.items() if _offers(policy, tool, self._is_user)}
             self._resolved = (stamp, policy, tools)
         return self._resolved[1:]
 
@@ -100,9 +107,9 @@ class Session:
         )
 
 
-def _offers(policy: Policy, tool: ServedTool) -> bool:
+def _offers(policy: Policy, tool: ServedTool, to_user: bool) -> bool:
     if tool.surface is None:
-        return not tool.tool.writes or any(map(policy.allows_writes, policy.surfaces))
+        return to_user or not tool.tool.writes or any(map(policy.allows_writes, policy.surfaces))
     if tool.tool.writes:
         return policy.allows_writes(tool.surface)
     return tool.tool.across_apps or tool.surface in policy.surfaces

@@ -20,7 +20,7 @@ from pomona.api import Demo
 from pomona.api.demo import Showing
 from pomona.core.host import Host
 from pomona.core.plugins import GROUP, installed
-from pomona.core.session import Session
+from pomona.core.session import Outcome, Session
 from pomona.relay.location import make_private
 from pomona.testing import osascript
 from pomona.testing.osascript.control import AppControl
@@ -41,6 +41,8 @@ class Client:
         self.answer: bool | None = None
         """What the user says when asked to approve a send. None: this client cannot ask."""
         self.questions: list[str] = []
+        self.cancelled = threading.Event()
+        """Set it to cancel the running call, as a client can."""
 
     @property
     def session(self) -> Session:
@@ -63,6 +65,14 @@ class Client:
             raise CallFailedError(error["error"])
         return error
 
+    def attempt(self, tool: str, /, **arguments: object) -> Outcome:
+        """The tool's result or its error, and which it is."""
+        ask = None if self.answer is None else self._ask
+        try:
+            return self.session.call(tool, json.loads(json.dumps(arguments)), ask=ask, cancelled=self.cancelled)
+        finally:
+            self.cancelled.clear()
+
     def index(self) -> dict[str, Any]:
         """Wait until the index is current."""
         while (report := self.call("apple_index"))["state"] == "running":
@@ -74,9 +84,7 @@ class Client:
         return bool(self.answer)
 
     def _expect(self, tool: str, arguments: dict[str, object], *, failed: bool) -> dict[str, Any]:
-        outcome = self.session.call(
-            tool, json.loads(json.dumps(arguments)), ask=None if self.answer is None else self._ask
-        )
+        outcome = self.attempt(tool, **arguments)
         if outcome.failed != failed:
             raise CallFailedError(f"{tool} {'failed' if outcome.failed else 'succeeded'}: {outcome.payload}")
         return dict(json.loads(json.dumps(outcome.payload)))
@@ -97,6 +105,8 @@ class SampleMac:
         self.environ = {"HOME": str(self.home), "POMONA_MODEL": "none", **environ}
         self.showings: list[Showing] = []
         """The calls that the plugins suggest for the tour, once `build_demo` has run."""
+        self.after_script: Callable[[], object] = lambda: None
+        """Called whenever a stand-in has run a script: the moment to cancel a call, or to make a store busy."""
         self._extra_plugins: list[EntryPoint] = []
         self._host: Host | None = None
         self._acting_as_app = threading.local()
@@ -136,6 +146,7 @@ class SampleMac:
             return Finished(0, osascript.run(source, request, self.home, models, timeout).encode(), b"")
         finally:
             self._acting_as_app.now = False
+            self.after_script()
 
     def client(self, **environ: str) -> Client:
         return Client(self, {"TZ": "UTC", **environ})

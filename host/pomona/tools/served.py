@@ -42,6 +42,9 @@ class ServedTool:
             fields["dry_run"] = (bool, False)
         if tool.needs_confirm or tool.sends:
             fields["confirm"] = (bool, False)
+        self.adds_send_again = tool.sends and "send_again" not in fields
+        if self.adds_send_again:
+            fields["send_again"] = (bool, False)
         config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
         self._model = create_model(self.name, __config__=config, **fields)
         self.schema = _compact(self._model.model_json_schema())

@@ -2,75 +2,67 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from pomona.api import Cursor, Limit, Page, ToolError, from_unix_time
-from pomona.api.scope import Limits
-from pomona.core.call import Call
-from pomona.core.call_context import CallContext
-from pomona.writing.journal import Write
+from pomona.api import Context, Cursor, Limit, Page, ToolError, from_unix_time
+from pomona.writing import history
+from pomona.writing.attempt import Attempt
+from pomona.writing.journal import Record
+from pomona.writing.undo import UNDOABLE, reverse
 
-_WHY_NOT = {
-    "unknown": "the app never said whether it was made",
-    "undoing": "an attempt to undo it got no answer, or is still under way",
-    "undone": "it has been undone already",
-}
+_SHOWN_STATUS = {"final": "done", "partly_undone": "partial"}
+
+
+class UndoContext(Context[Any, Any], ABC):
+    """What undoing needs beyond a plugin's context."""
+
+    attempt: Attempt | None
+
+    @property
+    @abstractmethod
+    def apps(self) -> Collection[str]:
+        """The plugins that this client has."""
+
+    @abstractmethod
+    def undo_of(self, tool: str) -> Callable[[dict[str, Any]], Mapping[str, object]] | None:
+        """A write tool's undo, if it has one and this client may use it."""
 
 
 def undo(
-    ctx: CallContext,
+    ctx: UndoContext,
     id: Annotated[int | None, Field(description="A write's `undo_id`.")] = None,
     limit: Limit | None = None,
     cursor: Cursor | None = None,
 ) -> Page | dict[str, object]:
-    """Without `id`, list the reversible writes of the last 30 days. With it, reverse that one; this is refused if the
-    item has changed since."""
-    call, journal = ctx.state, ctx.state.host.journal
-    writes = (write for write in journal.recent() if id in (None, write.id) and _may_see(call, write))
+    """Without `id`, list the writes of the last 30 days. With it, reverse that one; this is refused for an item that
+    has changed since. After a `partial` undo, repeat it for what is left."""
+    assert ctx.attempt
+    caller = ctx.attempt.caller
+    records = (
+        record
+        for record in caller.journal.recent()
+        if id in (None, record.id) and record.surface in ctx.apps and history.may_see(caller, record)
+    )
     if id is None:
-        return ctx.paging(limit, cursor).slice(writes, _show)
-    write = next(writes, None)
-    served = call.tools.get(write.tool) if write else None
-    if write is None or served is None or served.tool.undo is None:
-        raise ToolError(
-            f"There is no write {id} that this client can undo.", "Call apple_undo without `id` for a list."
-        )
-    if write.status != "done":
-        raise ToolError(f"Write {id} cannot be undone: {_WHY_NOT[write.status]}.", "Look at the item in its app.")
-    if not journal.move(id, "done", "undoing"):
-        raise ToolError(f"Write {id} is being undone by another client.", "List the writes again in a moment.")
-    try:
-        result = served.tool.undo(ctx.on_behalf_of(write.surface), journal.state(id))
-    except BaseException:
-        if not (ctx.gate and ctx.gate.outcome_unknown):
-            journal.move(id, "undoing", "done")
-        raise
-    journal.move(id, "undoing", "undone")
-    return {"undid": write.summary, **result, "status": "partial" if result.get("status") == "partial" else "undone"}
+        return ctx.paging(limit, cursor).slice(records, lambda record: _show(ctx, record))
+    record = next(records, None)
+    if record is None:
+        hint = "Call apple_undo without `id` for a list."
+        raise ToolError(f"There is no write {id} that this client can undo.", hint)
+    return reverse(ctx.attempt, record, ctx.undo_of(record.tool))
 
 
-def _may_see(call: Call, write: Write) -> bool:
-    """The gate and the scope that bound a write bound its record too."""
-    if not call.policy.allows_writes(write.surface):
-        return False
-    bounds = call.policy.of(write.surface)
-    if bounds.ceiling == bounds.narrowing == Limits():
-        return True
-    try:
-        scope = call.view(write.surface).scope
-    except ToolError:
-        return False
-    return all(scope.allows(place, write.handles) for place in [[each] for each in write.containers] or [[]])
-
-
-def _show(write: Write) -> dict[str, object]:
+def _show(ctx: UndoContext, record: Record) -> dict[str, object]:
     return {
-        "id": write.id,
-        "date": from_unix_time(write.time),
-        "tool": write.tool,
-        "title": write.summary,
-        "status": write.status,
-        "undoable": write.status == "done",
+        "id": record.id,
+        "date": from_unix_time(record.time),
+        "surface": record.surface,
+        "tool": record.tool,
+        "title": record.summary,
+        "status": _SHOWN_STATUS.get(record.status, record.status),
+        "undoable": record.status in UNDOABLE and ctx.undo_of(record.tool) is not None,
     }

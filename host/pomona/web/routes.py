@@ -44,7 +44,7 @@ class Routes:
         self._session = Session(host, environ, "web app")
         # So that the user can undo what an agent's own settings let it do. The config file can still forbid it.
         gates = {f"APPLE_{name.upper()}_ALLOW_WRITES": "1" for name in host.plugins}
-        self._undoing = Session(host, gates | dict(environ), "web app")
+        self._undoing = Session(host, gates | dict(environ), "web app", is_user=True)
 
     def app(self, mcp: ASGIApp) -> Starlette:
         routes = [
@@ -110,7 +110,7 @@ class Routes:
                 "version": __version__,
                 "surfaces": [name for name in policy.surfaces if host.plugins[name].surface],
                 "tools": list(self._session.tools),
-                "can_undo": UNDO in self._undoing.tools,
+                "can_undo": any(map(self._undoing.policy.allows_writes, policy.surfaces)),
                 "writes": switches,
                 "clients": clients,
                 "activity": [asdict(call) for call in host.activity.recent()],

@@ -11,6 +11,7 @@ NOT_YET_ASKED = -1744
 NOT_RUNNING = -600
 CONNECTION_LOST = -609
 APP_BUSY = -1712
+APP_WIDE_ERRORS = (REFUSED, NOT_YET_ASKED, NOT_RUNNING, CONNECTION_LOST, APP_BUSY)
 MAX_QUOTED_CHARS = 200
 
 _REPORT = "Report it with the output of `pomona doctor --report`."
@@ -25,6 +26,21 @@ _MEANINGS = {
     -10025: ("{app} could not save the change.", "Read the item to see its state, and check the dates."),
     -10000: ("{app} could not do that.", "Read the item to see its state; it may need to be done in the app."),
 }
+
+
+class NoAnswerError(AppleEventError):
+    """The app is hung or cannot be reached at all, and nothing was changed."""
+
+
+class CancelledError(ToolError):
+    def __init__(self) -> None:
+        super().__init__("The call was cancelled before this step.", "It is safe to repeat.", status="cancelled")
+
+
+def not_tried(cause: ToolError) -> ToolError:
+    """For the items of a batch after the one that met `cause`."""
+    why = "the app had stopped answering" if isinstance(cause, OutcomeUnknownError) else "an earlier one failed"
+    return ToolError(f"Not tried, since {why}.", "This one is safe to repeat.")
 
 
 def automation_hint(app_name: str) -> str:

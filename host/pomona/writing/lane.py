@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from pomona.api import App, AppleEventError, AppleEvents, OutcomeUnknownError, Script, ToolError
-from pomona.writing.failures import APP_BUSY, error_for
+from pomona.writing.failures import APP_BUSY, CancelledError, NoAnswerError, error_for
 
 SCRIPTS = Path(__file__).parent / "scripts"
 DEFAULT_TIMEOUT_SECONDS = 30
@@ -30,6 +30,7 @@ MAX_SNAPSHOTS = 64
 
 IfClosed = Literal["fail", "launch", "proceed"]
 _ERROR_NUMBER = re.compile(r"\((-?\d{1,6})\)\s*$")
+_REPORT = re.compile(rb"^pomona-item (.*)\n", re.MULTILINE)
 
 
 class Finished(NamedTuple):
@@ -42,6 +43,8 @@ class Lane(AppleEvents):
     def __init__(self, osascript: Path, home: Path) -> None:
         self.execute: Callable[[str, bytes, float], Finished] = self._spawn
         """Runs a script's text on a request. `pomona.testing` puts its stand-in here."""
+        self.patience: dict[App, float] = {}
+        """The timeout for an app's snapshots. They belong to no call, so it is that of the last client to need one."""
         self._osascript = osascript
         self._home = home
         self._queues: defaultdict[App, threading.RLock] = defaultdict(threading.RLock)
@@ -53,19 +56,29 @@ class Lane(AppleEvents):
         values: Mapping[str, object],
         if_closed: IfClosed,
         timeout: float = DEFAULT_TIMEOUT_SECONDS,
+        cancelled: threading.Event | None = None,
+        *,
+        by_item: bool = False,
     ) -> Any:
+        """With `by_item`, the script returns `each(...)`, and a timeout keeps the outcomes that it had reported."""
         queue = self._queues[script.app]
         if not queue.acquire(timeout=timeout):
             reason = f"{script.app.name} is still busy with earlier requests, so this one was not sent."
-            raise AppleEventError(reason, f"Look for a dialog in {script.app.name}, then try again.")
+            raise NoAnswerError(reason, f"Look for a dialog in {script.app.name}, then try again.")
+
+        def once() -> Any:
+            if cancelled and cancelled.is_set():
+                raise CancelledError
+            return self._once(script, values, if_closed, timeout, by_item=by_item and script.effect != "read")
+
         try:
             try:
-                return self._once(script, values, if_closed, timeout)
+                return once()
             except AppleEventError as error:
                 if error.number != APP_BUSY or script.effect != "read":
                     raise
             time.sleep(READ_RETRY_SECONDS)
-            return self._once(script, values, if_closed, timeout)
+            return once()
         finally:
             if script.effect != "read":
                 self.forget(script.app)
@@ -79,7 +92,7 @@ class Lane(AppleEvents):
         if time.monotonic() >= expires:
             started = time.monotonic()
             try:
-                fresh = self.run(script, values or {}, "fail")
+                fresh = self.run(script, values or {}, "fail", self.patience.get(script.app, DEFAULT_TIMEOUT_SECONDS))
                 result, life = (result if fresh == result else fresh), float(SNAPSHOT_SECONDS)
             except AppleEventError as error:
                 # The longer it took to fail, the longer other searches are spared the same wait.
@@ -99,17 +112,30 @@ class Lane(AppleEvents):
         script = Script(app, SCRIPTS / "automation.js")
         return int(self._once(script, {"bundleId": app.bundle_id}, "proceed", PREFLIGHT_SECONDS))
 
-    def _once(self, script: Script, values: Mapping[str, object], if_closed: IfClosed, timeout: float) -> Any:
+    def _once(
+        self,
+        script: Script,
+        values: Mapping[str, object],
+        if_closed: IfClosed,
+        timeout: float,
+        *,
+        by_item: bool = False,
+    ) -> Any:
         app = script.app
-        request = _encode({"bundleId": app.bundle_id, "ifClosed": if_closed, "input": values}).encode()
+        request = _encode(
+            {"bundleId": app.bundle_id, "ifClosed": if_closed, "byItem": by_item, "input": values}
+        ).encode()
         try:
             finished = self.execute(_source(script), request, timeout)
-        except TimeoutError:
+        except TimeoutError as timed_out:
             reason = f"{app.name} did not answer within {timeout:g} s, so the script was stopped. It may be hung, "
-            raise _no_answer(script, reason + "or a permission dialog may be waiting.") from None
+            reason += "or a permission dialog may be waiting."
+            if outcomes := _reported(timed_out, reason):
+                return outcomes
+            raise _no_answer(script, reason) from None
         except OSError as error:
             reason = f"Apple Events are not available: {self._osascript} cannot be run ({error.strerror})."
-            raise AppleEventError(reason, "They need a Mac. If this is one, correct POMONA_OSASCRIPT.") from error
+            raise NoAnswerError(reason, "They need a Mac. If this is one, correct POMONA_OSASCRIPT.") from error
         return unwrap(script, _outcome(script, finished))
 
     def _spawn(self, source: str, request: bytes, timeout: float) -> Finished:
@@ -123,10 +149,10 @@ class Lane(AppleEvents):
         ) as child:
             try:
                 stdout, stderr = child.communicate(request, timeout)
-            except subprocess.TimeoutExpired:
+            except subprocess.TimeoutExpired as expired:
                 with suppress(ProcessLookupError):
                     os.killpg(child.pid, signal.SIGKILL)
-                raise TimeoutError from None
+                raise TimeoutError(expired.stderr or b"") from None
         return Finished(child.returncode, stdout, stderr)
 
 
@@ -138,11 +164,22 @@ def unwrap(script: Script, outcome: Mapping[str, Any]) -> Any:
         raise ToolError(refused["error"], refused.get("hint"))
     if failed := outcome.get("failed"):
         raise error_for(script, failed.get("number"), failed.get("message", ""))
+    if reason := outcome.get("unanswered"):
+        raise OutcomeUnknownError(reason, script.app)
     raise ToolError(f"Not tried, since {script.app.name} had stopped answering.", "This one is safe to repeat.")
 
 
+def _reported(timed_out: TimeoutError, reason: str) -> list[Mapping[str, Any]]:
+    """The outcomes of a stopped script's `each`, from its standard error: the item that it was at is unknown."""
+    reports = [json.loads(line) for line in _REPORT.findall(timed_out.args[0] if timed_out.args else b"")]
+    outcomes = [report["outcome"] for report in reports]
+    if not reports or len(outcomes) >= reports[0]["of"]:
+        return []
+    return [*outcomes, {"unanswered": reason}, *[{"skipped": True}] * (reports[0]["of"] - len(outcomes) - 1)]
+
+
 def _outcome(script: Script, finished: Finished) -> Mapping[str, Any]:
-    said = finished.stderr.decode(errors="replace").strip()
+    said = _REPORT.sub(b"", finished.stderr).decode(errors="replace").strip()
     if finished.status and (number := _ERROR_NUMBER.search(said)):
         return {"failed": {"number": int(number[1]), "message": said}}
     with suppress(ValueError):
@@ -154,7 +191,7 @@ def _outcome(script: Script, finished: Finished) -> Mapping[str, Any]:
 
 def _no_answer(script: Script, reason: str) -> ToolError:
     if script.effect == "read":
-        return AppleEventError(reason, f"Look at {script.app.name}, then try again.")
+        return NoAnswerError(reason, f"Look at {script.app.name}, then try again.")
     return OutcomeUnknownError(reason, script.app)
 
 

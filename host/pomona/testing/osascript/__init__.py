@@ -37,12 +37,15 @@ def installed_models() -> list[type[ScriptApp]]:
     return models
 
 
-def run(source: str, request: bytes, home: Path, models: list[type[ScriptApp]], timeout: float) -> str:
+def run(
+    source: str, request: bytes, home: Path, models: list[type[ScriptApp]], timeout: float, *, echo: bool = False
+) -> str:
     """What `osascript -l JavaScript -e source` would print. An app that is hung raises `TimeoutError`."""
     import quickjs
 
     opened: dict[str, Events] = {}
     crashes: list[BaseException] = []
+    complaints: list[str] = []
 
     def events_of(bundle_id: str) -> Events:
         if bundle_id not in opened:
@@ -64,8 +67,15 @@ def run(source: str, request: bytes, home: Path, models: list[type[ScriptApp]], 
             crashes.append(error)
             return json.dumps({"number": NO_SUCH_APP, "message": "stopped"})
 
+    def complain(line: str) -> None:
+        if not crashes:  # a real script would never have got this far
+            complaints.append(line + "\n")
+            if echo:
+                print(line, file=sys.stderr, flush=True)
+
     engine: Any = quickjs.Context()
     engine.add_callable("sendEvent", send)
+    engine.add_callable("standardError", complain)
     engine.set("standardInput", request.decode())
     engine.eval(Path(__file__).with_name("jxa.js").read_text(encoding="utf-8"))
     try:
@@ -75,6 +85,7 @@ def run(source: str, request: bytes, home: Path, models: list[type[ScriptApp]], 
             events.finish()
     if crashes and isinstance(crashes[0], TimeoutError):
         time.sleep(timeout)
+        raise TimeoutError("".join(complaints).encode())
     if crashes:
         raise crashes[0]
     return printed

@@ -7,4 +7,4 @@ from pomona.testing.osascript import installed_models, run
 
 HUNG_SECONDS = 600
 
-print(run(sys.argv[-1], sys.stdin.buffer.read(), Path(sys.argv[1]), installed_models(), HUNG_SECONDS))
+print(run(sys.argv[-1], sys.stdin.buffer.read(), Path(sys.argv[1]), installed_models(), HUNG_SECONDS, echo=True))

@@ -58,6 +58,8 @@ function Path(text) {
 
 function delay() {}
 
+const console = { log: (line) => standardError(String(line)) };
+
 const ObjC = { import() {}, bindFunction() {}, unwrap: (value) => value };
 
 const $ = {

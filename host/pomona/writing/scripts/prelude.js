@@ -32,6 +32,9 @@ function exists(read) {
   }
 }
 
+// Whether `each` tells standard error of every outcome as it comes, so that a timeout loses only the item at hand.
+let reportsItems = false;
+
 // Runs act(item) for each item, and gives {value}, {refused} or {failed} for each, so that one failure loses no other
 // item's outcome. Once the app is out of reach, the rest are {skipped}.
 function each(items, act) {
@@ -39,6 +42,7 @@ function each(items, act) {
   return items.map((item) => {
     if (unreachable) return { skipped: true };
     const outcome = outcomeOf(() => act(item));
+    if (reportsItems) console.log("pomona-item " + asciiJSON({ of: items.length, outcome: outcome }));
     unreachable = Boolean(outcome.failed) && APP_WIDE_ERRORS.includes(outcome.failed.number);
     return outcome;
   });
@@ -59,6 +63,7 @@ function run() {
   ObjC.import("Foundation");
   const data = $.NSFileHandle.fileHandleWithStandardInput.readDataToEndOfFile;
   const request = JSON.parse(ObjC.unwrap($.NSString.alloc.initWithDataEncoding(data, $.NSUTF8StringEncoding)));
+  reportsItems = Boolean(request.byItem);
   const outcome = outcomeOf(() => {
     const app = Application(request.bundleId);
     // Any event launches the app, but asking whether it runs does not.
@@ -68,7 +73,11 @@ function run() {
     }
     return main(app, request.input);
   });
-  return JSON.stringify(outcome).replace(
+  return asciiJSON(outcome);
+}
+
+function asciiJSON(value) {
+  return JSON.stringify(value).replace(
     /[\u0080-\uffff]/g,
     (unit) => "\\u" + unit.charCodeAt(0).toString(16).padStart(4, "0"),
   );

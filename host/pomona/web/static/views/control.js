@@ -46,7 +46,7 @@ export function controlView(node) {
     if (host.error) return;
     draw(apps, [diagnostics, host.writes], () => appRows(diagnostics, host, act));
     draw(clients, host.clients, clientRows);
-    const writes = host.can_undo ? await call("apple_undo", {}, { poll: true }) : {};
+    const writes = await call("apple_undo", {}, { poll: true });
     const open = (writes.items ?? []).filter((write) => write.undoable).map((write) => write.id);
     draw(activity, [host.activity.filter((each) => ownCalls.checked || !isOwnRead(each)), open], ([calls]) =>
       activityRows(calls, open, act),
