@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from pomona.api import Person, ToolError, fold
+from pomona.api import Person, fold
 from pomona_discover.settings import DiscoverContext
 
 _LETTERS = r"[^\W\d_\u3040-\u9fff]+"  # Chinese and Japanese put no space around a name
@@ -22,11 +22,7 @@ class Naming:
     def of(cls, ctx: DiscoverContext, who: str) -> tuple[Person, Naming]:
         person = ctx.person(who)
         first, _, rest = person.name.partition(" ")
-        try:
-            unique = bool(rest and person.ref) and len(first) > 1 and ctx.person(first).ref == person.ref
-        except ToolError:  # several cards fit
-            unique = False
-        ctx.person(who)  # the result echoes the last one resolved
+        unique = rest and person.ref and len(first) > 1 and [each.ref for each in ctx.people(first)] == [person.ref]
         return person, cls(person.name, first if unique else None)
 
     @property

@@ -80,12 +80,14 @@ class Findings:
     complete: bool
 
 
-def about(ctx: DiscoverContext, query: Query, bar: Bar = STRICT, max_depth: int = MAX_DEPTH) -> Findings:
-    """The items that are about `query.text`, however old."""
+def about(
+    ctx: DiscoverContext, query: Query, bar: Bar = STRICT, max_depth: int = MAX_DEPTH, *, echo: bool = False
+) -> Findings:
+    """The items that are about `query.text`, however old. `echo` is as in `Context.search`."""
     query = replace(query, text=topic_of(query.text), recency=False)
     depth = min(FIRST_DEPTH, max_depth)
     while True:
-        hits = ctx.search(query, depth)
+        hits = ctx.search(query, depth, echo=echo)
         matches = _measured(ctx, query.text, hits)
         passed = {match.hit.ref for match in matches if bar.passes(match)}
         complete = len(hits) < depth or passed.isdisjoint(hit.ref for hit in hits[-TAIL:])

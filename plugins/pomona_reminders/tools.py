@@ -105,7 +105,7 @@ def search_reminders(
     others = {each.id for each in chosen} - {each.id for each in exact}
     if scope == "full" and others and len(items) <= paging.limit:
         related = Query(text=query, surfaces=[ctx.surface], ids=others)
-        hits = ctx.search(related, paging.limit + 1 - len(items), max(paging.offset - len(exact), 0))
+        hits = ctx.search(related, paging.limit + 1 - len(items), max(paging.offset - len(exact), 0), echo=True)
         items += [show(found.reminders[hit.id], "related") for hit in hits]
     return paging.page(items)
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from pomona.api import StoreState, UnavailableError
@@ -66,7 +68,7 @@ def test_pages_hold_every_item_once_and_a_gap_is_admitted(shelf, timeline, monke
 
     from pomona_discover.relevance import about
 
-    monkeypatch.setattr("pomona_discover.gathering.timeline.about", lambda ctx, query: about(ctx, query, max_depth=50))
+    monkeypatch.setattr("pomona_discover.gathering.timeline.about", partial(about, max_depth=50))
     cut = timeline("quince", limit=70)
     assert cut["truncated"]
     assert "gaps" in gaps(cut)

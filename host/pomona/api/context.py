@@ -98,8 +98,14 @@ class Context(ABC, Generic[SourceT, SettingsT]):
         """Tell the client how far a slow call has come."""
 
     @abstractmethod
-    def search(self, query: Query, limit: int = DEFAULT_SEARCH_LIMIT, offset: int = 0) -> list[Hit]:
-        """Ask the index. If it is incomplete or a store is unreadable, the result says so by itself."""
+    def search(
+        self, query: Query, limit: int = DEFAULT_SEARCH_LIMIT, offset: int = 0, *, echo: bool = False
+    ) -> list[Hit]:
+        """Ask the index. If it is incomplete or a store is unreadable, the result says so by itself.
+
+        Nothing else reaches the result, unless `echo` says that this is the client's own query: then the result also
+        shows how its `person` and its misspelt words were understood.
+        """
 
     @abstractmethod
     def matching_ids(self, query: Query) -> list[str]:
@@ -148,7 +154,7 @@ class Context(ABC, Generic[SourceT, SettingsT]):
     def search_page(self, query: Query, limit: int | None, cursor: str | None) -> Page:
         """`search`, as a tool's result."""
         paging = self.paging(limit, cursor, DEFAULT_SEARCH_LIMIT)
-        return paging.page(self.search(query, paging.limit + 1, paging.offset))
+        return paging.page(self.search(query, paging.limit + 1, paging.offset, echo=True))
 
     def dates(self, after: str | None, before: str | None, *, past: bool = True) -> DateRange:
         """Read a call's `after` and `before`, and echo the range. With `past`, "friday" is the last one."""

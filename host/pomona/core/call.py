@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -28,6 +28,7 @@ from pomona.config.layers import SettingsError
 from pomona.core.call_context import CallContext
 from pomona.core.policy import Policy, SurfacePolicy
 from pomona.index.surface import Surface, View
+from pomona.search.caller import Completeness
 from pomona.tools.served import ServedTool, plain
 from pomona.writing.attempt import Attempt
 from pomona.writing.caller import Caller
@@ -46,6 +47,8 @@ class Call:
 
     def __init__(self, host: Host, policy: Policy, tools: Mapping[str, ServedTool], progress: Progress | None) -> None:
         self.host = host
+        self.indexer = host.indexer
+        self.reranker = host.reranker
         self.policy = policy
         self.tools = tools
         self.progress: Progress = progress or (lambda done, total, message: None)
@@ -117,6 +120,23 @@ class Call:
     def degrade(self, degraded: Degraded) -> None:
         if degraded not in self.degraded:
             self.degraded.append(degraded)
+
+    def report_index(self, state: Completeness) -> None:
+        """One result can be made of many reads, and a complete one does not make up for an incomplete one."""
+        if self.echoes.get("index") != "incomplete":
+            self.echoes["index"] = state
+
+    @property
+    def apps(self) -> list[str]:
+        return self.policy.surfaces
+
+    @property
+    def limits(self) -> Hashable:
+        """Those of every surface: any result may hold names, which come from the directory's."""
+        bounds = {name: self.policy.by_surface.get(name) for name in self.apps}
+        return tuple(
+            (name, its.ceiling, its.narrowing) for name, its in bounds.items() if isinstance(its, SurfacePolicy)
+        )
 
     @property
     def searchable(self) -> list[str]:
@@ -258,13 +278,6 @@ class Call:
             raise ToolError("`person` is empty.", "Give a name, an address or a number.")
         else:
             person = found[0] if found else Person(who.strip(), frozenset())
-        note = None if person.handles else "No address or number is known for this name, so only names are matched."
-        self.echoes["person"] = {
-            "name": person.name,
-            "ref": person.ref,
-            "handles": person.handles or None,
-            "note": note,
-        }
         return person
 
     def _no_such_tool(self, name: str) -> ToolError:

@@ -111,14 +111,25 @@ class CallContext(UndoContext):
     def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
         self.state.progress(done, total, message)
 
-    def search(self, query: Query, limit: int = DEFAULT_SEARCH_LIMIT, offset: int = 0) -> list[Hit]:
-        return Search(self.state, query).hits(limit, offset)
+    def search(
+        self, query: Query, limit: int = DEFAULT_SEARCH_LIMIT, offset: int = 0, *, echo: bool = False
+    ) -> list[Hit]:
+        if echo and query.person:
+            self.person(query.person)
+        search = Search(self.state, query)
+        hits = search.hits(limit, offset)
+        if echo and search.also_searched:
+            self.echo(also_searched=search.also_searched)
+        return hits
 
     def matching_ids(self, query: Query) -> list[str]:
         return Search(self.state, query).ids()
 
     def person(self, who: str) -> Person:
-        return self.state.person(who)
+        person = self.state.person(who)
+        note = None if person.handles else "No address or number is known for this name, so only names are matched."
+        self.echo(person={"name": person.name, "ref": person.ref, "handles": person.handles or None, "note": note})
+        return person
 
     def people(self, name: str) -> Sequence[Person]:
         found = self.state.directory
@@ -137,6 +148,9 @@ class CallContext(UndoContext):
             raise ToolError(f"{tool} writes, so only the client can call it.")
         self.state.for_client = False
         try:
-            return self.state.run(tool, arguments)
+            result = self.state.run(tool, arguments)
         finally:
             self.state.for_client = self.for_client
+        if result.get("index") == "incomplete":
+            self.state.report_index("incomplete")
+        return result

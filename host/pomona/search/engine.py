@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from heapq import merge
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from pomona.api import (
     Container,
@@ -29,6 +28,7 @@ from pomona.index.filters import Filter
 from pomona.index.items import Item
 from pomona.index.storage import Parts
 from pomona.index.surface import SourceFaultError
+from pomona.search.caller import Caller
 from pomona.search.keywords import weigh
 from pomona.search.literal import containing, with_phrases
 from pomona.search.parsing import Parsed, parse
@@ -37,9 +37,6 @@ from pomona.search.reranking import CrossEncoder, reranked
 from pomona.search.retrieval import MAX_POOL, Meaning, Retrieval
 from pomona.search.snippets import occurrences, snippet
 from pomona.search.targets import Target, targets
-
-if TYPE_CHECKING:
-    from pomona.core.call import Call
 
 CATCH_UP_SECONDS = 0.5
 """Enough to take in an edit."""
@@ -53,12 +50,14 @@ MAX_RANKED_RESULTS = MAX_POOL // 4
 
 
 class Search:
-    def __init__(self, call: Call, query: Query) -> None:
+    def __init__(self, call: Caller, query: Query) -> None:
         if max(len(query.text), len(query.literal)) > MAX_QUERY_CHARS:
             raise ToolError(f"The query is longer than {MAX_QUERY_CHARS} characters.", "Search for a part of it.")
         self._call = call
         self._query = query
-        self._indexer = call.host.indexer
+        self.also_searched: dict[str, str] = {}
+        """After `hits`: the word that each misspelt one was taken for."""
+        self._indexer = call.indexer
         self._person = call.person(query.person) if query.person else None
         views, all_readable = call.views(query.surfaces)
         found = targets(views, query, self._label, all_readable=all_readable)
@@ -84,7 +83,7 @@ class Search:
         if not self.targets:
             return []
         with self._indexer.storage.use() as parts:
-            parsed = parse(self._query.text, self._call.policy.surfaces)
+            parsed = parse(self._query.text, self._call.apps)
             ranked = bool(self._query.text.strip()) and not parsed.only_asks_for_newest
             model = self._model(parts) if ranked else None
             self.report_completeness(parts, by_meaning=ranked, model_missing=model is None)
@@ -133,7 +132,7 @@ class Search:
                 return hits
         for name in sorted(overtaken - self._lagging):
             self._call.degrade(self._indexer.gap(name))
-        self._call.echoes["index"] = "incomplete"
+        self._call.report_index("incomplete")
         return hits
 
     def _ranked(self, parts: Parts, parsed: Parsed, model: Model | None, limit: int, offset: int) -> list[Hit]:
@@ -180,8 +179,7 @@ class Search:
                 notes["explain"] = each.explanation()
             hit = self._hit(item, each.passage.text, shown, each.score, notes)
             hits.append(replace(hit, attachment=attachment, cosine=each.cosine, meaning_only=meaning_only))
-        if understood:
-            self._call.echoes["also_searched"] = understood
+        self.also_searched = understood
         return hits
 
     def still_true(self, parts: Parts, item: Item) -> bool:
@@ -262,7 +260,7 @@ class Search:
         return f"{author}: {text}" if author else text
 
     def _cross_encoder(self, query: str) -> CrossEncoder | None:
-        reranker = self._call.host.reranker
+        reranker = self._call.reranker
         model = reranker.model(MODEL_LOAD_SECONDS)
         if model and model.knows(query):
             return model
@@ -292,8 +290,7 @@ class Search:
             gaps.append(Degraded("attachments", reason, "They are read in the background. apple_index waits for it."))
         for gap in gaps:
             self._call.degrade(gap)
-        state = "incomplete" if gaps else "complete" if embedder.enabled else "complete, keywords only"
-        self._call.echoes["index"] = state
+        self._call.report_index("incomplete" if gaps else "complete" if embedder.enabled else "complete, keywords only")
 
 
 def _only(where: Filter, items: Iterable[Item]) -> Filter:

@@ -23,20 +23,19 @@ from pomona.api import (
     make_ref,
     split_ref,
 )
-from pomona.core.policy import SurfacePolicy
 from pomona.index.catalogue import IN_LIST
 from pomona.index.embedding import embedded_share
 from pomona.index.items import Item
 from pomona.index.shards import POINTS_PER_WRITE
 from pomona.index.storage import Parts
 from pomona.index.vectors import VectorStore
+from pomona.search.caller import Caller
 from pomona.search.engine import MODEL_LOAD_SECONDS, Search
 from pomona.search.ranking import identity
 from pomona.search.retrieval import point_filter
 
 if TYPE_CHECKING:
     from pomona.api.library import Vectors
-    from pomona.core.call import Call
 
 PASSAGES_PER_NEIGHBOUR = 4
 SCRIPT_SAMPLE_CHARS = 500
@@ -45,31 +44,25 @@ _NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f\u1e00-\u1eff]{2}")
 
 
 class CallLibrary(Library):
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Caller) -> None:
         self._call = call
-        self._storage = call.host.indexer.storage
-        self._embedder = call.host.indexer.embedder
+        self._storage = call.indexer.storage
+        self._embedder = call.indexer.embedder
 
     def version(self, query: Query, *, vectors: bool = True) -> Version:
         search = Search(self._call, query)
         with self._storage.use() as parts:
-            self._report(search, parts, by_meaning=vectors)
+            search.report_completeness(parts, by_meaning=vectors)
             embedded = embedded_share(parts, self._embedder.name, list(search.targets)) if vectors else None
         views = [target.view for target in search.targets.values()]
-        # Those of every surface: a result may hold names, which come from the directory's.
-        limits = tuple(
-            (name, bounds.ceiling, bounds.narrowing)
-            for name in self._call.policy.surfaces
-            if isinstance(bounds := self._call.policy.by_surface.get(name), SurfacePolicy)
-        )
         index = (weakref.ref(self._storage), self._storage.generation)
-        progress = [(view.stamp, self._call.host.indexer.is_current(view)) for view in views]
-        return Version((index, tuple(search.targets), limits), (embedded, *progress))
+        progress = [(view.stamp, self._call.indexer.is_current(view)) for view in views]
+        return Version((index, tuple(search.targets), self._call.limits), (embedded, *progress))
 
     def items(self, query: Query, limit: int | None = None) -> list[IndexedItem]:
         search = Search(self._call, query)
         with self._storage.use() as parts:
-            self._report(search, parts, by_meaning=False)
+            search.report_completeness(parts, by_meaning=False)
             allowed = (item for item in search.in_date_order(parts) if search.targets[item.surface].allows(item))
             return [self._shown(search, item) for item in islice(allowed, limit)]
 
@@ -108,7 +101,7 @@ class CallLibrary(Library):
     def nearest(self, vector: Vectors, query: Query, limit: int) -> list[tuple[IndexedItem, float, str]]:
         search = Search(self._call, query)
         with self._storage.use() as parts:
-            self._report(search, parts, by_meaning=True)
+            search.report_completeness(parts, by_meaning=True)
             if not vector.any() or not embedded_share(parts, self._embedder.name)[0]:
                 return []
             cosines: dict[int, float] = {}
@@ -138,13 +131,6 @@ class CallLibrary(Library):
         doubtful = [not sample.isascii() and _NOT_LATIN.search(sample) is not None for sample in samples]
         model = self._embedder.model(MODEL_LOAD_SECONDS) if any(doubtful) else None
         return [not doubt or bool(model and model.knows(text)) for text, doubt in zip(samples, doubtful, strict=True)]
-
-    def _report(self, search: Search, parts: Parts, *, by_meaning: bool) -> None:
-        """One result is made of many reads, and a complete one does not make up for an incomplete one."""
-        earlier = self._call.echoes.get("index")
-        search.report_completeness(parts, by_meaning=by_meaning)
-        if earlier == "incomplete":
-            self._call.echoes["index"] = earlier
 
     def _handles(self, parts: Parts, items: Sequence[IndexedItem]) -> list[int]:
         """After a move or a rebuild, an old number could lead to text that this client may not see."""

@@ -53,7 +53,6 @@ def entity_items(shelf: Shelf, name: str, paging: Paging) -> Page:
         return Page([], extra=served.fields)
     entity, match = _resolve(shelf, graph, name)
     found = sorted(_mentions(shelf, graph, entity), key=lambda each: -each.weight)
-    shelf.ctx.echo(person=None)
     if not found and served.state != "ready":  # what a stale graph knows of it may come from items that are gone
         entity, match = Entity(name), "text"
     pattern = name_pattern(graph, entity)

@@ -56,7 +56,6 @@ def related(shelf: Shelf, ref: str | None, title: str | None, paging: Paging) ->
     for item, weight, reason, details in _ties(shelf, origin):
         found.setdefault(item.ref, Relative(item)).add(weight, reason, *details)
     _add_likeness(shelf, origin, text, weights, rarity, found)
-    shelf.ctx.echo(person=None, also_searched=None)  # of the look-ups made here, not of the caller's request
     ranked = [each for each in found.values() if each.reasons and each.item.ref != origin.ref]
     ranked.sort(key=lambda each: (-each.score, each.item.ref))
     return shelf.page(

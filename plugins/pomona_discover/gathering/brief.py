@@ -144,7 +144,6 @@ def _candidates(
             for hit in ctx.search(replace(recent, person=attendee.handle), MAX_RELATED_EACH):
                 if hit.details.get("from_me") or attendee.handle in _speakers(hit):
                     yield hit, f"with {name_of(ctx, attendee)}"
-        ctx.echo(person=None)
 
 
 def _speakers(hit: Hit) -> list[str]:

@@ -41,7 +41,6 @@ def person(ctx: DiscoverContext, person: Name, limit: Limit | None = None) -> di
         named = [each for each in _mentions(ctx, surface, person, naming) if "start" not in each[0].details]
         mentions += named[:count]
         cut |= {"mentions"} if len(named) > count else set()
-    ctx.library.version(Query(), vectors=False)  # so that `index` speaks for all apps, and not for the last
     return {
         "card": _card(ctx, who),
         "exchanges": [row(hit) for hit in in_date_order(exchanges)],

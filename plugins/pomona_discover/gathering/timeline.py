@@ -41,8 +41,8 @@ def timeline(
     )
     paging = ctx.paging(limit, cursor, TOPIC_ITEMS if query else OTHER_ITEMS)
     if not query:
-        return paging.page(ctx.search(request, paging.limit + 1, paging.offset), row)
-    findings = about(ctx, request)
+        return paging.page(ctx.search(request, paging.limit + 1, paging.offset, echo=True), row)
+    findings = about(ctx, request, echo=True)
     # What has no date, such as a contact's card, is no event: it needs more than to be near the topic.
     kept = [match.hit for match in findings.matches if match.hit.date or match.coverage >= MOST_WORDS]
     hits = in_date_order(kept, oldest_first=oldest_first)

@@ -66,7 +66,7 @@ def _about(ctx: DiscoverContext, topic: str, refs: Sequence[str]) -> set[str]:
     if not refs:
         return set()
     surfaces, ids = zip(*map(split_ref, refs), strict=True)
-    findings = about(ctx, Query(text=topic, surfaces=sorted(set(surfaces)), ids=set(ids)), ANY_PART)
+    findings = about(ctx, Query(text=topic, surfaces=sorted(set(surfaces)), ids=set(ids)), ANY_PART, echo=True)
     if not findings.complete:
         ctx.degrade("open-loops", "Too many are about this topic to consider them all.", "Narrow it by dates.")
     return {match.hit.ref for match in findings.matches}

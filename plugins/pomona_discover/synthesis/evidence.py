@@ -46,7 +46,7 @@ class Evidence:
 
 def gather(ctx: DiscoverContext, query: Query, limit: int) -> Evidence:
     several = re.search(r" (?:and|or|vs\.?|versus) ", query.text)
-    findings = about(ctx, query, ANY_PART if several else LENIENT, FIRST_DEPTH)
+    findings = about(ctx, query, ANY_PART if several else LENIENT, FIRST_DEPTH, echo=True)
     matches = [match for match in findings.matches if match.coverage or not _is_slight(match)]
     if not matches:
         return Evidence([], more=False, weak=False)
