@@ -12,7 +12,9 @@ def read(*paths):
     return "\n".join(path.read_text(encoding="utf-8") for path in paths)
 
 
-def test_every_tool_that_a_page_names_exists(mac):
+def test_every_tool_that_a_page_names_exists(mac, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples/pomona-markdown")  # the tutorial names its tool
+    mac.add_plugin("markdown", "pomona_markdown")
     unknown = {(page.name, name) for page in PAGES for name in TOOL_NAME.findall(read(page))}
     assert not {pair for pair in unknown if pair[1] not in mac.host.tools}
 

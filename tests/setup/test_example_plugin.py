@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import sysconfig
 import venv
 
@@ -15,6 +16,7 @@ from tests import real_host
 from tests.real_host import environ_of, run, web_app
 
 EXAMPLE = ROOT / "examples/pomona-markdown"
+CREATE = "apple_markdown_create_file"
 UV = ROOT / ".tools/bin/uv"
 
 
@@ -45,6 +47,59 @@ def test_it_is_short_and_keeps_the_contract(mac, files, monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLE)
     mac.add_plugin("markdown", "pomona_markdown")
     check_plugin(mac, "markdown")
+
+
+@pytest.fixture
+def writer(mac, files, monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLE)
+    mac.add_plugin("markdown", "pomona_markdown")
+    return mac.client(APPLE_MARKDOWN_ALLOW_WRITES="1")
+
+
+def in_folder(mac):
+    root = mac.home / "Documents/Markdown"
+    return {str(file.relative_to(root)): file.read_text(encoding="utf-8") for file in root.rglob("*") if file.is_file()}
+
+
+def test_its_write_is_gated_planned_made_listed_and_undone(mac, writer):
+    before, request = in_folder(mac), {"title": "Mispel, süß", "text": "Pick after frost.", "folder": "garden"}
+    mac.client().error(CREATE, **request)
+    assert writer.call(CREATE, **request, dry_run=True)["would"] == {"create": "Garden/Mispel, süß.md"}
+    assert in_folder(mac) == before
+
+    made = writer.call(CREATE, **request)
+    assert in_folder(mac) == before | {"Garden/Mispel, süß.md": "Pick after frost."}
+    assert writer.call("apple_get", refs=[made["ref"]])["items"][0]["text"] == "Pick after frost."
+    assert "Mispel, süß" in str(writer.call("apple_undo")["items"])
+
+    assert writer.call("apple_undo", id=made["undo_id"], confirm=True)["status"] == "undone"
+    assert in_folder(mac) == before
+
+
+def test_its_undo_leaves_an_edited_file_alone(mac, writer):
+    made = writer.call(CREATE, title="Pears", text="Conference")
+    (mac.home / "Documents/Markdown/Pears.md").write_text("Conference, Comice", encoding="utf-8")
+    assert "changed since" in writer.error("apple_undo", id=made["undo_id"], confirm=True)["error"]
+    assert in_folder(mac)["Pears.md"] == "Conference, Comice"
+
+
+def test_its_write_replaces_nothing_and_stays_within_the_folder_and_the_scope(mac, writer):
+    before = in_folder(mac)
+    assert "exists already" in writer.error(CREATE, title="Quince", text="x", folder="Garden")["error"]
+    for title in ("Garden/Plum", ".hidden", " ", "long" * 70):
+        assert "cannot name a file" in writer.error(CREATE, title=title, text="x")["error"]
+    gardener = mac.client(APPLE_MARKDOWN_ALLOW_WRITES="1", APPLE_MARKDOWN_FOLDERS="Garden")
+    assert "top folder" in gardener.error(CREATE, title="Plum", text="x")["error"]
+    assert in_folder(mac) == before
+    assert not writer.call("apple_undo")["items"]
+
+
+def test_the_tutorial_quotes_the_example():
+    section = (ROOT / "docs/plugins.md").read_text(encoding="utf-8").split("## A write with undo")[1].split("\n## ")[0]
+    source = (EXAMPLE / "pomona_markdown/writes.py").read_text(encoding="utf-8")
+    quoted = [line for block in re.findall(r"```python(.*?)```", section, re.DOTALL) for line in block.splitlines()]
+    assert quoted
+    assert not [line for line in quoted if line.strip() not in source]
 
 
 def test_once_installed_it_takes_part_everywhere(mac, files, python):

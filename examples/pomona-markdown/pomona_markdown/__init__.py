@@ -9,6 +9,7 @@ import charset_normalizer
 from pydantic import Field
 
 from pomona import api
+from pomona_markdown.writes import CREATE_FILE
 
 POMONA_API = 1
 
@@ -74,6 +75,11 @@ def pomona_settings() -> type[MarkdownSettings]:
 @api.hookimpl
 def pomona_source(settings: MarkdownSettings, mac: api.Mac) -> MarkdownSource:
     return MarkdownSource(settings.root or mac.home / "Documents/Markdown")
+
+
+@api.hookimpl
+def pomona_tools() -> list[api.Tool]:
+    return [CREATE_FILE]
 
 
 @api.hookimpl

@@ -1,4 +1,7 @@
-"""Everything a plugin needs, and the only module of Pomona that it imports. See docs/plugins.md."""
+"""Everything a plugin needs, and the only module of Pomona that it imports.
+
+`__all__` sorts the names by who needs them. docs/api.md is generated from it, and docs/plugins.md is the tutorial.
+"""
 
 from pomona.api.accounts import ACCOUNTS_PATH, SystemAccounts
 from pomona.api.actions import Actions
@@ -43,33 +46,23 @@ from pomona.api.tokens import UNSPACED, is_unspaced, query_terms, stem, terms, w
 from pomona.api.tools import Body, Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
 from pomona.api.writes import BatchWrite, NotMadeError, Send, Write, require_untouched
 
+# What a source needs, with its settings, probes and read tools.
 __all__ = [
     "ACCOUNTS_PATH",
     "API_VERSION",
-    "CAST",
     "FULL_DISK_ACCESS",
     "REDACTED",
-    "SAVE_ATTACHMENT",
     "TEXT_PAGE_BYTES",
     "UNSPACED",
     "Account",
-    "Actions",
-    "App",
-    "AppleEventError",
-    "AppleEvents",
     "Attachment",
     "Authority",
-    "Batch",
-    "BatchWrite",
-    "Body",
-    "Character",
     "Container",
     "Context",
     "Cursor",
     "Date",
     "DateRange",
     "Degraded",
-    "Demo",
     "Directory",
     "Document",
     "Entry",
@@ -78,17 +71,13 @@ __all__ = [
     "Hit",
     "IndexMode",
     "IndexedItem",
-    "JournalEntry",
     "Library",
     "Limit",
     "Mac",
     "Name",
     "Names",
     "NotFoundError",
-    "NotMadeError",
     "Occurrence",
-    "OutcomeUnknownError",
-    "OutgoingFile",
     "Page",
     "Paging",
     "Participant",
@@ -100,19 +89,12 @@ __all__ = [
     "Ref",
     "Refs",
     "Scope",
-    "Script",
-    "ScriptApp",
-    "ScriptError",
-    "ScriptObject",
     "Selection",
-    "Send",
     "Settings",
     "Source",
     "Store",
-    "StoreBuilder",
     "StoreSet",
     "StoreState",
-    "Subject",
     "Surfaces",
     "Survey",
     "SystemAccounts",
@@ -125,9 +107,7 @@ __all__ = [
     "Variable",
     "Version",
     "When",
-    "Write",
     "attachment_ref",
-    "batch_result",
     "decode_text",
     "describe_recurrence",
     "excerpt",
@@ -151,8 +131,6 @@ __all__ = [
     "reading",
     "redact",
     "redact_url",
-    "replace_file",
-    "require_untouched",
     "similar",
     "split_ref",
     "stem",
@@ -160,4 +138,38 @@ __all__ = [
     "to_apple_time",
     "word_parts",
     "words",
+]
+
+# What a writer needs, besides those.
+__all__ += [
+    "SAVE_ATTACHMENT",
+    "Actions",
+    "App",
+    "AppleEventError",
+    "AppleEvents",
+    "Batch",
+    "BatchWrite",
+    "Body",
+    "JournalEntry",
+    "NotMadeError",
+    "OutcomeUnknownError",
+    "OutgoingFile",
+    "Script",
+    "Send",
+    "Subject",
+    "Write",
+    "batch_result",
+    "replace_file",
+    "require_untouched",
+]
+
+# The test kit, which is imported from `pomona.testing`. These aliases stay, and give the hooks their types.
+__all__ += [
+    "CAST",
+    "Character",
+    "Demo",
+    "ScriptApp",
+    "ScriptError",
+    "ScriptObject",
+    "StoreBuilder",
 ]

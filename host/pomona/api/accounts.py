@@ -9,6 +9,7 @@ from pomona.api.scope import Account
 from pomona.api.store import Store
 
 ACCOUNTS_PATH = Path("Library/Accounts/Accounts4.sqlite")
+"""Where macOS lists the Internet accounts, from the home folder."""
 
 _COLUMNS = ("Z_PK", "ZIDENTIFIER", "ZACCOUNTDESCRIPTION", "ZUSERNAME", "ZPARENTACCOUNT")
 # The rows of iCloud's and Google's services are nameless children of the account's own row.
@@ -22,6 +23,8 @@ _NAMES = """
 
 
 class SystemAccounts:
+    """The Internet accounts of the Mac whose home folder is `home`."""
+
     def __init__(self, home: Path) -> None:
         self._store = Store(home / ACCOUNTS_PATH, "the list of accounts", required={"ZACCOUNT": _COLUMNS})
 

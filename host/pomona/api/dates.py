@@ -44,6 +44,7 @@ def from_unix_time(seconds: object) -> datetime | None:
 
 
 def to_apple_time(moment: datetime) -> float:
+    """Seconds since the start of 2001 in UTC, as Apple's stores keep a time."""
     return (moment - APPLE_EPOCH).total_seconds()
 
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 @dataclass(frozen=True)
 class Character:
+    """One of the people of the sample Mac."""
+
     name: str
     email: str
     phone: str
@@ -25,6 +27,7 @@ CAST = {
     "sofia": Character("Sofía Álvarez", "sofia@post.example", "+14155550144", "a friend; plans the Kyoto trip"),
     "nora": Character("Nora Hale", "nora@post.example", "+15035550155", "Robin's mother"),
 }
+"""The people of the sample Mac, by first name in lower case. The user is `me`."""
 
 
 class Showing(NamedTuple):

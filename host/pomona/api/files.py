@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """It keeps its mode, or is private if it is new. A link to it stays a link."""
+    """Write a file whole or not at all. It keeps its mode, or is private if it is new. A link to it stays a link."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:

@@ -24,9 +24,11 @@ from pomona.api.standin import ScriptApp
 from pomona.api.tools import Tool
 
 API_VERSION = 1
+"""The newest version that a plugin can name as its `POMONA_API`."""
 
 hookspec = pluggy.HookspecMarker("pomona")
 hookimpl = pluggy.HookimplMarker("pomona")
+"""The decorator that marks a plugin's function as one of the hooks."""
 
 
 @hookspec(firstresult=True)

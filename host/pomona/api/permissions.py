@@ -37,6 +37,7 @@ class Grant:
 
 
 FULL_DISK_ACCESS = Grant("Full Disk Access", "Privacy_AllFiles")
+"""The grant that most of Apple's stores need."""
 
 
 @cache

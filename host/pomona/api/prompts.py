@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Prompt:
+    """A ready-made request that a client can offer its user."""
+
     name: str
     description: str
     template: str

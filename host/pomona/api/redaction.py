@@ -6,6 +6,7 @@ import re
 from urllib.parse import quote, unquote
 
 REDACTED = "[redacted]"
+"""What stands in place of a secret."""
 MAX_URL_CHARS = 8000
 """A `data:` URL or a bookmarklet can be megabytes long."""
 MAX_NESTING = 4

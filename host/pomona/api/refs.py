@@ -6,6 +6,7 @@ from pomona.api.errors import ToolError, quoted
 
 
 def make_ref(surface: str, item_id: str) -> str:
+    """The ref of a surface's item. In a tool, `Context.ref` is shorter."""
     return f"{surface}:{item_id}"
 
 
@@ -18,4 +19,5 @@ def split_ref(ref: str) -> tuple[str, str]:
 
 
 def attachment_ref(item_ref: str, attachment_id: str) -> str:
+    """The ref of one of an item's attachments."""
     return f"{item_ref}#{attachment_id}"

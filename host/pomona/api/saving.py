@@ -23,3 +23,4 @@ def save_attachment(
 
 
 SAVE_ATTACHMENT = Tool(save_attachment, writes=True)
+"""The tool `save_attachment`, for any plugin whose documents have attachments. List it among your tools."""

@@ -12,6 +12,8 @@ from pomona.api.text import fold
 
 @dataclass(frozen=True)
 class Account:
+    """What a container belongs to, such as iCloud, a mail account or a browser's profile."""
+
     id: str
     name: str
     aliases: tuple[str, ...] = ()

@@ -13,6 +13,8 @@ from pomona.api.errors import StoreState, ToolError, UnavailableError
 
 @dataclass(frozen=True)
 class App:
+    """A scriptable app, by the name that the user knows and by its bundle id."""
+
     name: str
     bundle_id: str
 

@@ -47,6 +47,7 @@ def _lower(value: object) -> object:
 Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
 """A list, or one string with commas."""
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+"""A path in the settings, which may begin with `~`."""
 
 
 @dataclass(frozen=True)

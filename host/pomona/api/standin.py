@@ -26,6 +26,8 @@ class ScriptError(Exception):
 
 
 class ScriptObject:
+    """An object of a modelled app, such as a note. `term` is its class in the app's dictionary."""
+
     term: ClassVar[str]
     read_only: ClassVar[tuple[str, ...]] = ()
     writable: ClassVar[tuple[str, ...]] = ()

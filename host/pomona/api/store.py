@@ -21,6 +21,7 @@ MAX_IDLE_CONNECTIONS = 4
 _CUT_SHORT = "the file ends in the middle of a page"
 
 IndexMode = Literal["auto", "ro", "immutable", "off"]
+"""How a store is opened: the values of the setting `index_mode`."""
 Parameters = Sequence[object] | Mapping[str, object]
 T = TypeVar("T")
 

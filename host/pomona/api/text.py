@@ -13,6 +13,7 @@ from pomona.api.errors import ToolError
 SNIPPET_CHARS = 160
 # Bytes track tokens better than characters do: this is about 3,000 tokens of English or 4,000 of Chinese.
 TEXT_PAGE_BYTES = 12_000
+"""The size of a page of `page_text`."""
 SIMILAR_NAME_SCORE = 80
 
 T = TypeVar("T")

@@ -66,13 +66,20 @@ def _one_or_many(value: object) -> object:
 
 # The server's instructions explain these once, since every description is paid for in every conversation.
 QueryText = Annotated[str, Field(max_length=MAX_QUERY_CHARS), AfterValidator(_not_blank)]
+"""What to search for. It must not be blank."""
 Name = Annotated[str, Field(max_length=MAX_NAME_CHARS)]
 """An account, folder, person, title or other short text."""
 Ref = Annotated[str, Field(max_length=MAX_NAME_CHARS), AfterValidator(_not_blank)]
+"""The ref of an item, as a result gave it."""
 Refs = Annotated[list[Ref], Field(min_length=1, max_length=MAX_REFS), BeforeValidator(_one_or_many)]
+"""One ref, or a list of them."""
 Surfaces = Annotated[list[Name], Field(max_length=MAX_REFS), BeforeValidator(_as_list)]
+"""Names of apps: a list, or one string with commas."""
 Date = Annotated[str, Field(max_length=100)]
+"""A date or time as people write it. `Context.dates` and `parse_when` read it."""
 Limit = Annotated[int, Field(ge=1)]
+"""How many items a page may have. Pass it to `Context.paging`."""
 Cursor = Annotated[str, Field(max_length=200)]
+"""The `next_cursor` of the page before. Pass it to `Context.paging` or `page_text`."""
 Body = Annotated[str, Field(max_length=MAX_BODY_CHARS)]
 """Text to write."""

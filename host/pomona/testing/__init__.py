@@ -1,7 +1,21 @@
-"""For testing plugins without a Mac: a home folder, a host in this process, clients, and a contract test."""
+"""For testing plugins without a Mac: sample stores, models of apps, a host in this process, and a contract test."""
 
+from pomona.api import CAST, Character, Demo, ScriptApp, ScriptError, ScriptObject, StoreBuilder
 from pomona.testing.contract import check_plugin
 from pomona.testing.dictionary import terms_not_in
 from pomona.testing.mac import CallFailedError, Client, SampleMac
 
-__all__ = ["CallFailedError", "Client", "SampleMac", "check_plugin", "terms_not_in"]
+__all__ = [
+    "CAST",
+    "CallFailedError",
+    "Character",
+    "Client",
+    "Demo",
+    "SampleMac",
+    "ScriptApp",
+    "ScriptError",
+    "ScriptObject",
+    "StoreBuilder",
+    "check_plugin",
+    "terms_not_in",
+]

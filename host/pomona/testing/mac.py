@@ -28,7 +28,7 @@ from pomona.writing.lane import Finished
 
 
 class CallFailedError(AssertionError):
-    pass
+    """A call failed where the test expected a result, or the other way round."""
 
 
 class Client:
