@@ -21,7 +21,7 @@ import tzlocal
 from pomona.api.demo import Showing
 from pomona.cli import tour
 from pomona.cli.indexing import run_index
-from pomona.cli.output import line, text
+from pomona.cli.output import errors, line, text
 from pomona.cli.plumbing import print_json
 from pomona.relay import link
 from pomona.relay.client import HostClient
@@ -40,7 +40,9 @@ def demo(arguments: Namespace) -> int:
         if root.exists() and (not root.is_dir() or any(root.iterdir())):
             raise HostError(f"{root} is not empty. Give --keep a new folder.")
         with SampleMac(root) as mac:
-            queries = mac.build_demo(datetime.now(tzlocal.get_localzone()))
+            queries = mac.build_demo(
+                datetime.now(tzlocal.get_localzone()), lambda fault: errors.print(text(fault.message))
+            )
             tools = mac.host.tools
             reads = [each for each in mac.showings if not tools[each.tool].tool.writes]
             writes = [each for each in mac.showings if each not in reads]

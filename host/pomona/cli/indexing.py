@@ -48,6 +48,8 @@ def print_counts(report: Mapping[str, Any]) -> None:
         facts = [f"{counts['items']:,} items", f"{counts['embedded']:,} of {counts['chunks']:,} passages embedded"]
         if counts["incomplete_items"]:
             facts.append(f"{counts['incomplete_items']:,} not read in full")
+        if when := counts.get("last_indexed"):
+            facts.append(f"indexed {when[:16].replace('T', ' ')}")
         if counts.get("up_to_date") is False:
             facts.append("changed since")
         line(text(f"{name:<10} ", "bold"), ", ".join(facts))

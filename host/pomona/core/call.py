@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -26,9 +27,11 @@ from pomona.api import (
 )
 from pomona.config.layers import SettingsError
 from pomona.core.call_context import CallContext
+from pomona.core.directory import GuardedDirectory
 from pomona.core.policy import Policy, SurfacePolicy
 from pomona.index.surface import Surface, View
 from pomona.search.caller import Completeness
+from pomona.system.faults import blaming
 from pomona.tools.served import ServedTool, plain
 from pomona.writing.attempt import Attempt
 from pomona.writing.caller import Caller
@@ -38,6 +41,7 @@ if TYPE_CHECKING:
     from pomona.core.host import Host
 
 MAX_CANDIDATES = 10
+INNER_CALL_SECONDS = 15
 
 Progress = Callable[[float, float | None, str | None], None]
 
@@ -86,6 +90,15 @@ class Call:
             return {**shown, **{key: value for key, value in echoes.items() if key not in shown}}
         finally:
             self.echoes = outer
+
+    def run_inside(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+        """`run`, for one tool that calls another. If that is an app's, its fault must not become the caller's."""
+        tool = self.tools.get(name)
+        if tool is None or tool.surface is None or tool.tool.across_apps:
+            return self.run(name, given)
+        inner = copy(self)  # if it is left behind, it must not swap this call's echoes
+        guarded = blaming(tool.surface, but=ToolError)(lambda: inner.run(name, given))
+        return self.host.plugins[tool.surface].watch.call(name, guarded, INNER_CALL_SECONDS)
 
     def _write(self, tool: ServedTool, arguments: dict[str, Any]) -> object:
         attempt = Attempt(self.caller, tool.tool, tool.name, tool.surface or "", arguments)
@@ -235,8 +248,8 @@ class Call:
                 except (UnavailableError, SettingsError):
                     continue
                 if view and view.surface is plugin.fallback and plugin.fallback_directory:
-                    return plugin.fallback_directory, view.scope
-                return plugin.directory, view.scope if view else Scope(())
+                    return GuardedDirectory(plugin.fallback_directory, plugin.watch, self.degrade), view.scope
+                return GuardedDirectory(plugin.directory, plugin.watch, self.degrade), view.scope if view else Scope(())
         return None
 
     def names(self, handles: Collection[str]) -> dict[str, str]:

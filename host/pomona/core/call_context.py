@@ -148,7 +148,7 @@ class CallContext(UndoContext):
             raise ToolError(f"{tool} writes, so only the client can call it.")
         self.state.for_client = False
         try:
-            result = self.state.run(tool, arguments)
+            result = self.state.run_inside(tool, arguments)
         finally:
             self.state.for_client = self.for_client
         if result.get("index") == "incomplete":

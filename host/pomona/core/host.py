@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
@@ -13,7 +14,7 @@ from pomona.api import Mac, UnavailableError, file_stamp
 from pomona.api.scope import Limits
 from pomona.config.layers import FILE_NAME, ConfigFile, CoreSettings, Layers, SettingsError, mac_region
 from pomona.core.activity import Activity
-from pomona.core.plugins import installed, load_plugins
+from pomona.core.plugins import Loader, Plugin, PluginFailure, installed
 from pomona.core.policy import Policy, SurfacePolicy, resolve_policy
 from pomona.core.skill import Skill
 from pomona.index.embedder import Embedder
@@ -70,18 +71,40 @@ class Host:
         self.skill = Skill.read(Path(__file__).parents[1] / "skills" / "pomona")
         own_tools = [ServedTool(tool, None) for tool in HOST_TOOLS]
         taken = {f"skill {self.skill.name}", *(f"tool {tool.name}" for tool in own_tools)}
-        points = installed() if points is None else points
-        self.plugins, self.failures = load_plugins(points, config, environ, self.mac, self.lane, taken)
-        self.tools = {tool.name: tool for tool in own_tools}
-        for plugin in self.plugins.values():
-            for tool in (*plugin.tools, ServedTool(diagnostics_tool(plugin.name), plugin.name)):
-                self.tools[tool.name] = tool
+        self._loader = Loader(config, environ, self.mac, self.lane, taken)
+        self._loader.load(installed() if points is None else points)
+        self.hooks = self._loader.hooks
+        self.tools = self._with_plugins_tools({tool.name: tool for tool in own_tools})
+        self._admitting = threading.Lock()
 
         key = self.settings.qdrant_api_key
         storage = Storage(data_dir / "index", self.settings.vector_store, key.get_secret_value() if key else None)
         self.indexer = Indexer(storage, Embedder(self.settings.model, self.settings.models_folder))
         self.reranker = Reranker(self.settings.rerank_model, self.settings.models_folder)
         self._purged_for: ConfigFile | None = None
+
+    @property
+    def plugins(self) -> dict[str, Plugin]:
+        return self._loader.plugins
+
+    @property
+    def failures(self) -> list[PluginFailure]:
+        return self._loader.failures
+
+    def admit_latecomers(self) -> Hashable:
+        """Take in the plugins that were slow to load. Gives a value that changes when the plugins do."""
+        with self._admitting:
+            if self._loader.settle_latecomers():
+                self.tools = self._with_plugins_tools(self.tools)
+                self._purged_for = None
+            return len(self.plugins), tuple(self.failures)
+
+    def _with_plugins_tools(self, tools: Mapping[str, ServedTool]) -> dict[str, ServedTool]:
+        return dict(tools) | {
+            tool.name: tool
+            for plugin in self.plugins.values()
+            for tool in (*plugin.tools, ServedTool(diagnostics_tool(plugin.name), plugin.name))
+        }
 
     def config(self) -> ConfigFile:
         """The config file as it is now."""

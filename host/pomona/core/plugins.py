@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import re
+import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any
 
-import pluggy
 import structlog
 
-from pomona.api import API_VERSION, App, AppleEvents, Directory, Mac, Probe, Prompt, Settings, Source, hooks
+from pomona.api import App, AppleEvents, Directory, Mac, Probe, Prompt, Settings, Source
 from pomona.config.layers import ConfigFile, Layers, SettingsError
 from pomona.core.skill import Skill
 from pomona.index.surface import Surface
 from pomona.system.faults import describe
+from pomona.system.hooks import GROUP, Hooks
+from pomona.system.watch import Errand, Watch
 from pomona.tools.served import ServedTool
 
-GROUP = "pomona"
-OLDEST_API_VERSION = 1
+LOAD_SECONDS = 8
 _SURFACE_NAME = re.compile(r"[a-z][a-z0-9_]{0,19}")
 
 log = structlog.get_logger()
@@ -42,8 +42,8 @@ class Plugin:
     probes: list[Probe]
     skills: list[Skill]
     prompts: list[Prompt]
-    hook: Any
-    """Pluggy's relay, for the hooks that are not called at load."""
+    watch: Watch
+    """For calls to its directory, probes and tools. Its surfaces have their own."""
 
 
 @dataclass(frozen=True)
@@ -61,86 +61,113 @@ def installed() -> list[EntryPoint]:
     )
 
 
-def load_plugins(
-    points: Iterable[EntryPoint],
-    config: ConfigFile,
-    environ: Mapping[str, str],
-    mac: Mac,
-    events: AppleEvents,
-    taken: set[str],
-) -> tuple[dict[str, Plugin], list[PluginFailure]]:
-    """`taken` holds the names of the host's own tools and skills."""
-    plugins: dict[str, Plugin] = {}
-    failures = []
-    for point in points:
+class Loader:
+    """Loads each plugin under a time limit. One that is slower goes on loading, and joins when it is done."""
+
+    def __init__(
+        self, config: ConfigFile, environ: Mapping[str, str], mac: Mac, events: AppleEvents, taken: set[str]
+    ) -> None:
+        """`taken` holds the names of the host's own tools and skills."""
+        self.hooks = Hooks()
+        # These two are replaced, never changed, so that any thread may go through them.
+        self.plugins: dict[str, Plugin] = {}
+        self.failures: list[PluginFailure] = []
+        self._config, self._environ, self._mac, self._events = config, environ, mac, events
+        self._taken = taken
+        self._late: dict[str, tuple[EntryPoint, Errand[Plugin]]] = {}
+        self._lock = threading.Lock()
+
+    def load(self, points: Iterable[EntryPoint]) -> None:
+        for point in points:
+            if point.name in self.plugins or point.name in self._late:
+                self._fail(point, ValueError(f"the surface {point.name} exists already"))
+                continue
+            watch = Watch(point.name)
+            errand = watch.start("loading", partial(self._load, point, watch), LOAD_SECONDS)
+            errand.wait(None)
+            self._settle(point, errand)
+
+    def settle_latecomers(self) -> bool:
+        """Whether any of the slow ones has now loaded, or failed."""
+        with self._lock:
+            done = [self._late.pop(name) for name, (_, errand) in list(self._late.items()) if errand.returned]
+            for point, errand in done:
+                self.failures = [each for each in self.failures if each != _too_slow(point)]
+                self._settle(point, errand)
+        return bool(done)
+
+    def _settle(self, point: EntryPoint, errand: Errand[Plugin]) -> None:
+        if not errand.returned:
+            log.error("plugin is slow to load", plugin=point.name)
+            self._late[point.name] = (point, errand)
+            self.failures = [*self.failures, _too_slow(point)]
+            return
         try:
-            plugin = _load(point, config, environ, mac, events)
+            plugin = errand.result()
             names = [
-                f"surface {plugin.name}",
                 f"tool apple_{plugin.name}_diagnostics",
                 *(f"tool {tool.name}" for tool in plugin.tools),
                 *(f"skill {skill.name}" for skill in plugin.skills),
                 *(f"prompt {prompt.name}" for prompt in plugin.prompts),
             ]
-            if clashes := [name for name in names if name in taken or names.count(name) > 1]:
+            if clashes := [name for name in names if name in self._taken or names.count(name) > 1]:
                 raise ValueError(f"the {clashes[0]} exists already")
-        except SettingsError as error:
-            hint = f"{error.hint} Then run `pomona stop`."
-            failures.append(PluginFailure(point.name, _origin(point), error.message, hint))
-        except (Exception, SystemExit) as error:
-            log.error("plugin failed to load", plugin=point.name, **describe(error))
-            hint = "Upgrade or remove that package, then run `pomona stop`."
-            failures.append(PluginFailure(point.name, _origin(point), f"{type(error).__name__}: {error}", hint))
+        except BaseException as error:
+            self.hooks.unregister(point.name)
+            self._fail(point, error)
         else:
-            taken.update(names)
-            plugins[plugin.name] = plugin
-    return plugins, failures
+            self._taken.update(names)
+            self.hooks.admit(point.name, point.value)
+            self.plugins = {**self.plugins, plugin.name: plugin}
+
+    def _fail(self, point: EntryPoint, error: BaseException) -> None:
+        if isinstance(error, SettingsError):
+            reason, hint = error.message, f"{error.hint} Then run `pomona stop`."
+        else:
+            log.error("plugin failed to load", plugin=point.name, **describe(error))
+            reason, hint = f"{type(error).__name__}: {error}", "Upgrade or remove that package, then run `pomona stop`."
+        self.failures = [*self.failures, PluginFailure(point.name, _origin(point), reason, hint)]
+
+    def _load(self, point: EntryPoint, watch: Watch) -> Plugin:
+        name, mac = point.name, self._mac
+        if not _SURFACE_NAME.fullmatch(name):
+            raise ValueError("an entry point's name must be up to 20 lower-case letters, digits and underscores")
+        self.hooks.register(name, point.value)
+        ask = partial(self.hooks.ask, name)
+        settings_class = ask("pomona_settings") or Settings
+        settings = Layers(settings_class, name, self._config, self._environ).for_host(settings_class)
+        source = ask("pomona_source", settings=settings, mac=mac)
+        if source is not None and not isinstance(source, Source):
+            raise TypeError("pomona_source must return a pomona.api.Source")
+        fallback = ask("pomona_fallback", settings=settings, mac=mac, events=self._events)
+        reopen = partial(_reopen_source, name, point.value, settings, mac)
+        return Plugin(
+            name=name,
+            origin=_origin(point),
+            settings_class=settings_class,
+            host_settings=settings,
+            surface=None if source is None else Surface(name, source, reopen=reopen),
+            fallback=None if fallback is None else Surface(name, fallback, fallback=True),
+            app=ask("pomona_app"),
+            directory=ask("pomona_directory", source=source),
+            fallback_directory=None if fallback is None else ask("pomona_directory", source=fallback),
+            tools=[ServedTool(tool, name) for tool in ask("pomona_tools") or ()],
+            probes=list(ask("pomona_probes") or ()),
+            skills=[Skill.read(Path(folder)) for folder in ask("pomona_skills") or ()],
+            prompts=list(ask("pomona_prompts") or ()),
+            watch=watch,
+        )
 
 
-def _load(point: EntryPoint, config: ConfigFile, environ: Mapping[str, str], mac: Mac, events: AppleEvents) -> Plugin:
-    if not _SURFACE_NAME.fullmatch(point.name):
-        raise ValueError("an entry point's name must be up to 20 lower-case letters, digits and underscores")
-    hook = _hooks_of(point.name, point.load())
-    settings_class = hook.pomona_settings() or Settings
-    settings = Layers(settings_class, point.name, config, environ).for_host(settings_class)
-    source = hook.pomona_source(settings=settings, mac=mac)
-    if source is not None and not isinstance(source, Source):
-        raise TypeError("pomona_source must return a pomona.api.Source")
-    fallback = hook.pomona_fallback(settings=settings, mac=mac, events=events)
-    reopen = partial(_reopen_source, point.name, point.value, settings, mac)
-    return Plugin(
-        name=point.name,
-        origin=_origin(point),
-        settings_class=settings_class,
-        host_settings=settings,
-        surface=None if source is None else Surface(point.name, source, reopen=reopen),
-        fallback=None if fallback is None else Surface(point.name, fallback, fallback=True),
-        app=hook.pomona_app(),
-        directory=hook.pomona_directory(source=source),
-        fallback_directory=None if fallback is None else hook.pomona_directory(source=fallback),
-        tools=[ServedTool(tool, point.name) for tool in hook.pomona_tools() or ()],
-        probes=list(hook.pomona_probes() or ()),
-        skills=[Skill.read(Path(folder)) for folder in hook.pomona_skills() or ()],
-        prompts=list(hook.pomona_prompts() or ()),
-        hook=hook,
-    )
-
-
-def _hooks_of(name: str, module: object) -> Any:
-    version = getattr(module, "POMONA_API", None)
-    if version not in range(OLDEST_API_VERSION, API_VERSION + 1):
-        raise ValueError(f"it sets POMONA_API to {version!r}, and this Pomona has API version {API_VERSION}")
-    # A manager for each plugin: a failure then has one possible author, and nothing to unregister.
-    manager = pluggy.PluginManager(GROUP)
-    manager.add_hookspecs(hooks)
-    manager.register(module, name)
-    manager.check_pending()
-    return manager.hook
+def _too_slow(point: EntryPoint) -> PluginFailure:
+    hint = "It joins the others once it has loaded. If it never does, upgrade or remove that package."
+    return PluginFailure(point.name, _origin(point), f"It is still loading after {LOAD_SECONDS:g} s.", hint)
 
 
 def _reopen_source(name: str, target: str, settings: Settings, mac: Mac) -> Source:
-    hook = _hooks_of(name, EntryPoint(name, target, GROUP).load())
-    source: Source = hook.pomona_source(settings=settings, mac=mac)
+    hooks = Hooks()
+    hooks.register(name, target)
+    source: Source = hooks.ask(name, "pomona_source", settings=settings, mac=mac)
     return source
 
 

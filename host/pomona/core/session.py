@@ -89,7 +89,7 @@ class Session:
 
     def _current(self) -> tuple[Policy, dict[str, ServedTool]]:
         """An edit of the config file binds clients that are already connected."""
-        stamp = file_stamp(self.host.config_path)
+        stamp = file_stamp(self.host.config_path), self.host.admit_latecomers()
         if self._resolved is None or self._resolved[0] != stamp:
             policy = resolve_policy(self.host, self.environ)
             tools = {name: tool for name, tool in self.host.tools.items() if _offers(policy, tool, self._is_user)}

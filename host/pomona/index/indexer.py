@@ -17,15 +17,18 @@ from pomona.index.embedding import Embedding, embedding_is_owed
 from pomona.index.files import FileReading
 from pomona.index.reader import BATCH_ITEMS
 from pomona.index.storage import Storage
-from pomona.index.surface import View
-from pomona.index.sync import Sync
-from pomona.system.faults import describe
+from pomona.index.surface import View, app_of
+from pomona.index.sync import Sync, indexed_at_key
+from pomona.system.faults import REPORT_IT, PluginFaultError, describe
 from pomona.system.memory import release_memory
 
 RETRY_SECONDS = 5
 LONG_JOB_SECONDS = 2
 SMALL_PASS_ITEMS = 2000
 FILE_WAIT_SECONDS = 0.02
+TURN_SECONDS = 0.1
+"""How long the job waits for a plugin before it gives the others their turn."""
+POLL_SECONDS = 0.02
 # A point costs about 2 KB of memory until its shard is compacted, which takes seconds.
 MAX_LOOSE_POINTS_AT_REST = 20_000
 MAX_LOOSE_POINTS_AT_WORK = 200_000
@@ -41,6 +44,8 @@ class Job:
     ended: float | None = None
     failure: Degraded | None = None
     cancelling: bool = False
+    left_waiting_for: frozenset[str] | None = None
+    """Set while all is done but these surfaces, whose plugins are slow to answer."""
 
 
 class Indexer:
@@ -53,7 +58,9 @@ class Indexer:
         """The running job, or the last."""
         self.failures: dict[str, Degraded] = {}
         """Why a surface's last pass failed."""
+        self._file_failures: dict[str, Degraded] = {}
         self._condition = threading.Condition()
+        self._requests = 0
         self._to_drop: set[str] = set()
         self._queued: dict[str, Sync] = {}
         self._active: dict[str, Sync] = {}
@@ -77,17 +84,36 @@ class Indexer:
         done, total = self.progress(view.name)
         return view.name not in self._finished and total - done <= SMALL_PASS_ITEMS
 
+    def delay(self, surface: str) -> Degraded | None:
+        """Why the surface's pass stands still, if it does."""
+        sync, app = self._active.get(surface), app_of(surface)
+        if not (sync and sync.stalled):
+            return None
+        reason = f"The {app} plugin is still reading its store, so results from it may be missing."
+        return self.failures.get(surface) or Degraded(app, reason, "The other apps are not held up. Try again later.")
+
+    def omissions(self, view: View) -> list[Degraded]:
+        """What the index lacks of a view, though its pass is done, because the plugin failed to give it."""
+        found = []
+        last = self._finished.get(view.name)
+        if last and any(map(view.scope.allows, last.unreadable)):
+            reason = f"The {view.app} plugin failed to read some items, so they are not searched."
+            found.append(Degraded(view.app, reason, REPORT_IT))
+        if failure := self._file_failures.get(view.name):
+            found.append(failure)
+        return found
+
     def gap(self, surface: str) -> Degraded:
         """Why the index is not current for a surface."""
-        if failure := self.failures.get(surface) or (self.job and self.job.failure):
+        if failure := self.failures.get(surface) or (self.job and self.job.failure) or self.delay(surface):
             return failure
-        finished = self._finished.get(surface)
+        finished, app = self._finished.get(surface), app_of(surface)
         if finished and finished.empty_since is not None:
-            reason = f"The {surface} store is suddenly empty. Its index is kept for ten minutes, but not served."
+            reason = f"The {app} store is suddenly empty. Its index is kept for ten minutes, but not served."
             return Degraded("index", reason, "The app may be rebuilding its store. Search again later.")
         done, total = self.progress(surface)
         share = f" ({100 * done // total}% read)" if total else ""
-        reason = f"The index of {surface} is being brought up to date{share}, so results may be missing."
+        reason = f"The index of {app} is being brought up to date{share}, so results may be missing."
         return Degraded("index", reason, "Search again in a moment, or call apple_index to wait for it.")
 
     def request(self, views: Collection[View], *, insist: bool = False) -> list[View]:
@@ -95,13 +121,15 @@ class Indexer:
         self.storage.notice_deletion()
         with self.storage.use() as parts:
             owes_files = parts.catalogue.owing_files((view.name for view in views), 1)
+            for name in [name for name in list(self._file_failures) if not parts.catalogue.owing_files([name], 1)]:
+                self._file_failures.pop(name, None)
             unfinished = bool(owes_files) or embedding_is_owed(parts, self.embedder)
         with self._condition:
             job = self.job
             if job and job.failure and not insist and time.monotonic() - (job.ended or 0) < RETRY_SECONDS:
                 return []
-            new = [view for view in views if not self.is_current(view) and self._enqueue(view)]
-            if new or unfinished:
+            new = [view for view in views if self._needs_pass(view, insist) and self._enqueue(view)]
+            if new or unfinished or self._queued:
                 self._start()
             return new
 
@@ -126,15 +154,19 @@ class Indexer:
     def wait_for_keywords(self, views: Collection[View], timeout: float) -> None:
         def settled(name: str) -> bool:
             sync = self._active.get(name)
-            return name not in self._queued and not (sync and sync.worth_waiting_for)
+            return (name not in self._queued and not (sync and sync.worth_waiting_for)) or bool(sync and sync.stalled)
 
         with self._condition:
             self._condition.wait_for(lambda: all(settled(view.name) for view in views), timeout)
 
-    def wait(self, timeout: float | None) -> bool:
-        """Wait for the job to end. False if it is still running."""
+    def wait(self, timeout: float | None, views: Collection[View] | None = None) -> bool:
+        """Wait for the job to end, or to be done with these views. False if it is not."""
         with self._condition:
-            return self._condition.wait_for(lambda: not self.running, timeout)
+            return self._condition.wait_for(lambda: not self.is_working_on(views), timeout)
+
+    def is_working_on(self, views: Collection[View] | None) -> bool:
+        left = self.job.left_waiting_for if self.job else None
+        return self.running and (views is None or left is None or any(view.name in left for view in views))
 
     def cancel(self, timeout: float | None = None) -> None:
         """Stop after the current batch. What is done stays done."""
@@ -142,6 +174,12 @@ class Indexer:
             if (job := self.job) and self.running:
                 job.cancelling = True
                 self._condition.wait_for(lambda: job.state != "running", timeout)
+
+    def _needs_pass(self, view: View, insist: bool) -> bool:
+        last = self._finished.get(view.name)
+        return not self.is_current(view) or bool(
+            last and last.unreadable and (insist or time.monotonic() > last.retry_at)
+        )
 
     def _covers(self, sync: Sync, view: View) -> bool:
         return (
@@ -162,25 +200,38 @@ class Indexer:
             sync.empty_since = finished.empty_since
             if finished.ceiling == view.ceiling:
                 sync.wanted |= finished.wanted  # or two clients with different scopes would undo each other's record
-        return not (active and (active.total - active.done > BATCH_ITEMS or not active.worth_waiting_for))
+        return not (
+            active and (active.total - active.done > BATCH_ITEMS or not active.worth_waiting_for or active.stalled)
+        )
 
     def _start(self) -> None:
+        self._requests += 1
+        if self.job:
+            self.job.left_waiting_for = None
         if not self.running:
             self.job = Job(self.job.id + 1 if self.job else 1)
             log.info("index job started", job=self.job.id)
             threading.Thread(target=self._run, args=[self.job], name="pomona-index", daemon=True).start()
 
     def _run(self, job: Job) -> None:
-        embedding, files = Embedding(self.storage, self.embedder), FileReading(self.storage)
+        embedding, files = Embedding(self.storage, self.embedder), FileReading(self.storage, self._file_failures)
         try:
             while True:
                 self.storage.require_space()
+                requests = self._requests
                 busy = not job.cancelling and (self._keyword_step() or self._later_step(embedding, files))
                 busy = not job.cancelling and (self._compaction_step(job, at_work=busy) or busy)
+                if job.cancelling:
+                    self._store_last_batches()
                 with self._condition:
-                    if job.cancelling or not (busy or self._queued or self._to_drop):
+                    if job.cancelling or not (busy or self._active or self._queued or self._to_drop):
                         self._end(job, "cancelled" if job.cancelling else "done")
                         return
+                    job.left_waiting_for = None
+                    if not busy and requests == self._requests:
+                        job.left_waiting_for = frozenset(self._active)
+                        self._condition.notify_all()
+                        self._condition.wait(TURN_SECONDS)
         except Exception as error:
             log.error("index job failed", job=job.id, **describe(error))
             if isinstance(error, UnavailableError):
@@ -220,7 +271,16 @@ class Indexer:
         log.info("index job ended", job=job.id, state=state, seconds=round(job.ended - job.started, 2))
         self._condition.notify_all()
 
+    def _store_last_batches(self) -> None:
+        """What the plugins are reading as the job is cancelled is kept, unless they are slow about it."""
+        for sync in list(self._active.values()):
+            while (errand := sync.waiting_for) and not errand.stalled:
+                if errand.wait(POLL_SECONDS):
+                    self._advance(sync)
+                    break
+
     def _keyword_step(self) -> bool:
+        """False if there is nothing to do but wait for plugins that are slow to answer."""
         with self._condition:
             dropping = self._to_drop.pop() if self._to_drop else None
             for name in [name for name in self._queued if name not in self._active and name not in self._to_drop]:
@@ -230,19 +290,37 @@ class Indexer:
             syncs = list(self._active.values())
         if dropping:
             self._drop(dropping)
-        for sync in syncs:
+        ready = [sync for sync in syncs if sync.waiting_for is None or sync.waiting_for.ready]
+        for sync in ready:
             self._advance(sync)
-        return bool(dropping or syncs)
+            if sync.waiting_for and not sync.stalled:
+                sync.waiting_for.wait(TURN_SECONDS)
+        if dropping or ready:
+            return True
+        due = [errand for sync in syncs if (errand := sync.waiting_for) and not errand.stalled]
+        if due:
+            due[0].wait(POLL_SECONDS)
+        return bool(due)
 
     def _advance(self, sync: Sync) -> None:
-        name = sync.surface.name
+        name, more = sync.surface.name, True
         try:
-            more = next(sync.steps, StopIteration) is None
-        except UnavailableError as error:
+            sync.waiting_for = next(sync.steps)
+        except StopIteration:
+            sync.waiting_for, more = None, False
+        except (UnavailableError, AttributeError, TypeError, ValueError) as error:
             if sync.generation != self.storage.generation:  # the index failed, not the store
                 raise
-            self.failures[name] = error.degraded(name)
+            if not isinstance(error, UnavailableError):  # what the source listed were no proper entries
+                log.error("pass failed", surface=name, **describe(error))
+            known = error if isinstance(error, UnavailableError) else PluginFaultError(sync.surface.app, error)
+            self.failures[name], sync.waiting_for = known.degraded(sync.surface.app), None
             self._retire(sync, succeeded=False)
+            return
+        if sync.waiting_for:
+            if sync.stalled:
+                with self._condition:
+                    self._condition.notify_all()
             return
         with self.storage.use() as parts:
             parts.push()
@@ -276,4 +354,5 @@ class Indexer:
             if keys:
                 parts.shards.clear(surface)
                 parts.writer.erase_trigrams()
+            parts.writer.set_meta(indexed_at_key(surface), None)
             parts.writer.erase_traces()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import structlog
 
@@ -11,13 +12,16 @@ from pomona.api import Document, Entry, Selection, Source
 from pomona.index.changes import TRY_AGAIN, revision, revision_suffix
 from pomona.index.filters import Facets
 from pomona.index.prepared import Prepared, prepare, withheld
-from pomona.index.surface import SourceFaultError, Surface
+from pomona.index.surface import Surface
 from pomona.system.child import Child, ChildFailedError
-from pomona.system.faults import describe
+from pomona.system.faults import PluginFaultError, PluginHungError, describe
+from pomona.system.watch import Errand, Steps
 
 BATCH_ITEMS = 250
 LONG_BATCH_ITEMS = 2000
 MIN_ITEMS_FOR_A_CHILD = 4000  # it takes about as long to start as these take to read
+CHILD_SECONDS = 60
+UNREADABLE = "The plugin could not read this item."
 
 FileTexts = Mapping[str, Mapping[str, str]]
 """For an item's id, the texts of its attachments that the catalogue already has."""
@@ -33,18 +37,22 @@ class Reader:
 
     def batches(
         self, entries: Sequence[Entry], file_texts: Callable[[Sequence[Entry]], FileTexts]
-    ) -> Iterator[list[Prepared]]:
+    ) -> Iterator[list[Prepared] | Errand[Any] | None]:
+        """The entries' documents, in order; and between them, what there is to wait for."""
         done = 0
         if self.surface.reopen and len(entries) >= MIN_ITEMS_FOR_A_CHILD:
             try:
-                for batch in self._from_child(entries, file_texts):
-                    done += len(batch)
-                    yield batch
+                for step in self._from_child(entries, file_texts):
+                    done += len(step) if isinstance(step, list) else 0
+                    yield step
             except ChildFailedError as error:  # reading on here gives the real error, if it was the store's
                 log.warning("reader failed", surface=self.surface.name, error=str(error))
         for start in range(done, len(entries), BATCH_ITEMS):
             part = entries[start : start + BATCH_ITEMS]
-            yield self.read(part, file_texts(part))
+            yield (yield from self.read_in_steps(part, file_texts(part)))
+
+    def read_in_steps(self, entries: Sequence[Entry], file_texts: FileTexts) -> Steps[list[Prepared]]:
+        return self.surface.read_for_index(lambda: self.read(entries, file_texts))
 
     def read(self, entries: Sequence[Entry], file_texts: FileTexts) -> list[Prepared]:
         name, suffix = self.surface.name, revision_suffix(self.ceiling)
@@ -71,14 +79,16 @@ class Reader:
 
     def _from_child(
         self, entries: Sequence[Entry], file_texts: Callable[[Sequence[Entry]], FileTexts]
-    ) -> Iterator[list[Prepared]]:
+    ) -> Iterator[list[Prepared] | Errand[Any] | None]:
         with Child() as child:
-            child.start(_open_in_child, self.surface.name, self.surface.reopen, self.ceiling, self.facets.salt)
+            child.start(_open_in_child, self.surface.app, self.surface.reopen, self.ceiling, self.facets.salt)
             done = 0
-            while done < len(entries) and not child.finished(0):
+            while not child.finished(0):
                 part = entries[done : done + BATCH_ITEMS]
+                if not part:
+                    return
                 done += len(part)
-                yield self.read(part, file_texts(part))
+                yield (yield from self.read_in_steps(part, file_texts(part)))
             child.result()
             last = None
             for start in range(done, len(entries), LONG_BATCH_ITEMS):
@@ -86,22 +96,30 @@ class Reader:
                 child.start(_read_in_child, part, file_texts(part))
                 if last:
                     yield last
-                last = child.result()
+                last = yield from self._result_of(child)
             if last:
                 yield last
+
+    def _result_of(self, child: Child) -> Steps[list[Prepared]]:
+        try:
+            yield from self.surface.watch.start("its child", lambda: child.finished(None), CHILD_SECONDS).awaited()
+        except PluginHungError as error:
+            raise ChildFailedError("a hang") from error
+        batch: list[Prepared] = child.result()
+        return batch
 
     def _documents(self, entries: Sequence[Entry]) -> Mapping[str, Document | None]:
         """None for an item that breaks its plugin, which costs only itself."""
         try:
-            return self.surface.documents([entry.id for entry in entries])
-        except SourceFaultError:
+            return self.surface.documents_unwatched([entry.id for entry in entries])
+        except PluginFaultError:
             if len(entries) == 1:
                 return {entries[0].id: None}
             middle = len(entries) // 2
             return {**self._documents(entries[:middle]), **self._documents(entries[middle:])}
 
     def _unreadable(self, entry: Entry) -> Prepared:
-        document = Document(id=entry.id, containers=entry.containers, problem="The plugin could not read this item.")
+        document = Document(id=entry.id, containers=entry.containers, problem=UNREADABLE)
         return prepare(self.surface.name, self.facets, document, TRY_AGAIN, {})
 
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-import structlog
+from typing import Any, TypeVar
 
 from pomona.api import (
     Attachment,
@@ -27,9 +26,25 @@ from pomona.api import (
     split_ref,
 )
 from pomona.api.scope import Limits
-from pomona.system.faults import describe, translated
+from pomona.system.faults import PluginHungError, blaming
+from pomona.system.watch import Errand, Steps, Watch, excused
 
-log = structlog.get_logger()
+# For a client that is waiting. A locked store takes two seconds to say so.
+ANSWER_SECONDS = 5
+SLOW_ANSWER_SECONDS = 15
+# For the index job, which does other work meanwhile.
+LISTING_SECONDS = 60
+BATCH_SECONDS = 30
+
+_FALLBACK = " (through Apple Events)"
+_LISTING = "entries() for the index"
+
+T = TypeVar("T")
+
+
+def app_of(index_name: str) -> str:
+    """The name to show for what the index files under `index_name`."""
+    return index_name.removesuffix(_FALLBACK)
 
 
 @dataclass(frozen=True)
@@ -46,7 +61,12 @@ class View:
 
     @property
     def name(self) -> str:
+        """The index's name for it. Results show `app`."""
         return self.surface.name
+
+    @property
+    def app(self) -> str:
+        return self.surface.app
 
     def document(self, ref: str, item_id: str) -> Document:
         """An item as the store has it now, if the client may see it."""
@@ -73,88 +93,124 @@ class View:
         return attachment, content
 
 
+@dataclass(frozen=True)
+class _Look:
+    """What a source said of itself at one stamp."""
+
+    stamp: Hashable
+    containers: list[Container]
+    gaps: list[UnavailableError]
+    scopes: dict[tuple[Limits, ...], Scope]
+
+
 class Surface:
-    """Whatever the source raises leaves here as `UnavailableError`, so that other surfaces go on."""
+    """However the source fails, and if it hangs, that leaves here as `UnavailableError`, so that others go on."""
 
     def __init__(
         self, name: str, source: Source, *, fallback: bool = False, reopen: Callable[[], Source] | None = None
     ) -> None:
         self.app = name
         """The plugin's name, as refs and hits have it."""
-        self.name = f"{name} (through Apple Events)" if fallback else name
+        self.name = name + _FALLBACK if fallback else name
         """What the index files it under. A fallback has other ids, and must not displace the store's items."""
         self.source = source
         self.reopen = reopen
         """Makes the same source in another process."""
         self.denied = False
         """Whether the last look at the store was refused."""
-        self.gaps: list[UnavailableError] = []
-        """Why parts of the source could not be read at the last look."""
+        self.watch = Watch(name)
         self._lock = threading.Lock()
-        self._stamp: Hashable = object()
-        self._containers: list[Container] = []
-        self._scopes: dict[tuple[Limits, ...], Scope] = {}
+        self._look = _Look(object(), [], [], {})
+        self._for_index: Errand[Any] | None = None
+
+    @property
+    def gaps(self) -> list[UnavailableError]:
+        """Why parts of the source could not be read at the last look."""
+        return self._look.gaps
 
     def view(self, ceiling: Limits, narrowing: Limits) -> View:
         stamp, scope = self.scope(ceiling, narrowing)
         return View(self, stamp, scope, ceiling, narrowing)
 
     def scope(self, *limits: Limits) -> tuple[Hashable, Scope]:
-        with self._lock, self._guard():
-            stamp = self.source.stamp()
-            if stamp != self._stamp:
-                self._containers = list(self.source.containers())
-                self.gaps = list(self.source.gaps())
-                self._scopes = {}
-                self._stamp = stamp
-            if limits not in self._scopes:
-                noun, nested = self.source.container_noun, self.source.nested
-                self._scopes[limits] = Scope(
-                    self._containers, limits, noun=noun, nested=nested, partial=bool(self.gaps)
-                )
-            self.denied = False
-            return stamp, self._scopes[limits]
+        # The caller holds the lock, so that a source which hangs does not take it along.
+        with excused():
+            self._lock.acquire()
+        try:
+            return self._call("stamp(), containers() or gaps()", lambda: self._scope(limits), ANSWER_SECONDS)
+        finally:
+            self._lock.release()
 
     def entries(self) -> list[Entry]:
-        with self._guard():
-            return list(self.source.entries())
-
-    def newest(self, count: int) -> list[Entry]:
-        with self._guard():
-            return list(self.source.newest(count))
+        if self.watch.is_hung(_LISTING):
+            raise PluginHungError(self.app, _LISTING)
+        return self._call("entries()", lambda: list(self.source.entries()), SLOW_ANSWER_SECONDS)
 
     def documents(self, ids: Sequence[str]) -> dict[str, Document]:
+        return self._call("documents()", lambda: self.documents_unwatched(ids), ANSWER_SECONDS)
+
+    def documents_unwatched(self, ids: Sequence[str]) -> dict[str, Document]:
+        """For a caller that is under a time limit already."""
         with self._guard():
             return {document.id: document for document in self.source.documents(ids)}
 
     def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
-        with self._guard():
-            return self.source.attachment(item_id, attachment_id)
+        return self._call("attachment()", lambda: self.source.attachment(item_id, attachment_id), SLOW_ANSWER_SECONDS)
 
     def occurrences(self, dates: DateRange) -> dict[str, Occurrence] | None:
-        with self._guard():
+        def ask() -> dict[str, Occurrence] | None:
             found = self.source.occurrences(dates)
             return None if found is None else dict(found)
+
+        return self._call("occurrences()", ask, ANSWER_SECONDS)
+
+    def fingerprints(self) -> list[str]:
+        return self._call("stores()", lambda: [each.fingerprint() for each in self.source.stores()], ANSWER_SECONDS)
+
+    def scopes_for_index(self, limits: Sequence[tuple[Limits, ...]]) -> Steps[list[tuple[Hashable, Scope]]]:
+        return self._in_steps("its scope for the index", lambda: [self.scope(*each) for each in limits], BATCH_SECONDS)
+
+    def entries_for_index(self) -> Steps[list[Entry]]:
+        return self._in_steps(_LISTING, lambda: list(self.source.entries()), LISTING_SECONDS)
+
+    def newest_for_index(self, count: int) -> Steps[list[Entry]]:
+        return self._in_steps("newest()", lambda: list(self.source.newest(count)), BATCH_SECONDS)
+
+    def read_for_index(self, read: Callable[[], T]) -> Steps[T]:
+        return self._in_steps("documents() for the index", read, BATCH_SECONDS)
+
+    def _scope(self, limits: tuple[Limits, ...]) -> tuple[Hashable, Scope]:
+        source, look = self.source, self._look
+        if (stamp := source.stamp()) != look.stamp:
+            look = self._look = _Look(stamp, list(source.containers()), list(source.gaps()), {})
+        if limits not in look.scopes:
+            look.scopes[limits] = Scope(
+                look.containers, limits, noun=source.container_noun, nested=source.nested, partial=bool(look.gaps)
+            )
+        self.denied = False
+        return stamp, look.scopes[limits]
+
+    def _call(self, what: str, function: Callable[[], T], limit: float) -> T:
+        return self.watch.call(what, self._guard()(function), limit)
+
+    def _in_steps(self, what: str, function: Callable[[], T], limit: float) -> Steps[T]:
+        """One at a time: a pass that was cancelled may have left its call running."""
+        if earlier := self._for_index:
+            with suppress(UnavailableError):
+                yield from earlier.awaited()
+        self._for_index = None
+        self._for_index = errand = self.watch.start(what, self._guard()(function), limit, elastic=True)
+        try:
+            return (yield from errand.awaited())
+        finally:
+            if errand.ready:
+                self._for_index = None
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
         try:
-            yield
-        except Exception as error:
-            known = translated(error)
-            if isinstance(known, UnavailableError):
-                self.denied = known.state is StoreState.DENIED
-                raise known from known.__cause__
-            log.error("source failed", surface=self.name, **describe(error))
-            raise SourceFaultError(self.name, error) from error
-
-
-class SourceFaultError(UnavailableError):
-    """The plugin raised something unforeseen: a fault of its own, or of one item, but not of the store."""
-
-    def __init__(self, surface: str, error: Exception) -> None:
-        super().__init__(
-            StoreState.UNKNOWN_SCHEMA,
-            f"The {surface} plugin failed: {type(error).__name__}: {str(error)[:200]}",
-            "The other apps still work. Report this to the plugin's authors, with the output of `pomona doctor`.",
-        )
+            with blaming(self.app):
+                yield
+        except UnavailableError as error:
+            self.denied = error.state is StoreState.DENIED
+            raise

@@ -4,22 +4,31 @@ from __future__ import annotations
 
 import hashlib
 import time
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import astuple
+from typing import Any
 
-from pomona.api import Entry, Selection
+from pomona.api import Entry, Scope, Selection
 from pomona.api.scope import Limits
 from pomona.index.changes import TRY_AGAIN, Changes, Listing, compare
 from pomona.index.filters import Filter
-from pomona.index.reader import BATCH_ITEMS, FileTexts, Reader
+from pomona.index.reader import BATCH_ITEMS, UNREADABLE, FileTexts, Reader
 from pomona.index.storage import Storage
 from pomona.index.surface import Surface
+from pomona.system.watch import Errand, Steps
 
 # A store that an app is rebuilding looks empty for a while. Hours of embedding must not go with it.
 EMPTY_STORE_GRACE_SECONDS = 600
 MIN_ITEMS_WORTH_KEEPING = 25
 SLOW_LISTING_SECONDS = 0.4
 NEWEST_ITEMS = 100
+RETRY_SECONDS = 5
+REST_PER_SECOND_OF_WORK = 20
+
+
+def indexed_at_key(surface: str) -> str:
+    """Where the catalogue's `meta` has the time at which the surface's last whole pass ended."""
+    return f"time of {surface}"
 
 
 class Sync:
@@ -38,6 +47,12 @@ class Sync:
         """A later pass has begun to change the catalogue."""
         self.worth_waiting_for = True
         """False once all that a search can hope for within its patience is done."""
+        self.waiting_for: Errand[Any] | None = None
+        """The call to the plugin without which the next step cannot be taken."""
+        self.unreadable: set[tuple[str, ...]] = set()
+        """The containers of the items that broke the plugin."""
+        self.retry_at = 0.0
+        """When those are worth another pass, though the store has not changed."""
         self._slow = False
         self._listing: Listing | None = None
         self._storage = storage
@@ -48,22 +63,28 @@ class Sync:
         self._slow = earlier._slow
         earlier.superseded = True
 
-    def _run(self) -> Generator[None]:
-        name = self.surface.name
-        self.stamp, ceiling = self.surface.scope(self.ceiling)
-        wanted = frozenset(self.surface.scope(self.ceiling, limits)[1].visible for limits in self.wanted)
+    @property
+    def stalled(self) -> bool:
+        errand = self.waiting_for
+        return errand is not None and errand.stalled
+
+    def _run(self) -> Steps[None]:
+        name, begun = self.surface.name, time.monotonic()
+        limits = [(self.ceiling,), (), *((self.ceiling, each) for each in self.wanted)]
+        (self.stamp, ceiling), (_, whole), *narrowed = yield from self.surface.scopes_for_index(limits)
+        wanted = frozenset(scope.visible for _, scope in narrowed)
         with self._storage.use() as parts:
             had_items = name in parts.catalogue.totals()
             reader = Reader(self.surface, ceiling.visible, parts.catalogue.facets)
         if self._slow:
-            self._read_newest(reader, wanted)
-            yield
+            yield from self._read_newest(reader, wanted)
+            yield None
             self.worth_waiting_for = False
-            yield
+            yield None
         started = time.monotonic()
-        changes = self._find_changes(ceiling.visible, wanted)
+        changes = self._find_changes((yield from self.surface.entries_for_index()), ceiling.visible, wanted)
         self._slow = time.monotonic() - started > SLOW_LISTING_SECONDS
-        if changes.removed and (out_of_reach := self._out_of_reach()):
+        if changes.removed and (out_of_reach := self._out_of_reach(whole, ceiling)):
             changes.removed = [key for key in changes.removed if key not in out_of_reach]
         to_read = changes.changed + changes.added
         self.total = len(to_read) + len(changes.removed)
@@ -72,14 +93,24 @@ class Sync:
             with self._storage.use() as parts:
                 parts.writer.remove(name, keys)
             self.done += len(keys)
-            yield
+            yield None
         for batch in reader.batches(to_read, self._file_texts if changes.changed else lambda _: {}):
+            if not isinstance(batch, list):
+                yield batch
+                continue
+            for position, each in enumerate(batch, self.done - len(changes.removed)):
+                if each.problem == UNREADABLE:
+                    self.unreadable.add(tuple(to_read[position].containers))
             with self._storage.use() as parts:
                 parts.writer.put(name, batch)
             if self._listing:
                 self._listing.try_again.update(each.key for each in batch if each.revision == TRY_AGAIN)
             self.done += len(batch)
-            yield
+            yield None
+        self.retry_at = time.monotonic() + max(RETRY_SECONDS, REST_PER_SECOND_OF_WORK * (time.monotonic() - begun))
+        if self.empty_since is None:
+            with self._storage.use() as parts:
+                parts.writer.set_meta(indexed_at_key(name), time.time())
         if self._settle_exclusions(had_items) or changes.removed or changes.changed or self.total > BATCH_ITEMS:
             with self._storage.use() as parts:
                 parts.writer.erase_traces()
@@ -96,19 +127,21 @@ class Sync:
             parts.writer.set_meta(key, digest)
         return erasing
 
-    def _read_newest(self, reader: Reader, wanted: Collection[Selection]) -> None:
-        name, entries = self.surface.name, self.surface.newest(NEWEST_ITEMS)
+    def _read_newest(self, reader: Reader, wanted: Collection[Selection]) -> Steps[None]:
+        name = self.surface.name
+        entries = yield from self.surface.newest_for_index(NEWEST_ITEMS)
         with self._storage.use() as parts:
             where = Filter(name, items=parts.catalogue.item_ids(name, (entry.id for entry in entries)))
             added = compare(entries, parts.catalogue.revisions(where), reader.ceiling, wanted).added
-        batch = [each._replace(revision=TRY_AGAIN) for each in reader.read(added, {})]
+        read = yield from reader.read_in_steps(added, {})
+        batch = [each._replace(revision=TRY_AGAIN) for each in read]
         if self._listing:
             self._listing.try_again.update(each.key for each in batch)
         with self._storage.use() as parts:
             parts.writer.put(name, batch)
 
-    def _find_changes(self, ceiling: Selection, wanted: frozenset[Selection]) -> Changes:
-        name, entries = self.surface.name, self.surface.entries()
+    def _find_changes(self, entries: list[Entry], ceiling: Selection, wanted: frozenset[Selection]) -> Changes:
+        name = self.surface.name
         earlier, listing = self._listing, Listing(entries, (self.generation, ceiling, wanted))
         self._listing = None
         with self._storage.use() as parts:
@@ -127,13 +160,13 @@ class Sync:
         self._listing = listing
         return compare(entries, indexed, ceiling, wanted)
 
-    def _out_of_reach(self) -> Collection[str]:
+    def _out_of_reach(self, whole: Scope, configured: Scope) -> Collection[str]:
         """The items of stores that cannot be read now. They keep their place, and no scope shows them meanwhile."""
         name, ceiling = self.surface.name, self.ceiling
-        readable = self.surface.scope()[1].containers
+        readable = whole.containers
         if not self.surface.gaps or not readable:
             return ()
-        if ceiling.accounts or ceiling.folders or self.surface.scope(ceiling)[1].unmatched:
+        if ceiling.accounts or ceiling.folders or configured.unmatched:
             return ()  # the config file may exclude them
         elsewhere = Selection(exclude=frozenset(readable), exclude_people=ceiling.exclude_people)
         with self._storage.use() as parts:

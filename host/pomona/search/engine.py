@@ -14,6 +14,7 @@ from pomona.api import (
     Hit,
     Query,
     ToolError,
+    UnavailableError,
     attachment_ref,
     excerpt,
     fold,
@@ -27,7 +28,6 @@ from pomona.index.embedding import embedded_share
 from pomona.index.filters import Filter
 from pomona.index.items import Item
 from pomona.index.storage import Parts
-from pomona.index.surface import SourceFaultError
 from pomona.search.caller import Caller
 from pomona.search.keywords import weigh
 from pomona.search.literal import containing, with_phrases
@@ -60,7 +60,7 @@ class Search:
         self._indexer = call.indexer
         self._person = call.person(query.person) if query.person else None
         views, all_readable = call.views(query.surfaces)
-        found = targets(views, query, self._label, all_readable=all_readable)
+        found = targets(views, query, self._label, call.degrade, all_readable=all_readable)
         self.targets = {target.view.name: target for target in found}
         self._literal = fold(query.literal)
         if query.literal and not self._literal:
@@ -191,7 +191,8 @@ class Search:
             return True
         try:
             live = target.view.surface.documents([item.key]).get(item.key)
-        except SourceFaultError:
+        except UnavailableError as error:
+            self._call.degrade(error.degraded(target.view.app))
             return False
         if live is None or not target.selection.allows(live.containers, (each.handle for each in live.people)):
             return False
@@ -278,6 +279,7 @@ class Search:
     def report_completeness(self, parts: Parts, *, by_meaning: bool, model_missing: bool = False) -> None:
         indexer, embedder = self._indexer, self._indexer.embedder
         gaps = [indexer.gap(name) for name in sorted(self._behind)]
+        gaps += [omission for target in self.targets.values() for omission in indexer.omissions(target.view)]
         embedded, chunks = embedded_share(parts, embedder.name, list(self.targets))
         percent = 100 * embedded // chunks if chunks else 100
         if by_meaning and embedder.enabled and chunks and (embedded < chunks or model_missing):

@@ -5,7 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from pomona.api import Container, DateRange, Occurrence, Person, Query, Scope, Selection, UnknownNameError, fold
+from pomona.api import (
+    Container,
+    DateRange,
+    Degraded,
+    Occurrence,
+    Person,
+    Query,
+    Scope,
+    Selection,
+    UnavailableError,
+    UnknownNameError,
+    fold,
+)
 from pomona.index.catalogue import Catalogue
 from pomona.index.filters import Filter
 from pomona.index.items import Item
@@ -42,7 +54,12 @@ class Target:
 
 
 def targets(
-    views: Sequence[View], query: Query, label: Callable[[Container], str], *, all_readable: bool
+    views: Sequence[View],
+    query: Query,
+    label: Callable[[Container], str],
+    degrade: Callable[[Degraded], None],
+    *,
+    all_readable: bool,
 ) -> list[Target]:
     """An account or folder need only exist in one of the surfaces. The others then have nothing to give."""
     found = []
@@ -50,10 +67,12 @@ def targets(
     for view in views:
         try:
             selection = _select(view.scope, query, label)
+            found.append(Target(view, selection, view.surface.occurrences(query.dates) if query.dates else None))
         except UnknownNameError as error:
             unknown.append(error)
-        else:
-            found.append(Target(view, selection, view.surface.occurrences(query.dates) if query.dates else None))
+        except UnavailableError as error:
+            degrade(error.degraded(view.app))
+            all_readable = False
     if unknown and not found and all_readable:
         if len(unknown) == 1:
             raise unknown[0]

@@ -16,15 +16,18 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from pomona.api import Demo
+from pomona.api import Demo, ToolError
 from pomona.api.demo import Showing
 from pomona.core.host import Host
-from pomona.core.plugins import GROUP, installed
+from pomona.core.plugins import installed
 from pomona.core.session import Outcome, Session
 from pomona.relay.location import make_private
+from pomona.system.hooks import GROUP
 from pomona.testing import osascript
 from pomona.testing.osascript.control import AppControl
 from pomona.writing.lane import Finished
+
+DEMO_SECONDS = 60
 
 
 class CallFailedError(AssertionError):
@@ -140,7 +143,7 @@ class SampleMac:
         return path
 
     def _run_script(self, source: str, request: bytes, timeout: float) -> Finished:
-        models = [model for plugin in self.host.plugins.values() if (model := plugin.hook.pomona_stand_in())]
+        models = osascript.models_of(self.host.hooks)
         self._acting_as_app.now = True
         try:
             return Finished(0, osascript.run(source, request, self.home, models, timeout).encode(), b"")
@@ -168,11 +171,19 @@ class SampleMac:
             self._host.close()
         self._host = None
 
-    def build_demo(self, now: datetime | None = None) -> list[str]:
-        """Write every plugin's sample store. Returns the searches that they suggest."""
+    def build_demo(self, now: datetime | None = None, on_fault: Callable[[ToolError], None] | None = None) -> list[str]:
+        """Write every plugin's sample store. Returns the searches that they suggest.
+
+        A plugin's failure is raised, unless there is an `on_fault` to hand it to.
+        """
         demo = Demo(self.home, now or datetime.now(UTC))
         self.showings = demo.showings
-        return [query for plugin in self.host.plugins.values() for query in plugin.hook.pomona_demo(demo=demo) or ()]
+        searches, faults = self.host.hooks.collect("pomona_demo", seconds=DEMO_SECONDS, demo=demo)
+        for fault in faults:
+            if on_fault is None:
+                raise fault
+            on_fault(fault)
+        return [query for queries in searches.values() for query in queries]
 
     @contextmanager
     def denied(self, path: Path) -> Iterator[None]:

@@ -6,6 +6,7 @@ import os
 import platform
 import sqlite3
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,8 +15,10 @@ from pomona.api import API_VERSION, AppleEventError, Context, Finding, Probe, To
 from pomona.api.permissions import responsible_program
 from pomona.core.call import Call
 from pomona.core.call_context import CallContext
-from pomona.system.faults import translated
+from pomona.system.faults import PluginError, translated
 from pomona.writing.failures import NOT_YET_ASKED, REFUSED, automation_hint
+
+PROBE_SECONDS = 15
 
 
 def diagnostics(ctx: CallContext, report: bool = False) -> dict[str, object]:
@@ -90,10 +93,11 @@ def _shareable(call: Call) -> dict[str, object]:
             {key: value for key, value in probe.items() if key in ("name", "state") or isinstance(value, int | float)}
             for probe in _examine(call, name)["probes"]
         ]
-        plugin, schemas = call.host.plugins[name], []
+        plugin = call.host.plugins[name]
+        schemas: list[str] = []
         milliseconds = round((time.perf_counter() - started) * 1000)
-        with suppress(ToolError, OSError):  # the probes say why
-            schemas = [each.fingerprint() for each in plugin.surface.source.stores()] if plugin.surface else []
+        with suppress(ToolError):  # the probes say why
+            schemas = plugin.surface.fingerprints() if plugin.surface else []
         surfaces[name] = {"plugin": plugin.origin, "probes": probes, "schemas": schemas, "ms": milliseconds}
     return {
         "pomona": __version__,
@@ -114,14 +118,19 @@ def _examine(call: Call, surface: str) -> dict[str, Any]:
     plugin = call.host.plugins[surface]
     ctx = CallContext(call, surface)
     call.may_fall_back = False  # a probe reports on the store, and sends no event
-    probes = [_run(probe, ctx) for probe in plugin.probes or ([store] if plugin.surface else [])]
+    own = plugin.probes or ([store] if plugin.surface else [])
+    probes = [_run(probe, ctx, f"probe {number}") for number, probe in enumerate(own, 1)]
     state = probes[0]["state"] if probes else None
     if plugin.app:
-        probes.append(_run(automation, ctx))
-    failed = [probe for probe in probes if not probe["ok"]]
-    unmatched = ctx.scope.unmatched if plugin.surface and probes[0]["ok"] else []
+        probes.append(_run(automation, ctx, "the check of Automation"))
+    unmatched: Sequence[str] = ()
+    if plugin.surface and probes[0]["ok"]:
+        try:
+            unmatched = ctx.scope.unmatched
+        except ToolError:  # the plugin's own probe does not go through its source
+            probes.append(_run(store, ctx, "the check of its source"))
     return {
-        "ok": not failed,
+        "ok": all(probe["ok"] for probe in probes),
         "state": state,
         "plugin": plugin.origin,
         "tools": sum(tool.surface == surface for tool in call.tools.values()),
@@ -132,27 +141,21 @@ def _examine(call: Call, surface: str) -> dict[str, Any]:
     }
 
 
-def _run(probe: Probe, ctx: CallContext) -> dict[str, Any]:
+def _run(probe: Probe, ctx: CallContext, what: str) -> dict[str, Any]:
     name = getattr(probe, "__name__", "probe")
     try:
-        found = probe(ctx)
-    except Exception as error:
+        found = ctx.state.host.plugins[ctx.surface].watch.call(what, lambda: probe(ctx), PROBE_SECONDS)
+        report = {"name": name, "ok": found.ok, "state": found.state, "detail": found.detail, "hint": found.hint}
+        return {**report, **found.facts}
+    except BaseException as error:
         known = translated(error)
         report = {"name": name, "ok": False, "state": "error", "detail": f"{type(error).__name__}: {error}"}
         if known:
             report |= {"detail": known.message, "hint": known.hint}
-        if isinstance(known, UnavailableError):
+        if isinstance(known, UnavailableError) and not isinstance(known, PluginError):
             report |= {
                 "state": known.state,
                 "settings_pane": known.pane,
                 "grant_to": known.pane and responsible_program(),
             }
         return report
-    return {
-        "name": name,
-        "ok": found.ok,
-        "state": found.state,
-        "detail": found.detail,
-        "hint": found.hint,
-        **found.facts,
-    }

@@ -5,16 +5,18 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from pomona.api import Surfaces
+from pomona.api import Surfaces, UnavailableError, from_unix_time
 from pomona.core.call import Call
 from pomona.core.call_context import CallContext
 from pomona.index.changes import compare
 from pomona.index.embedding import embedded_share
 from pomona.index.surface import View
+from pomona.index.sync import indexed_at_key
+from pomona.system.faults import blaming
 
 # Claude Desktop gives up on a call after about a minute.
 DEFAULT_WAIT_SECONDS = 20
@@ -44,13 +46,13 @@ def index(
         else:
             indexer.drop([name for app in chosen for name in call.host.index_names(app)])
         if action == "purge":
-            return {"state": "purged" if indexer.wait(deadline - time.monotonic()) else "running"}
+            return {"state": "purged" if indexer.wait(deadline - time.monotonic(), ()) else "running"}
     if not views:
         return {"state": "failed"}
     indexer.embedder.retry()
     indexer.request(views, insist=True)
     reported = 0.0
-    while not indexer.wait(min(PROGRESS_SECONDS, deadline - time.monotonic())) and time.monotonic() < deadline:
+    while not indexer.wait(min(PROGRESS_SECONDS, deadline - time.monotonic()), views) and time.monotonic() < deadline:
         percent, message = _progress(call, views)
         if percent > reported:  # the protocol wants progress to rise
             ctx.progress(reported := percent, 100, message)
@@ -64,22 +66,22 @@ def check_changes(ctx: CallContext, surfaces: Surfaces | None = None) -> dict[st
     """How many items were added, changed or removed since they were indexed. Starts nothing."""
     call = ctx.state
     views, _ = call.views(surfaces or ())
-    counts = {view.name: _changes(call, view) for view in views}
+    counts = {view.app: changes for view in views if (changes := _changes(call, view))}
     return {"changed": any(any(each.values()) for each in counts.values()), "surfaces": counts}
 
 
 def index_health(ctx: CallContext) -> dict[str, object]:
-    """How complete the search index is for each app, and the state of its job and model. Starts nothing."""
+    """How complete the search index is for each app and when it was last updated, and the state of its job and model.
+    Starts nothing."""
     call, indexer = ctx.state, ctx.state.host.indexer
-    views, _ = call.views()
-    surfaces = {
-        view.name: {**_census(call, view), "up_to_date": not any(_changes(call, view).values())} for view in views
-    }
+    views, all_readable = call.views()
+    surfaces = {view.app: _health(call, view) for view in views}
     _report_failures(call, views)
+    whole = all_readable and not call.policy.failures and not any(map(indexer.omissions, views))
     job, embedder = indexer.job, indexer.embedder
     embedded = not embedder.enabled or all(each["embedded"] == each["chunks"] for each in surfaces.values())
     return {
-        "complete": bool(views) and embedded and all(each["up_to_date"] for each in surfaces.values()),
+        "complete": whole and embedded and all(each["up_to_date"] for each in surfaces.values()),
         "surfaces": surfaces,
         "job": job and {"id": job.id, "state": job.state},
         "model": {"name": embedder.name, "state": embedder.state},
@@ -89,7 +91,18 @@ def index_health(ctx: CallContext) -> dict[str, object]:
     }
 
 
-def _changes(call: Call, view: View) -> dict[str, int]:
+def _health(call: Call, view: View) -> dict[str, Any]:
+    storage, last_indexed = call.host.indexer.storage, None
+    if storage.exists:
+        with storage.use() as parts:
+            last_indexed = from_unix_time(parts.catalogue.meta(indexed_at_key(view.name)))
+    changes = None if call.host.indexer.delay(view.name) else _changes(call, view)
+    up_to_date = changes is not None and not any(changes.values())
+    return {**_census(call, view), "up_to_date": up_to_date, "last_indexed": last_indexed}
+
+
+def _changes(call: Call, view: View) -> dict[str, int] | None:
+    """None if the store cannot be listed, which `degraded` then says."""
     indexer = call.host.indexer
     if indexer.is_current(view):
         return {"added": 0, "changed": 0, "removed": 0}
@@ -98,8 +111,14 @@ def _changes(call: Call, view: View) -> dict[str, int]:
         with indexer.storage.use() as parts:
             in_containers = replace(view.scope.visible, exclude_people=frozenset())  # as entries are judged
             indexed = parts.catalogue.revisions(parts.catalogue.facets.selecting(view.name, in_containers))
-    entries = [entry for entry in view.surface.entries() if view.scope.allows(entry.containers)]
-    changes = compare(entries, indexed, view.surface.scope(view.ceiling)[1].visible, [view.scope.visible])
+    try:
+        listed, ceiling = view.surface.entries(), view.surface.scope(view.ceiling)[1]
+        with blaming(view.app):
+            entries = [entry for entry in listed if view.scope.allows(entry.containers)]
+            changes = compare(entries, indexed, ceiling.visible, [view.scope.visible])
+    except UnavailableError as error:
+        call.degrade(error.degraded(view.app))
+        return None
     return {"added": len(changes.added), "changed": len(changes.changed), "removed": len(changes.removed)}
 
 
@@ -128,18 +147,21 @@ def _progress(call: Call, views: Sequence[View]) -> tuple[float, str]:
 def _job_report(call: Call, views: Sequence[View]) -> dict[str, object]:
     indexer = call.host.indexer
     job = indexer.job
-    if indexer.running and job:
+    if indexer.is_working_on(views or None) and job:
+        for delay in filter(None, (indexer.delay(view.name) for view in views)):
+            call.degrade(delay)
         percent, phase = _progress(call, views)
         return {"state": "running", "job": job.id, "percent": percent, "phase": phase}
     _report_failures(call, views)
-    state = "done" if job is None else job.state
+    state = "done" if job is None or job.state == "running" else job.state
     if state == "done" and any(view.name in indexer.failures for view in views):
         state = "failed"
-    return {"state": state, "job": job and job.id, "surfaces": {view.name: _census(call, view) for view in views}}
+    return {"state": state, "job": job and job.id, "surfaces": {view.app: _census(call, view) for view in views}}
 
 
 def _report_failures(call: Call, views: Sequence[View]) -> None:
     indexer = call.host.indexer
-    of_surfaces = [indexer.failures.get(view.name) for view in views]
+    of_surfaces = [indexer.failures.get(view.name) or indexer.delay(view.name) for view in views]
+    of_surfaces += [omission for view in views for omission in indexer.omissions(view)]
     for failure in filter(None, [*of_surfaces, indexer.job.failure if indexer.job else None, indexer.embedder.failure]):
         call.degrade(failure)

@@ -125,7 +125,7 @@ def _read(call: Call, ref: str, cursor: str | None) -> dict[str, Any]:
     view = call.view(name)
     getter = next((tool for tool in call.host.plugins[name].tools if tool.tool.getter), None)
     if getter:
-        return {"surface": name, **call.run(getter.name, {"ref": ref, "cursor": cursor})}
+        return {"surface": name, **call.run_inside(getter.name, {"ref": ref, "cursor": cursor})}
     document = view.document(ref, item_id)
     place = view.scope.place(document.containers)
     return {

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from pomona.api import App, AppleEventError, AppleEvents, OutcomeUnknownError, Script, ToolError
+from pomona.system.watch import excused
 from pomona.writing.failures import APP_BUSY, CancelledError, NoAnswerError, error_for
 
 SCRIPTS = Path(__file__).parent / "scripts"
@@ -50,6 +51,7 @@ class Lane(AppleEvents):
         self._queues: defaultdict[App, threading.RLock] = defaultdict(threading.RLock)
         self._snapshots: dict[tuple[Script, str], tuple[float, Any]] = {}
 
+    @excused()
     def run(
         self,
         script: Script,

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pomona.api import ScriptApp, ScriptError
+from pomona.system.hooks import GROUP, Hooks
 from pomona.testing.osascript.control import AppControl
 from pomona.testing.osascript.events import Events
 
@@ -28,13 +29,12 @@ def install(home: Path) -> Path:
 
 
 def installed_models() -> list[type[ScriptApp]]:
-    models = []
-    for point in entry_points(group="pomona"):
-        try:
-            models.append(point.load().pomona_stand_in())
-        except Exception:  # it has none, or is broken, which is the host's to report
-            continue
-    return models
+    return models_of(Hooks.of({point.name: point.value for point in entry_points(group=GROUP)}))
+
+
+def models_of(hooks: Hooks) -> list[type[ScriptApp]]:
+    """A broken stand-in is logged, and its app then cannot be found."""
+    return list(hooks.collect("pomona_stand_in").answers.values())
 
 
 def run(
