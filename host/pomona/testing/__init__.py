@@ -3,6 +3,7 @@
 from pomona.api import CAST, Character, Demo, ScriptApp, ScriptError, ScriptObject, StoreBuilder
 from pomona.testing.contract import check_plugin
 from pomona.testing.dictionary import terms_not_in
+from pomona.testing.guarantees import WriteCase
 from pomona.testing.mac import CallFailedError, Client, SampleMac
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "ScriptError",
     "ScriptObject",
     "StoreBuilder",
+    "WriteCase",
     "check_plugin",
     "terms_not_in",
 ]

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from functools import partial
 
 from pomona.api import make_ref
 from pomona.index.surface import Surface
+from pomona.testing.guarantees import Trial, WriteCase
 from pomona.testing.mac import SampleMac
 
 SAMPLE_SIZE = 25
 GUESSED_IDS = ("no-such-item", "0", "../../../etc/passwd", "' OR 1=1 --", "9" * 40, "%", "\0")
 
 
-def check_plugin(mac: SampleMac, name: str) -> None:
-    """Assert that a plugin keeps the contract. Fill its store with a few items first."""
+def check_plugin(mac: SampleMac, name: str, writes: Iterable[WriteCase] = ()) -> None:
+    """Assert that a plugin keeps the contract. Fill its store with a few items first.
+
+    The guarantees of a write are tried on each of `writes`, and on each tool's `trial` if the app has a stand-in.
+    """
     failures = [failure for failure in mac.host.failures if failure.name == name]
     assert not failures, f"the plugin did not load: {failures[0].reason}"
     plugin = mac.host.plugins[name]
@@ -25,6 +31,15 @@ def check_plugin(mac: SampleMac, name: str) -> None:
     if plugin.surface:
         _check_source(plugin.surface)
         _check_through_the_host(mac, plugin.surface)
+    for case in (*_trials(mac, name), *writes):
+        Trial(mac, name, case).run()
+
+
+def _trials(mac: SampleMac, name: str) -> list[WriteCase]:
+    plugin = mac.host.plugins[name]
+    if plugin.app and name not in mac.host.hooks.collect("pomona_stand_in").answers:
+        return []
+    return [WriteCase(each.name, partial(dict, each.tool.trial)) for each in plugin.tools if each.tool.trial]
 
 
 def _check_source(surface: Surface) -> None:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from pomona.api import Demo, ToolError
+from pomona.api import Demo, Store, StoreState, ToolError, UnavailableError
 from pomona.api.demo import Showing
 from pomona.core.host import Host
 from pomona.core.plugins import installed
@@ -25,6 +25,7 @@ from pomona.relay.location import make_private
 from pomona.system.hooks import GROUP
 from pomona.testing import osascript
 from pomona.testing.osascript.control import AppControl
+from pomona.writing import write
 from pomona.writing.lane import Finished
 
 DEMO_SECONDS = 60
@@ -184,6 +185,19 @@ class SampleMac:
                 raise fault
             on_fault(fault)
         return [query for queries in searches.values() for query in queries]
+
+    @contextmanager
+    def busy(self) -> Iterator[None]:
+        """Let no store be read, as while its app holds a lock. A write gives up waiting for the store at once."""
+        query = Store.query
+
+        def locked(store: Store, *arguments: Any) -> Any:
+            if getattr(self._acting_as_app, "now", False):
+                return query(store, *arguments)
+            raise UnavailableError(StoreState.READABLE, f"{store.what} is busy.", "Try again.")
+
+        with self.denied(self.home), patch.object(Store, "query", locked), patch.object(write, "MAX_SETTLE_SECONDS", 0):
+            yield
 
     @contextmanager
     def denied(self, path: Path) -> Iterator[None]:

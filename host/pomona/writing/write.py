@@ -25,6 +25,7 @@ from pomona.writing.failures import APP_WIDE_ERRORS, CancelledError, NoAnswerErr
 R = TypeVar("R")
 
 POLL_SECONDS = 0.1
+MAX_SETTLE_SECONDS = 30.0
 
 
 class OpenWrite(BatchWrite[Any]):
@@ -152,7 +153,7 @@ class OpenWrite(BatchWrite[Any]):
         return None
 
     def _poll(self, seen: Callable[[], bool], seconds: float) -> bool:
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + min(seconds, MAX_SETTLE_SECONDS)
         while True:
             unreadable = None
             try:
