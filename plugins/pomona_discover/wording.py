@@ -67,9 +67,10 @@ def sought(topic: str, vocabulary: Collection[str]) -> list[set[str]]:
 
     spellings: defaultdict[str, set[str]] = defaultdict(set)
     for word in words(fold(topic)):
-        parts = _part_terms(word)
-        for term in parts:
-            spellings[term] |= {term, *(whole for whole in query_terms(word) if whole not in parts)}
+        parts = word_parts(word)
+        compound = {stem("".join(parts))} if parts[1:] else set()
+        for term in _part_terms(word):
+            spellings[term] |= {term, *compound}
     for term, known in spellings.items():
         if term not in vocabulary and not term.isdecimal():
             known.update(word for word in vocabulary if stands_for(term, word))

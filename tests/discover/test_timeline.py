@@ -101,6 +101,7 @@ def test_it_needs_a_subject(client):
         ("e-mail policy", "The email policy is new.", "The travel policy is new."),
         ("email policy", "The e-mail policy is new.", "The travel policy is new."),
         ("follow-up visit", "Follow up after the visit.", "A visit to the zoo."),
+        ("follow-up", "A followup is due.", "The stand-up is at nine."),
         ("O'Brien lease", "OBrien signed the lease.", "The lease of the car."),
         ("किताब", "यह किताब अच्छी है", "कुतुब मीनार"),
         ("ភ្នំពេញ", "ខ្ញុំទៅភ្នំពេញថ្ងៃស្អែក", "Nothing of the kind."),
