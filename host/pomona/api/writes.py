@@ -54,9 +54,12 @@ class Write(ABC):
         values: Mapping[str, object] | None = None,
         *,
         undo: Callable[[Any], Mapping[str, object] | None] | None = None,
+        prior: Mapping[str, object] | None = None,
     ) -> Any:
         """Run a script and return its answer. `undo` makes the undo's state from that answer, at once, so that no later
-        failure can lose it. Raises `AppleEventError` or `OutcomeUnknownError`. A write is never retried."""
+        failure can lose it. Raises `AppleEventError` or `OutcomeUnknownError`. A write is never retried.
+
+        `prior` is what the script overwrites. If the app never answers, the journal keeps that, and it is not lost."""
 
     @abstractmethod
     def undoable(self, state: Mapping[str, object] | None) -> None:

@@ -45,7 +45,11 @@ class OpenWrite(BatchWrite[Any]):
         values: Mapping[str, object] | None = None,
         *,
         undo: Callable[[Any], Mapping[str, object] | None] | None = None,
+        prior: Mapping[str, object] | None = None,
     ) -> Any:
+        if prior:
+            self._attempt.prior_state = prior
+            self._attempt.save()
         self.ran_script = True
         answer = self._run(script, values)
         if undo and (state := undo(answer)) is not None:
