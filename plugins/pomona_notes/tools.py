@@ -104,7 +104,8 @@ def get_note(
         return result
     if ctx.settings.allow_writes:
         result["version"] = version_of(content.text)
-        if not cursor:  # a later page does not show what has changed on an earlier one
+        # The client sees nothing of another tool's read, and on a later page nothing of a change to an earlier one.
+        if ctx.for_client and not cursor:
             ctx.source.memory.seen[note.script_id] = version_of(content.text)
     text = render.markdown(content) if format == "markdown" else render.plain_text(content)
     tags = list(content.tags().values())

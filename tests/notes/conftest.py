@@ -1,4 +1,6 @@
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -46,3 +48,17 @@ def app(mac):
 @pytest.fixture
 def plugins():
     return ["notes"]
+
+
+@pytest.fixture
+def freeze(mac, notes, tmp_path):
+    """Make Pomona read the store as it is now, while the app goes on; a second call lets the store catch up."""
+    copy = tmp_path / "behind.sqlite"
+
+    def snapshot():
+        with closing(sqlite3.connect(notes.path)) as live, closing(sqlite3.connect(copy)) as behind:
+            live.backup(behind)
+
+    mac.environ["APPLE_NOTES_STORE"] = str(copy)
+    mac.restart()
+    return snapshot

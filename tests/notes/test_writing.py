@@ -1,7 +1,5 @@
 """Creating and updating notes, through the real scripts and the stand-in app."""
 
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -210,20 +208,6 @@ def test_a_write_without_an_answer_is_unknown_and_made_once(writer, app, titles,
     app.fail(-1712 if event == "make note" else -10000, on=event, after_acting=True)
     assert writer.error("apple_notes_create_note", title="Once")["status"] == "unknown"
     assert titles("list_notes") == ["Once"]
-
-
-@pytest.fixture
-def freeze(mac, notes, tmp_path):
-    """Make Pomona read the store as it is now, while the app goes on; a second call lets the store catch up."""
-    copy = tmp_path / "behind.sqlite"
-
-    def snapshot():
-        with closing(sqlite3.connect(notes.path)) as live, closing(sqlite3.connect(copy)) as behind:
-            live.backup(behind)
-
-    mac.environ["APPLE_NOTES_STORE"] = str(copy)
-    mac.restart()
-    return snapshot
 
 
 def test_a_note_can_be_written_again_before_the_store_has_it(writer, freeze):

@@ -4,9 +4,9 @@ function objectsIn(note) {
 }
 
 function main(app, input) {
-  const note = noteIn(app, input.id, input.folders);
+  const [note] = noteIn(app, input.id, input.folders);
   requireUnlocked(note);
   const before = objectsIn(note);
   app.make({ new: "attachment", at: note, withData: Path(input.path) });
-  return readBack(() => ({ verified: objectsIn(note) > before, state: stateOf(note) }));
+  return readBack(() => ({ verified: objectsIn(note) > before, state: stateOf(note, false) }));
 }

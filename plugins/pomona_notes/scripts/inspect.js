@@ -1,4 +1,4 @@
 function main(app, input) {
   const note = app.notes.byId(input.id);
-  return exists(() => note.id()) && input.folders.includes(folderOf(note)) ? stateOf(note) : null;
+  return input.folders.includes(folderOf(note)) ? stateOf(note, input.withHtml) : null;
 }

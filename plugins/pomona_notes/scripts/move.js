@@ -1,9 +1,7 @@
 function main(app, input) {
-  return each(input.moves, (move) => {
-    const note = noteIn(app, move.id, move.from);
-    const from = folderOf(note);
-    if (from !== move.to) app.move(note, { to: app.folders.byId(move.to) });
-    if (readBack(() => folderOf(note)) !== move.to) refuse("Notes did not move the note.", "Move it in Notes.");
-    return { from: from };
-  });
+  const [note, from] = noteIn(app, input.id, input.from);
+  if (from !== input.to) app.move(note, { to: app.folders.byId(input.to) });
+  const state = readBack(() => stateOf(note, false));
+  if (state.folder !== input.to) refuse("Notes did not move the note.", "Move it in Notes.");
+  return { from: from, state: state };
 }

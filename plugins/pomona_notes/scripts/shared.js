@@ -1,20 +1,24 @@
 // What the scripts that act on one note have in common.
 
-// `folders` are the ids of those that the caller may see. Recently Deleted is never among them.
+// The note and its folder. `folders` are the ids of those that the caller may see: never Recently Deleted.
 function noteIn(app, id, folders) {
   const note = app.notes.byId(id);
-  if (!exists(() => note.id()) || !folders.includes(folderOf(note))) {
+  const folder = folderOf(note);
+  if (!folders.includes(folder)) {
     refuse("The note is gone, or has been moved or deleted since.", "Search again for a current ref.");
   }
-  return note;
+  return [note, folder];
 }
 
+// Null if the note is gone. It takes two steps, since Notes fails on a chained specifier.
 function folderOf(note) {
-  return note.container().id(); // in two steps: Notes fails on a chained specifier
+  let id = null;
+  exists(() => (id = note.container().id()));
+  return id;
 }
 
 // Notes hands out the text of a locked note while it is open there, so a locked note is never asked for it.
-function stateOf(note) {
+function stateOf(note, withHtml = true) {
   const locked = note.passwordProtected();
   return {
     id: note.id(),
@@ -23,7 +27,7 @@ function stateOf(note) {
     modified: note.modificationDate().toISOString(),
     locked: locked,
     text: locked ? "" : note.plaintext(),
-    html: locked ? "" : note.body().replace(/<img\b[^>]*>/gi, ""), // images come inline, megabytes each
+    html: locked || !withHtml ? "" : note.body().replace(/<img\b[^>]*>/gi, ""), // images come inline, megabytes each
   };
 }
 

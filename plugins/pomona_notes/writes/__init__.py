@@ -1,4 +1,7 @@
-"""The write tools. `markdown` and `html` make a body, `live` asks the app about a note, `losses` guards an update."""
+"""The write tools.
+
+`markdown` and `html` make a body, `live` asks the app about a note, `losses` guards an update, and `untouched` an undo.
+"""
 
 from __future__ import annotations
 

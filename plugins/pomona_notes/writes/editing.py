@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from pomona.api import AppleEventError, Body, Name, Ref, ToolError, excerpt, one_line, quoted
+from pomona.api import AppleEventError, Body, Name, Ref, Subject, ToolError, excerpt, one_line, quoted
 from pomona_notes.models import OBJECT, Block, Note, Paragraph, ParagraphStyle, Run
 from pomona_notes.scripting import ATTACH, CREATE, DELETE, REWRITE
 from pomona_notes.showing import heading
 from pomona_notes.source import NotesContext
-from pomona_notes.source.memory import Written, version_of
+from pomona_notes.source.memory import Written
 from pomona_notes.writes import markdown
 from pomona_notes.writes.html import to_html
 from pomona_notes.writes.live import (
@@ -21,12 +21,15 @@ from pomona_notes.writes.live import (
     as_note,
     destination,
     inspect,
+    new_note,
     place,
     require_unlocked,
+    subject,
     target,
     visible_folders,
 )
 from pomona_notes.writes.losses import rewrite_of
+from pomona_notes.writes.untouched import left_as, untouched
 
 NOT_RUNNING = -600
 PREVIOUS_TEXT_CHARS = 2000
@@ -50,25 +53,25 @@ def create_note(
         raise ToolError("The note would be empty.", "Pass a `title`, a `body` or both.")
     into, name = destination(ctx, folder, account), excerpt(_first_line(text))
     warnings = markdown.left_as_text(paragraphs)
-    ctx.actions.begin({"create": name, **place(into), "characters": len(text), "warnings": warnings or None})
-    entry = ctx.actions.journal(f"Created the note {quoted(name)}", {}, [into.id])
+    plan = {"create": name, **place(into), "characters": len(text), "warnings": warnings or None}
     html = to_html(paragraphs)
-    made = _remembered(ctx, ctx.actions.run(CREATE, {"folder": into.script_id, "html": html}), html)
+
+    def undo(answer: Mapping[str, Any]) -> dict[str, object]:
+        live = LiveNote.of(answer)
+        return left_as(ctx, new_note(live, into), live, html)
+
+    with ctx.write(plan, "Created the note", Subject(name, [into.id])) as write:
+        made = _remembered(ctx, write.run(CREATE, {"folder": into.script_id, "html": html}, undo=undo), html)
     ctx.source.memory.seen[made.id] = made.version
-    note = as_note(ctx, made)
-    entry.done(_left_as(ctx, note, made))
-    return {"status": "created"} | _result(ctx, note, made, text, warnings)
+    return {"status": "created"} | _result(ctx, made, text, warnings)
 
 
 def undo_create(ctx: NotesContext, state: dict[str, Any]) -> dict[str, object]:
-    live = _unchanged(ctx, state)
-    if live.folder != state["folder"]:
-        raise ToolError("The note has been moved since.", "Undo the move first, or use apple_notes_delete_notes.")
-    ctx.actions.begin({"delete": live.title})
-    (outcome,) = ctx.actions.run_each(DELETE, {"notes": [{"id": live.id, "seen": live.seen}], "folders": [live.folder]})
-    if isinstance(outcome, ToolError):
-        raise outcome
-    return {"ref": state["ref"], "title": live.title}
+    live = untouched(ctx, state)
+    note = as_note(ctx, live)
+    with ctx.write({"delete": live.title}, "Deleted the note", subject(ctx, note)) as write:
+        write.run(DELETE, live.address)
+    return {"ref": ctx.ref(note.id), "title": live.title}
 
 
 def update_note(
@@ -105,27 +108,28 @@ def update_note(
         html, text = to_html(added), _text(added)
     warnings = markdown.left_as_text(added) + ([old.warning] if appending and old.warning else [])
     plan = {mode: ref, "title": live.title, "lose": losses or None, "warnings": warnings or None}
-    ctx.actions.begin(plan | place(note.folder))
-    if closed:
-        raise closed
     prior = {"html": old.html, "lost": old.losses}
-    folder = visible_folders(ctx)[live.folder]
-    entry = ctx.actions.journal(f"Updated the note {quoted(live.title)}", prior, [folder.id])
-    now = _rewrite(ctx, live, html)
+
+    def undo(answer: Mapping[str, Any]) -> dict[str, object]:
+        return prior | left_as(ctx, note, LiveNote.of(answer), html)
+
+    with ctx.write(plan | place(note.folder), "Updated the note", subject(ctx, as_note(ctx, live))) as write:
+        if closed:
+            raise closed
+        now = _remembered(ctx, write.run(REWRITE, live.address | {"html": html}, undo=undo, prior=prior), html)
     if not appending or seen == live.version:  # appending does not show the caller what others have changed
         ctx.source.memory.seen[now.id] = now.version
-    note = as_note(ctx, now)
-    entry.done(prior | _left_as(ctx, note, now))
     if old.losses:
         warnings.append("Undo brings back the text, but not what is under `lost`.")
-    result = {"status": "updated", "lost": losses or None} | _result(ctx, note, now, text, warnings)
+    result = {"status": "updated", "lost": losses or None} | _result(ctx, now, text, warnings)
     return result if appending else result | _previous(live.text)
 
 
 def undo_update(ctx: NotesContext, state: dict[str, Any]) -> dict[str, object]:
-    live = _unchanged(ctx, state)
-    ctx.actions.begin({"restore": state["ref"], "title": live.title, "not_restored": state["lost"] or None})
-    now = _rewrite(ctx, live, state["html"])
+    live, html = untouched(ctx, state), state["html"]
+    plan = {"restore": state["ref"], "title": live.title, "not_restored": state["lost"] or None}
+    with ctx.write(plan, "Restored the note", subject(ctx, as_note(ctx, live))) as write:
+        now = _remembered(ctx, write.run(REWRITE, live.address | {"html": html}), html)
     if ctx.source.memory.seen.get(now.id) == live.version:
         ctx.source.memory.seen[now.id] = now.version
     outcome = {"status": "partial", "not_restored": state["lost"]} if state["lost"] else {}
@@ -141,8 +145,9 @@ def add_attachment(
     note = target(ctx, ref)
     require_unlocked(note)
     file = ctx.actions.outgoing_file(path)
-    ctx.actions.begin({"attach": str(file), "ref": ref, "title": note.title, "shared": note.shared or None})
-    answer = ctx.actions.run(ATTACH, {"id": note.script_id, "folders": list(visible_folders(ctx)), "path": file.path})
+    plan = {"attach": str(file), "ref": ref, "title": note.title, "shared": note.shared or None}
+    with ctx.write(plan, f"Attached {quoted(file.path.name)} to the note", subject(ctx, note)) as write:
+        answer = write.run(ATTACH, {"id": note.script_id, "folders": list(visible_folders(ctx)), "path": file.path})
     result = heading(ctx, as_note(ctx, LiveNote.of(answer["state"]))) | {"name": file.path.name, "size": file.size}
     if answer["verified"]:
         return {"status": "attached"} | result
@@ -164,40 +169,10 @@ def _current(ctx: NotesContext, note: Note, ref: str) -> tuple[LiveNote, AppleEv
         return LiveNote(note.script_id, note.title, note.folder.script_id, modified, False, content.text, ""), error
 
 
-def _rewrite(ctx: NotesContext, live: LiveNote, html: str) -> LiveNote:
-    values = {"id": live.id, "folders": [live.folder], "seen": live.seen, "html": html}
-    return _remembered(ctx, ctx.actions.run(REWRITE, values), html)
-
-
 def _remembered(ctx: NotesContext, state: Mapping[str, Any], html: str) -> LiveNote:
     live = LiveNote.of(state)
     if OBJECT not in live.text:
         ctx.source.memory.wrote(live.id, Written(live.version, live.modified, html))
-    return live
-
-
-def _left_as(ctx: NotesContext, note: Note, live: LiveNote) -> dict[str, object]:
-    """For the journal: enough to tell whether the note has changed since."""
-    return {
-        "ref": ctx.ref(note.id),
-        "id": live.id,
-        "folder": live.folder,
-        "modified": live.modified.isoformat(),
-        "version": live.version,
-        "styles": version_of(live.html),
-    }
-
-
-def _unchanged(ctx: NotesContext, state: Mapping[str, Any]) -> LiveNote:
-    """The note, if it is as a write left it. A later date alone is no change: undoing a later write gives one."""
-    live = inspect(ctx, state["id"], state["ref"])
-    require_unlocked(live)
-    touched = live.modified.isoformat() != state["modified"] and version_of(live.html) != state["styles"]
-    # Bullets that were made a checklist show in neither the text nor the HTML.
-    losses = rewrite_of(ctx, live).losses
-    enriched = "checklist_items" in losses or (losses and live.modified.isoformat() != state["modified"])
-    if live.version != state["version"] or touched or enriched:
-        raise ToolError("The note has changed since, and undoing would lose that.", "Read it, and edit it instead.")
     return live
 
 
@@ -209,11 +184,12 @@ def _would_lose(losses: Mapping[str, object]) -> ToolError:
     return ToolError(f"Nothing was done. This update would lose: {', '.join(named)}.", hint, would_lose=losses)
 
 
-def _result(ctx: NotesContext, note: Note, live: LiveNote, wanted: str, warnings: list[str]) -> dict[str, object]:
+def _result(ctx: NotesContext, live: LiveNote, wanted: str, warnings: list[str]) -> dict[str, object]:
     verified = one_line(live.text.replace(OBJECT, "")) == one_line(wanted.replace(OBJECT, ""))
     if not verified:
         warnings = [*warnings, "The text that Notes gave back differs from what was sent. Read the note."]
-    return heading(ctx, note) | {"version": live.version, "verified": verified, "warnings": warnings or None}
+    shown = heading(ctx, as_note(ctx, live))
+    return shown | {"version": live.version, "verified": verified, "warnings": warnings or None}
 
 
 def _previous(text: str) -> dict[str, object]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
-from pomona.api import Name, Ref, Refs, ToolError, batch_result, quoted
+from pomona.api import Batch, Name, Ref, Refs, Subject, ToolError, quoted
 from pomona_notes.models import Note
 from pomona_notes.scripting import DELETE, MOVE
 from pomona_notes.source import NotesContext
-from pomona_notes.writes.live import destination, place, target, visible_folders
+from pomona_notes.writes.live import LiveNote, destination, place, subject, target, visible_folders
+from pomona_notes.writes.untouched import left_as, untouched
 
 
 def move_note(ctx: NotesContext, ref: Ref, folder: Name) -> dict[str, object]:
@@ -16,86 +18,75 @@ def move_note(ctx: NotesContext, ref: Ref, folder: Name) -> dict[str, object]:
     note = target(ctx, ref)
     account = note.folder.account
     folders = visible_folders(ctx)
-    at_home = any(each.account == account for each in ctx.scope.find(folder))
-    if not at_home:
+    if not any(each.account == account for each in ctx.scope.find(folder)):
         raise ToolError(
             f"{quoted(folder)} is in another account than the note.",
             "Drag the note there in Notes: a script's move between accounts may not keep all of it.",
         )
     into = destination(ctx, folder, account.id if account else None)
-    ctx.actions.begin({"move": ref, "title": note.title, "from": note.folder.label, **place(into)})
-    summary = f"Moved the note {quoted(note.title)} to {quoted(into.label)}"
-    entry = ctx.actions.journal(summary, {"from": note.folder.script_id}, [note.folder.id, into.id])
-    (outcome,) = ctx.actions.run_each(
-        MOVE, {"moves": [{"id": note.script_id, "from": list(folders), "to": into.script_id}]}
-    )
-    if isinstance(outcome, ToolError):
-        raise outcome
-    result = _named(ctx, note) | place(into)
-    if outcome["from"] == into.script_id:
-        return {"status": "unchanged"} | result
-    entry.done({"moves": [_way_back(ctx, note, into.script_id, outcome["from"])]})
-    return {"status": "moved", "from": folders[outcome["from"]].label} | result
+
+    def way_back(answer: dict[str, Any]) -> dict[str, object] | None:
+        record = left_as(ctx, note, LiveNote.of(answer["state"])) | _way_back(ctx, note, into.script_id, answer["from"])
+        return None if answer["from"] == into.script_id else {"moves": [record]}
+
+    plan = {"move": ref, "title": note.title, "from": note.folder.label, **place(into)}
+    with ctx.write(plan, "Moved the note", subject(ctx, note, into)) as write:
+        values = {"id": note.script_id, "from": list(folders), "to": into.script_id}
+        was_in = folders[write.run(MOVE, values, undo=way_back)["from"]]
+    outcome = {"status": "unchanged"} if was_in == into else {"status": "moved", "from": was_in.label}
+    return outcome | {"ref": ctx.ref(note.id), "title": note.title} | place(into)
 
 
 def delete_notes(ctx: NotesContext, refs: Refs) -> dict[str, object]:
     """Move notes to Recently Deleted."""
-    notes: dict[str, Note] = {}
-    unknown = []
-    for ref in dict.fromkeys(refs):
-        try:
-            note = target(ctx, ref)
-            if note.folder.may_be_trash:
-                raise ToolError(
-                    f"{quoted(note.folder.label)} may be Recently Deleted, where deleting erases for good.",
-                    "Give Full Disk Access, or delete the note in Notes.",
-                )
-            notes[note.script_id] = note
-        except ToolError as error:
-            unknown.append(({"ref": ref}, error))
-    if not notes:
-        return batch_result(unknown)
-    planned = [_named(ctx, note) | place(note.folder) | {"shared": note.shared or None} for note in notes.values()]
-    ctx.actions.begin({"delete": planned, "not_found": [subject["ref"] for subject, _ in unknown] or None})
-    first, *others = notes.values()
-    summary = f"Deleted the note {quoted(first.title)}" + (f" and {len(others)} more" if others else "")
-    prior = {key: note.folder.script_id for key, note in notes.items()}
-    entry = ctx.actions.journal(summary, prior, {note.folder.id for note in notes.values()})
-    values = {"notes": [{"id": key} for key in notes], "folders": list(visible_folders(ctx))}
-    outcomes = list(zip(notes.values(), ctx.actions.run_each(DELETE, values), strict=True))
-    moves = [
-        _way_back(ctx, note, outcome["trash"], outcome["from"])
-        for note, outcome in outcomes
-        if not isinstance(outcome, ToolError) and outcome["trash"]
-    ]
-    if moves:
-        entry.done({"moves": moves})
-    return batch_result([*((_named(ctx, note), _deleted(outcome)) for note, outcome in outcomes), *unknown])
+    batch = Batch(refs, partial(_deletable, ctx), partial(subject, ctx))
+    plan = {"delete": batch.plan, "not_found": [each["ref"] for each in batch.plan if "error" in each] or None}
+    with ctx.write_batch(plan, "Deleted the note", batch) as write:
+
+        def delete(note: Note) -> dict[str, object]:
+            answer = write.run(
+                DELETE,
+                {"id": note.script_id, "folders": list(visible_folders(ctx))},
+                undo=lambda answer: answer["trash"] and _way_back(ctx, note, answer["trash"], answer["from"]),
+            )
+            return {"status": "deleted", "undoable": None if answer["trash"] else False}
+
+        write.each(delete)
+    return batch.result()
 
 
 def move_back(ctx: NotesContext, state: dict[str, Any]) -> dict[str, object]:
     """Undoes either. The script refuses a note that is no longer where the write left it."""
-    moves, folders = state["moves"], visible_folders(ctx)
-    subjects = [{"ref": move["ref"], "title": move["title"]} for move in moves]
-    gone = ToolError("The folder that the note was in is gone.", "Move the note in Notes.")
-    ctx.actions.begin({"move_back": subjects})
-    outcomes = iter(ctx.actions.run_each(MOVE, {"moves": [move for move in moves if move["to"] in folders]}))
-    results = []
-    for move in moves:
-        outcome = next(outcomes) if move["to"] in folders else gone
-        results.append(outcome if isinstance(outcome, ToolError) else place(folders[move["to"]]))
-    return batch_result(zip(subjects, results, strict=True))
+    folders = visible_folders(ctx)
+
+    def possible(move: dict[str, Any]) -> dict[str, Any]:
+        if move["to"] not in folders:
+            raise ToolError("The folder that the note was in is gone.", "Move the note in Notes.")
+        return move
+
+    moves = state.get("items") or state["moves"]
+    batch = Batch.undoing(moves, possible, lambda move: Subject(move["title"], ref=move["ref"]))
+    with ctx.write_batch({"move_back": batch.plan}, "Moved back the note", batch) as write:
+
+        def back(move: dict[str, Any]) -> dict[str, object]:
+            if "version" in move:  # a deleted note has none: it cannot be edited where it is
+                untouched(ctx, move)
+            write.run(MOVE, {key: move[key] for key in ("id", "from", "to")})
+            return place(folders[move["to"]])
+
+        write.each(back)
+    return batch.result()
 
 
-def _named(ctx: NotesContext, note: Note) -> dict[str, object]:
-    return {"ref": ctx.ref(note.id), "title": note.title}
+def _deletable(ctx: NotesContext, ref: str) -> Note:
+    note = target(ctx, ref)
+    if note.folder.may_be_trash:
+        raise ToolError(
+            f"{quoted(note.folder.label)} may be Recently Deleted, where deleting erases for good.",
+            "Give Full Disk Access, or delete the note in Notes.",
+        )
+    return note
 
 
 def _way_back(ctx: NotesContext, note: Note, now_in: str, was_in: str) -> dict[str, object]:
-    return _named(ctx, note) | {"id": note.script_id, "from": [now_in], "to": was_in}
-
-
-def _deleted(outcome: dict[str, Any] | ToolError) -> dict[str, object] | ToolError:
-    if isinstance(outcome, ToolError):
-        return outcome
-    return {"status": "deleted"} if outcome["trash"] else {"status": "deleted", "undoable": False}
+    return {"ref": ctx.ref(note.id), "title": note.title, "id": note.script_id, "from": [now_in], "to": was_in}

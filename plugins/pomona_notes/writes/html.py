@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from html import escape
+from html import escape, unescape
 
 from pomona_notes.decoders.render import LINE_BREAK
 from pomona_notes.models import OBJECT, Block, Paragraph, Run
@@ -39,6 +39,12 @@ def writable(html: str, text: str) -> str:
     if _BARE_ENTITY.search(html) or re.search('[&<>"];', text):
         html = _ENTITY.sub(r"\g<0>;", html)
     return _TEXT_NODE.sub(lambda node: _spaced(node[0]) if node[0].strip("\n") else "", html)
+
+
+def marks_in(html: str) -> set[str]:
+    """The links and the kinds of raised text in a body, which the app takes but does not give back."""
+    links = {unescape(url).partition("://")[2] or unescape(url) for url in re.findall(r'href="([^"]*)"', html)}
+    return {link.rstrip("/") for link in links} | set(re.findall("<su[bp]>", html))
 
 
 def _run(run: Run) -> str:

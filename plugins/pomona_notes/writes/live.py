@@ -7,12 +7,15 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from pomona.api import NotFoundError, ToolError, UnavailableError, quoted
+from pomona.api import NotFoundError, Subject, ToolError, UnavailableError, quoted
+from pomona_notes.decoders.content import Content
 from pomona_notes.lookup import find_note
 from pomona_notes.models import Folder, Note, Preference
 from pomona_notes.scripting import INSPECT, LOCAL_ID, local_id
 from pomona_notes.source import NotesContext
 from pomona_notes.source.memory import version_of
+
+CLOCK_SLACK_SECONDS = 1  # Apple Events give whole seconds
 
 
 class LiveNote(NamedTuple):
@@ -35,9 +38,9 @@ class LiveNote(NamedTuple):
         return version_of(self.text)
 
     @property
-    def seen(self) -> dict[str, object]:
-        """For the scripts' `requireUnchanged`."""
-        return {"modified": self.modified, "text": self.text}
+    def address(self) -> dict[str, object]:
+        """For a script that must find the note where and as it was."""
+        return {"id": self.id, "folders": [self.folder], "seen": {"modified": self.modified, "text": self.text}}
 
 
 def visible_folders(ctx: NotesContext) -> dict[str, Folder]:
@@ -45,8 +48,8 @@ def visible_folders(ctx: NotesContext) -> dict[str, Folder]:
     return {folder.script_id: folder for folder in ctx.scope.containers.values() if isinstance(folder, Folder)}
 
 
-def inspect(ctx: NotesContext, script_id: str, ref: str) -> LiveNote:
-    state = ctx.actions.run(INSPECT, {"id": script_id, "folders": list(visible_folders(ctx))})
+def inspect(ctx: NotesContext, script_id: str, ref: str, *, with_html: bool = True) -> LiveNote:
+    state = ctx.actions.run(INSPECT, {"id": script_id, "folders": list(visible_folders(ctx)), "withHtml": with_html})
     if state is None:
         raise NotFoundError(ref)
     return LiveNote.of(state)
@@ -59,20 +62,41 @@ def target(ctx: NotesContext, ref: str) -> Note:
         for folder in visible_folders(ctx):
             script_id = f"{folder.rsplit('/', 2)[0]}/ICNote/p{local[1]}"
             if local_id(script_id) == key:
-                return as_note(ctx, inspect(ctx, script_id, ref))
+                return as_note(ctx, inspect(ctx, script_id, ref, with_html=False))
     return find_note(ctx, ref, None)
 
 
 def as_note(ctx: NotesContext, live: LiveNote) -> Note:
     """With its lasting id, if the store has it by now."""
-    folder = visible_folders(ctx)[live.folder]
-    key = local_id(live.id)
-    stored = None
+    note = new_note(live, visible_folders(ctx)[live.folder])
     if ctx.source.stores():  # the fallback would read every note again
-        with suppress(UnavailableError):  # a busy store must not make a finished write look failed
-            stored = next(iter(ctx.source.notebook.find([key])), None)
-    note = stored or Note(0, key, live.id, "", "", folder, None, None, False, False, folder.shared, "")
-    return note._replace(title=live.title, folder=folder, modified=live.modified, locked=live.locked)
+        with suppress(UnavailableError):  # the app's answer is enough
+            for known in ctx.source.notebook.find([note.id]):
+                return known._replace(title=live.title, folder=note.folder, modified=live.modified, locked=live.locked)
+    return note
+
+
+def new_note(live: LiveNote, folder: Folder) -> Note:
+    """A note that the store does not have yet."""
+    key = local_id(live.id)
+    return Note(0, key, live.id, live.title, "", folder, None, live.modified, live.locked, False, folder.shared, "")
+
+
+def stored(ctx: NotesContext, live: LiveNote) -> Content | None:
+    """The store's content, if that is whole and as new as the app's."""
+    notes = ctx.source.notebook.find([local_id(live.id)]) if ctx.source.stores() else []
+    for content in ctx.source.contents(notes):
+        modified = content.note.modified
+        current = modified and abs((modified - live.modified).total_seconds()) < CLOCK_SLACK_SECONDS
+        if content.complete and current and content.text.rstrip() == live.text.rstrip():
+            return content
+    return None
+
+
+def own_html(ctx: NotesContext, live: LiveNote) -> str | None:
+    """The body that Pomona set, if the note's last edit was that."""
+    written = ctx.source.memory.written.get(live.id)
+    return written.html if written and (written.version, written.modified) == (live.version, live.modified) else None
 
 
 def destination(ctx: NotesContext, folder: str | None, account: str | None) -> Folder:
@@ -92,6 +116,11 @@ def destination(ctx: NotesContext, folder: str | None, account: str | None) -> F
             "Pass the `id` of one from apple_notes_list_folders as `folder`.",
         )
     return found[0]
+
+
+def subject(ctx: NotesContext, note: Note, *also_in: Folder) -> Subject:
+    details = place(note.folder) | {"shared": note.shared or None}
+    return Subject(note.title, [each.id for each in (note.folder, *also_in)], ref=ctx.ref(note.id), details=details)
 
 
 def place(folder: Folder) -> dict[str, object]:

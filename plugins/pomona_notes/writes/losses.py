@@ -8,14 +8,11 @@ from collections.abc import Mapping
 from html import unescape
 from typing import NamedTuple
 
-from pomona_notes.decoders.content import Content
 from pomona_notes.models import NOTE_LINK_UTI, OBJECT, TAG_UTI, Attachment, Block, Kind
-from pomona_notes.scripting import local_id
 from pomona_notes.source import NotesContext
 from pomona_notes.writes.html import to_html, writable
-from pomona_notes.writes.live import LiveNote
+from pomona_notes.writes.live import LiveNote, own_html, stored
 
-CLOCK_SLACK_SECONDS = 1  # Apple Events give whole seconds
 _UTI_NAMES = {TAG_UTI: "tags", NOTE_LINK_UTI: "note_links"}
 _KIND_NAMES = {Kind.INLINE: "mentions_or_calculations", Kind.TABLE: "tables"}
 
@@ -30,9 +27,9 @@ class Rewrite(NamedTuple):
 
 
 def rewrite_of(ctx: NotesContext, live: LiveNote) -> Rewrite:
-    content, written = _stored(ctx, live), ctx.source.memory.written.get(live.id)
-    if content is None and written and (written.version, written.modified) == (live.version, live.modified):
-        return Rewrite(written.html, {})
+    content = stored(ctx, live)
+    if content is None and (html := own_html(ctx, live)) is not None:
+        return Rewrite(html, {})
     html = writable(live.html, live.text)
     if content is None:
         # The app shows a checklist as a bulleted list, so any such list may be one.
@@ -54,17 +51,6 @@ def rewrite_of(ctx: NotesContext, live: LiveNote) -> Rewrite:
         html, flattened["any colours and fonts"] = to_html(content.paragraphs), True
     lost = [name for name, present in flattened.items() if present]
     return Rewrite(html, +counts, f"Scripts cannot keep the note's {', '.join(lost)}." if lost else None)
-
-
-def _stored(ctx: NotesContext, live: LiveNote) -> Content | None:
-    """The store's content, if that is whole and as new as the app's."""
-    notes = ctx.source.notebook.find([local_id(live.id)]) if ctx.source.stores() else []
-    for content in ctx.source.contents(notes):
-        modified = content.note.modified
-        current = modified and abs((modified - live.modified).total_seconds()) < CLOCK_SLACK_SECONDS
-        if content.complete and current and content.text.rstrip() == live.text.rstrip():
-            return content
-    return None
 
 
 def _name(attachment: Attachment) -> str:
