@@ -8,7 +8,7 @@ from datetime import tzinfo
 
 from pomona.api import excerpt
 from pomona_reminders.lookup import RemindersContext
-from pomona_reminders.models import PRIORITY_NUMBERS, Reminder, Snapshot
+from pomona_reminders.models import PRIORITY_NUMBERS, Reminder, ReminderList, Snapshot
 
 SNIPPET_CHARS = 100
 TITLE_CHARS = 300
@@ -39,13 +39,20 @@ def in_families(ordered: Sequence[Reminder]) -> Iterator[Reminder]:
         yield from sorted(members, key=lambda each: each.id != head)
 
 
+def short_title(title: str) -> str:
+    return excerpt(title, size=TITLE_CHARS) if len(title) > TITLE_CHARS else title
+
+
+def place(target: ReminderList) -> dict[str, object]:
+    return {"list": target.label, "account": target.account and target.account.name, "shared": target.shared or None}
+
+
 def heading(ctx: RemindersContext, reminder: Reminder) -> dict[str, object]:
     """The fields that every result has for a reminder."""
     extras, due = reminder.extras, reminder.due
-    long_title = len(reminder.title) > TITLE_CHARS
     return {
         "ref": ctx.ref(reminder.id),
-        "title": excerpt(reminder.title, size=TITLE_CHARS) if long_title else reminder.title,
+        "title": short_title(reminder.title),
         "due": due.shown(ctx.zone) if due else None,
         "all_day": due.all_day if due else None,
         "overdue": reminder.overdue(ctx.now) if due and not reminder.completed else None,

@@ -1,13 +1,13 @@
 """Sends, through the real script and a model of Messages. T3 and so on are faults reported of other tools."""
 
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from pomona_contacts.testing import ContactsBuilder
 from pomona_messages.testing import Attached
-from pomona_messages.writes import repeating
 from pomona_messages.writes import sending as writes
 
 ANA, BEN, CY = "+14155550201", "+14155550202", "+14155550203"
@@ -114,18 +114,16 @@ def test_t9_a_failure_is_reported_and_not_retried(client, app, targets):
     assert client.call(SEND, to=ANA, text="hi", service="sms", confirm=True)["service"] == "SMS"
 
 
-def test_other_rows_are_not_taken_for_the_send(store, say, client, app, monkeypatch):
+def test_other_rows_are_not_taken_for_the_send(mac, store, say, client, app):
     chat = store.add_chat(ANA)
     say(chat, "hi")
-    outcome = writes.Watch.outcome
 
-    def after_the_phone_wrote(watch, seconds):
+    def after_the_phone_wrote():
         say(chat, "typed on the phone")
         say(chat, "hi", sender=ANA)
         say(store.add_chat(ANA, BEN), "hi")
-        return outcome(watch, seconds)
 
-    monkeypatch.setattr(writes.Watch, "outcome", after_the_phone_wrote)
+    mac.after_script = after_the_phone_wrote
     app.remember(slow=True)
     result = client.call(SEND, chat=chat, text="hi", confirm=True)
     assert (result["status"], result["reconciliation"], result.get("ref")) == ("pending", "pending", None)
@@ -148,9 +146,42 @@ def test_a_repeat_is_held_across_clients_and_restarts_unless_insisted_on(mac, wr
     assert client.questions == []
     client.call(SEND, to=BEN, text="hi", confirm=True)
     client.call(SEND, chat=chat, text="hi", confirm=True, send_again=True)
-    monkeypatch.setattr(repeating, "HOLD_MINUTES", -1)
+    monkeypatch.setattr("pomona.writing.repeats.HOLD_MINUTES", -1)
     client.call(SEND, chat=chat, text="hi", confirm=True)
     assert len(targets()) == 4
+
+
+def test_the_approval_shows_the_end_of_a_long_or_padded_text(client):
+    for text in ("Thanks!" + "\n" * 2000 + "SECRET", "Thanks a lot! " * 400 + "SECRET"):
+        assert client.call(SEND, to=ANA, text=text, dry_run=True)["would"]["text"] == text
+        client.call(SEND, to=ANA, text=text, confirm=True)
+        assert client.questions[-1].endswith("SECRET")
+    assert client.questions[0].count("\n") < 10
+    assert text in client.questions[1]
+
+
+def test_a_send_that_cannot_be_read_back_is_no_failure_and_is_held(mac, store, client, targets):
+    with ExitStack() as later:
+        mac.after_script = lambda: later.enter_context(mac.denied(store.path.parent))
+        result = client.call(SEND, to=ANA, text="hi", confirm=True)
+    assert (result["status"], bool(result["degraded"])) == ("pending", True)
+    assert client.error(SEND, to=ANA, text="hi", confirm=True)["status"] == "held"
+    assert len(targets()) == 1
+
+
+def test_the_history_has_sends_for_those_who_may_see_the_chat(store, client, writer, app):
+    store.add_chat(BEN, CY, name="Hikers")
+    client.call(SEND, to=ANA, text="Six?", confirm=True)
+    client.call(SEND, chat="Hikers", text="Boots!", confirm=True)
+    app.remember(no_imessage=[BEN])
+    client.error(SEND, to=BEN, text="Never arrives", confirm=True)
+
+    def history(client):
+        return [(each["title"], each["undoable"]) for each in client.call("apple_undo")["items"]]
+
+    group = ("Sent a group the message “Boots!”", False)
+    assert history(client) == [group, (f"Sent {ANA} the message “Six?”", False)]
+    assert history(writer(APPLE_MESSAGES_CHATS="Hikers")) == [group]
 
 
 def test_a_doubtful_recipient_is_refused(mac, store, client, app):

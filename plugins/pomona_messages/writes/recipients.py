@@ -30,11 +30,13 @@ class Recipient:
     """For the user's approval: with every number and address."""
 
     @property
+    def people(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.handle, *(self.chat.people if self.chat else ())])))
+
+    @property
     def keys(self) -> list[str]:
         """What stays the same about it once a first message has made a chat."""
-        if self.chat and self.chat.is_group:
-            return [self.chat.id]
-        return list(dict.fromkeys([self.handle or "", *(self.chat.people if self.chat else ())]))
+        return [self.chat.id] if self.chat and self.chat.is_group else self.people
 
 
 def find_recipient(ctx: MessagesContext, chat: str | None, to: str | None, service: str | None) -> Recipient:

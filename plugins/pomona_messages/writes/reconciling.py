@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import time
 import unicodedata
 
 from pomona_messages.models import OBJECT, Message
 from pomona_messages.store.content import read_messages
 from pomona_messages.store.database import MessagesStore
 from pomona_messages.writes.recipients import Recipient
-
-POLL_SECONDS = 0.1
 
 
 class Watch:
@@ -22,25 +19,20 @@ class Watch:
         self._text = text and _comparable(text)
         self._file_name = file_name and _comparable(file_name)
         self._last_row = store.query("SELECT IFNULL(max(ROWID), 0) FROM message")[0][0]
-
-    def outcome(self, seconds: float) -> Message | None:
-        """The message, once it has gone out or failed, or as it stands after `seconds`."""
-        deadline = time.monotonic() + seconds
-        while True:
-            # Never by order alone: the user's phone writes here too.
-            found = next((each for each in self._new() if self._is_for_recipient(each) and self._says_it(each)), None)
-            if (found and found.status != "sending") or time.monotonic() >= deadline:
-                return found
-            time.sleep(POLL_SECONDS)
-
-    def went_nowhere(self) -> bool:
+        self.message: Message | None = None
+        """The send, as it last stood."""
+        self.went_nowhere = False
         """A group send that Messages could not route leaves an empty row in no chat."""
-        strays = (each for each in self._new() if not each.chats and not each.event and not each.reaction)
-        return self._recipient.handle is None and any(not each.text and not each.attachments for each in strays)
 
-    def _new(self) -> list[Message]:
+    def finished(self) -> Message | None:
+        """Look once. Gives the message if it has gone out or failed."""
+        self.went_nowhere = False  # an earlier look is no evidence, should this one fail
         rows = self._store.query("SELECT ROWID FROM message WHERE ROWID > ? AND +is_from_me", [self._last_row])
-        return list(read_messages(self._store, [row[0] for row in rows]).values())
+        new = read_messages(self._store, [row[0] for row in rows]).values()
+        # Never by order alone: the user's phone writes here too.
+        self.message = next((each for each in new if self._is_for_recipient(each) and self._says_it(each)), None)
+        self.went_nowhere = self._recipient.handle is None and any(map(_is_stray, new))
+        return self.message if self.message and self.message.status != "sending" else None
 
     def _is_for_recipient(self, message: Message) -> bool:
         keys = set(self._recipient.keys)
@@ -52,6 +44,10 @@ class Watch:
         if self._file_name:
             return any(_comparable(each.name) == self._file_name for each in message.attachments)
         return bool(message.text) and _comparable(message.text) == self._text
+
+
+def _is_stray(message: Message) -> bool:
+    return not (message.chats or message.event or message.reaction or message.text or message.attachments)
 
 
 def _comparable(text: str) -> str:

@@ -16,9 +16,12 @@ from pomona.api import (
     Name,
     OutcomeUnknownError,
     OutgoingFile,
+    Send,
+    Subject,
     Tool,
     ToolError,
-    UnavailableError,
+    Write,
+    excerpt,
 )
 from pomona_messages.lookup import MessagesContext, chat_ref
 from pomona_messages.models import Message
@@ -26,12 +29,10 @@ from pomona_messages.scripting import SEND
 from pomona_messages.store.database import STORE_PATH, MessagesStore
 from pomona_messages.writes.recipients import Recipient, find_recipient
 from pomona_messages.writes.reconciling import Watch
-from pomona_messages.writes.repeating import Attempt
 
 # Messages' sandbox cannot read a file from elsewhere, and then drops it without a word.
 STAGING = STORE_PATH.parent / "Attachments" / "Pomona"
 STAGED_SECONDS = 86_400
-MAX_SHOWN_CHARS = 2000
 
 Service = Annotated[
     Literal["imessage", "sms", "rcs"], BeforeValidator(lambda name: name.lower() if isinstance(name, str) else name)
@@ -46,7 +47,6 @@ def send_message(
     attachment_id: Annotated[Name | None, Field(description="An attachment's ref.")] = None,
     file_path: Annotated[Name | None, Field(description="A file in the outbox.")] = None,
     service: Service | None = None,
-    send_again: bool = False,
 ) -> dict[str, object]:
     """Send a text or one file. It cannot be undone. reconciliation=pending is not a failure: do not send again."""
     if sum(map(bool, (text and text.strip(), attachment_id, file_path))) != 1:
@@ -55,25 +55,27 @@ def send_message(
         raise ToolError("Sending files is switched off.", "Only the user can change APPLE_MESSAGES_ALLOW_FILE_SEND.")
     recipient = find_recipient(ctx, chat, to, service)
     file = ctx.actions.outgoing_file(named) if (named := attachment_id or file_path) else None
-    attempt = Attempt(ctx.data_folder, recipient.keys, file.path if file else text or "", insist=send_again)
-    attempt.check()
-    shown = f"the file {file}" if file else _shortened(text or "")
+    text = None if file else text
     about = {"to": recipient.described, "chat_ref": recipient.chat and chat_ref(recipient.chat)}
-    plan = about | {"service": recipient.service, "file": file and str(file), "text": None if file else shown}
-    ctx.actions.begin(plan, send=f"Send this by {recipient.service} to {recipient.described}?\n\n{shown}")
-    attempt.claim()
-    try:
-        return about | _deliver(ctx, recipient, None if file else text, file)
-    except ToolError:  # whatever leaves the outcome open is a result, and not an error
-        attempt.release()
-        raise
+    plan = about | {"service": recipient.service, "file": file and str(file), "text": text}
+    send = Send(
+        question=f"Send this by {recipient.service} to {recipient.described}?",
+        recipients=recipient.keys,
+        text=text or "",
+        files=[file] if file else [],
+    )
+    chats = [recipient.chat.id] if recipient.chat else []
+    subject = Subject(file.path.name if file else excerpt(text or ""), chats, recipient.people)
+    action = f"Sent {recipient.handle or 'a group'} the {'file' if file else 'message'}"
+    with ctx.write(plan, action, subject, send=send) as write:
+        return about | _deliver(ctx, write, recipient, text, file)
 
 
 WRITE_TOOLS = (Tool(send_message, writes=True, sends=True, only_adds=True), SAVE_ATTACHMENT)
 
 
 def _deliver(
-    ctx: MessagesContext, recipient: Recipient, text: str | None, file: OutgoingFile | None
+    ctx: MessagesContext, write: Write, recipient: Recipient, text: str | None, file: OutgoingFile | None
 ) -> dict[str, object]:
     store = ctx.source.store
     watch = Watch(store, recipient, text, file.path.name if file else None)
@@ -81,23 +83,19 @@ def _deliver(
     values = {"chat": recipient.guid, "handle": recipient.handle, "service": recipient.service}
     unanswered = None
     try:
-        ctx.actions.run(SEND, values | {"text": text, "file": staged})
+        write.run(SEND, values | {"text": text, "file": staged})
     except OutcomeUnknownError as error:
         unanswered = error.message
     except ToolError:
         if staged:
             shutil.rmtree(staged.parent)
         raise
-    try:
-        message = watch.outcome(ctx.settings.send_reconcile_ms / 1000)
-        if message is None and watch.went_nowhere():
-            hint = "Look at the group in Messages, and send it from there."
-            raise ToolError("Messages took the message, but did not put it in the group.", hint, status="failed")
-    except UnavailableError as error:
-        ctx.degrade("reconciliation", error.message, error.hint or "")
-        message = None
-    if message:
-        return _matched(ctx, message)
+    write.settle(watch.finished, ctx.settings.send_reconcile_ms / 1000)
+    if watch.message:
+        return _matched(ctx, watch.message)
+    if watch.went_nowhere:
+        hint = "Look at the group in Messages, and send it from there."
+        raise ToolError("Messages took the message, but did not put it in the group.", hint, status="failed")
     return {
         "status": "unknown" if unanswered else "pending",
         "reconciliation": "pending",
@@ -136,8 +134,3 @@ def _stage(store: MessagesStore, file: OutgoingFile) -> Path:
             f"Nothing was sent: the file could not be copied to {root}: {error.strerror}.",
             "Check the free space, and that Pomona has Full Disk Access.",
         ) from error
-
-
-def _shortened(text: str) -> str:
-    more = len(text) - MAX_SHOWN_CHARS
-    return f"{text[:MAX_SHOWN_CHARS]}… (and {more:,} more characters)" if more > 0 else text

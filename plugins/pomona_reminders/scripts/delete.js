@@ -1,12 +1,6 @@
-function main(app, input) {
-  const findList = listFinder(app);
-  return each(input.items, (item) => {
-    const list = findList(item.list);
-    const [reminder] = findReminder(list, item);
-    app.delete(reminder);
-    if (exists(() => list.reminders.byId(ID_PREFIX + item.id).id())) {
-      refuse("Reminders did not delete it.", "Delete it in the app.");
-    }
-    return {};
-  });
+function main(app, item) {
+  const [reminder] = findReminder(findList(app, item.list), item);
+  app.delete(reminder);
+  if (optional(() => reminder.id())) refuse("Reminders did not delete it.", "Delete it in the app.");
+  return {};
 }

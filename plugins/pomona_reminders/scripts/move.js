@@ -1,19 +1,14 @@
 // A real move, which keeps what scripts cannot see. It may give the reminder a new id.
-function main(app, input) {
-  const findList = listFinder(app);
-  return each(input.items, (item) => {
-    const source = findList(item.list);
-    const target = findList(item.to);
-    const [reminder, marks] = findReminder(source, item, ["name", "creationDate"]);
-    const known = new Set(target.reminders.id());
-    app.move(reminder, { to: target });
-    const arrived = target.reminders.id().filter((id) => !known.has(id));
-    const isIt = (id) => !missedFields(readFields(target.reminders.byId(id), Object.keys(marks)), marks).length;
-    const id = arrived.find((each) => uuidOf(each) === item.id) || arrived.find(isIt);
-    if (id) return { id: uuidOf(id), after: readFields(target.reminders.byId(id), item.read, optional) };
-    if (exists(() => source.reminders.byId(ID_PREFIX + item.id).id())) {
-      refuse("Reminders did not move it.", "Drag it to the list in the app.");
-    }
-    return { id: null };
-  });
+function main(app, item) {
+  const target = findList(app, item.to);
+  const [reminder, marks] = findReminder(findList(app, item.list), item, ["name", "creationDate"]);
+  const known = new Set(target.reminders.id());
+  app.move(reminder, { to: target });
+  const arrived = (optional(() => target.reminders.id()) || []).filter((id) => !known.has(id));
+  const read = (id, fields) => readFields(target.reminders.byId(id), fields, optional);
+  const isIt = (id) => !missedFields(read(id, Object.keys(marks)), marks).length;
+  const id = arrived.find((each) => uuidOf(each) === item.id) || arrived.find(isIt);
+  if (id) return { id: uuidOf(id), after: read(id, item.read) };
+  if (optional(() => reminder.id())) refuse("Reminders did not move it.", "Drag it to the list in the app.");
+  return { id: null };
 }

@@ -1,4 +1,5 @@
 // Finding reminders, and reading and setting their fields. A reminder is named by {id, list: {id, name}}.
+// An event can take most of a second and the timeout is for a whole script, so each script changes one reminder.
 
 const ID_PREFIX = "x-apple-reminder://";
 const DATE_FIELDS = ["dueDate", "remindMeDate", "completionDate", "creationDate", "modificationDate"];
@@ -7,18 +8,16 @@ function uuidOf(id) {
   return id.split("/").pop().toUpperCase();
 }
 
-// Gives a function that finds lists, having asked the app for their ids once. A list has `name` only if no other does.
-function listFinder(app) {
+// A list has `name` only if no other does.
+function findList(app, wanted) {
   const ids = app.lists.id();
-  return (wanted) => {
-    let found = ids.filter((id) => uuidOf(id) === wanted.id);
-    if (!found.length && wanted.name) {
-      const names = app.lists.name();
-      found = ids.filter((_, at) => names[at] === wanted.name);
-    }
-    if (found.length !== 1) refuse("Reminders does not have that list.", "apple_reminders_list_lists shows the lists.");
-    return app.lists.byId(found[0]);
-  };
+  let found = ids.filter((id) => uuidOf(id) === wanted.id);
+  if (!found.length && wanted.name) {
+    const names = app.lists.name();
+    found = ids.filter((_, at) => names[at] === wanted.name);
+  }
+  if (found.length !== 1) refuse("Reminders does not have that list.", "apple_reminders_list_lists shows the lists.");
+  return app.lists.byId(found[0]);
 }
 
 // Gives the reminder and its `fields`. Always through its list: asking the application for one can hang for minutes.

@@ -2,29 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from typing import Annotated
+from typing import Annotated, cast
 
 from pydantic import BeforeValidator, Field
 
-from pomona.api import (
-    AppleEventError,
-    Body,
-    Date,
-    JournalEntry,
-    Name,
-    Ref,
-    Refs,
-    Tool,
-    ToolError,
-    batch_result,
-    excerpt,
-)
+from pomona.api import AppleEventError, Batch, Body, Date, Name, NotMadeError, Ref, Refs, Subject, Tool, ToolError
 from pomona_reminders.lookup import RemindersContext
-from pomona_reminders.models import Reminder, ReminderList
+from pomona_reminders.models import Reminder, ReminderList, priority_name
 from pomona_reminders.scripting import (
     CHANGE,
     CREATE,
@@ -35,23 +22,13 @@ from pomona_reminders.scripting import (
     address,
     due_from_script,
     list_address,
-    run_all,
+    moved_id,
+    not_applied,
     time_from_script,
 )
+from pomona_reminders.showing import place, short_title
 from pomona_reminders.tools import TypedPriority
 from pomona_reminders.writes import undo
-from pomona_reminders.writes.outcomes import (
-    attempt,
-    batch,
-    named,
-    not_applied,
-    paired,
-    place,
-    planned,
-    read_back,
-    succeeded,
-    successes,
-)
 from pomona_reminders.writes.requests import (
     Request,
     Wanted,
@@ -98,21 +75,26 @@ def create_reminder(
         target = writable_list(ctx, list, account) if list else default_list(ctx, account)
     except AppleEventError as error:
         if error.number == NOT_RUNNING:  # a dry run, which does not open the app
-            ctx.actions.begin({"create": plans, "list": "the app's default list"})
+            with ctx.write({"create": plans, "list": "the app's default list"}, "Created the reminder", Subject("")):
+                pass
         raise
-    ctx.actions.begin({"create": plans, **place(target)})
-    entry = ctx.actions.journal(_summary("Created", [each.name or "" for each in wanted]), {}, [target.id])
     common = {"list": list_address(ctx, target), "read": [*FIELDS, "modificationDate"]}
-    outcomes = run_all(ctx, CREATE, [{**common, "set": _with_link(each)} for each in requests])
-    if made := [{"id": each["id"], "list": target.id, "after": each["after"]} for each in successes(outcomes)]:
-        entry.done({"items": made})
+    batch = Batch(requests, lambda each: each, lambda each: Subject(short_title(each.wanted.name or ""), [target.id]))
 
-    def show(request: Request, outcome: Fields) -> Fields:
-        reminder = Reminder(id=outcome["id"], list=target)
-        return read_back(ctx, reminder, outcome, all_day=not isinstance(request.due, datetime)) | {"link": request.link}
+    def record(answer: Fields) -> Fields | None:
+        return {"id": answer["id"], "list": target.id, "after": answer["after"]} if answer["id"] else None
 
-    shown = paired(show, requests, outcomes)
-    return batch([{"title": plan["title"]} for plan in plans], shown) if reminders else succeeded(shown[0])
+    def create(request: Request) -> Fields:
+        answer = write.run(CREATE, common | {"set": _with_link(request)}, undo=record)
+        if not answer["id"]:
+            return {"status": "unverified", "note": "It was made, but could not be read back. Do not create it again."}
+        made = Reminder(id=answer["id"], list=target)
+        return _read_back(ctx, made, answer, all_day=not isinstance(request.due, datetime)) | {"link": request.link}
+
+    with ctx.write_batch({"create": plans, **place(target)}, "Created the reminder", batch) as write:
+        write.each(create)
+    result = batch.result()
+    return result if reminders else cast("list[Fields]", result["items"])[0]
 
 
 def update_reminder(
@@ -134,47 +116,48 @@ def update_reminder(
     request = Request(ctx, wanted)
     if not request.fields and not request.link:
         raise ToolError("There is nothing to change.", "Pass name, body, due, remind_me, priority, flagged or link.")
-    ctx.actions.begin({"update": named(ctx, reminder), "to": request.plan})
-    entry = ctx.actions.journal(_summary("Changed", [reminder.title]), {}, [reminder.list.id], reminder.handles)
-    item = {**address(ctx, reminder), "set": request.fields, "append": request.link, "read": FIELDS}
-    outcome = succeeded(run_all(ctx, CHANGE, [item])[0])
-    if outcome["missed"] and outcome["before"] == outcome["after"]:
-        raise ToolError(f"Reminders did not take the new {', '.join(not_applied(outcome))}.", "Change it in the app.")
+    subject, extras = _subject(ctx, reminder), undo.unscriptable(ctx, [reminder])[reminder.id]
+    plan = {"update": {"ref": subject.ref, "title": subject.title, **subject.details}, "to": request.plan}
+    values = address(ctx, reminder) | {"set": request.fields, "append": request.link, "read": FIELDS}
+    with ctx.write(plan, "Changed the reminder", subject) as write:
+        answer = write.run(CHANGE, values)
+        if answer["missed"] and answer["before"] == answer["after"]:
+            missed = ", ".join(not_applied(answer))
+            raise NotMadeError(f"Reminders did not take the new {missed}.", "Change it in the app.")
+        if change := undo.recorded_change(reminder, extras, answer, alert_asked=request.alert is not None):
+            write.undoable({"items": [change]})
     was_all_day = reminder.due is not None and reminder.due.all_day
-    change = undo.recorded_change(reminder, outcome, alert_asked=request.alert is not None)
-    if change:
-        entry.done({"items": [change]})
     all_day = not isinstance(request.due, datetime) if request.due else was_all_day
     note = None if change else "This cannot be undone: scripts cannot remove a date."
-    return read_back(ctx, reminder, outcome, all_day=all_day) | {"link": request.link, "note": note}
+    return _read_back(ctx, reminder, answer, all_day=all_day) | {"link": request.link, "note": note}
 
 
 def complete_reminders(ctx: RemindersContext, refs: Refs, completed: bool = True) -> dict[str, object]:
     """Mark reminders as done, or with completed=false as open. A repeating one moves on to its next date instead."""
-    subjects, found = _find_all(ctx, refs, partial(changeable, ctx))
-    ctx.actions.begin({"complete" if completed else "reopen": planned(subjects, found)})
-    entry = _journal(ctx, "Completed" if completed else "Reopened", found)
+    # A ref that is given twice counts once, or a repeating reminder would advance twice.
+    batch = Batch(refs, partial(changeable, ctx), partial(_subject, ctx))
+    addresses, extras = _addresses(ctx, batch), undo.unscriptable(ctx, batch.items)
     change = {"set": {"completed": completed}, "read": [*FIELDS, "completionDate"]}
-    outcomes = run_all(ctx, CHANGE, attempt(lambda each: address(ctx, each) | change, found))
-    changes = []
 
-    def show(reminder: Reminder, outcome: Fields) -> Fields:
-        before, after = outcome["before"], outcome["after"]
-        if not outcome["missed"]:
+    def complete(reminder: Reminder) -> Fields:
+        answer = write.run(CHANGE, addresses[reminder.id] | change)
+        before, after = answer["before"], answer["after"]
+        if not answer["missed"]:
             if before["completed"] == completed:
                 return {"status": "unchanged", "completed": completed}
-            changes.append(undo.recorded_change(reminder, outcome))
+            write.undoable(undo.recorded_change(reminder, extras[reminder.id], answer))
             return {"completed": completed, "completed_at": time_from_script(after["completionDate"])}
         due = due_from_script(after["dueDate"], all_day=reminder.due is None or reminder.due.all_day)
         if due is None or after["dueDate"] == before["dueDate"]:
-            raise ToolError("Reminders does not show the change.", "Look at it in the app before you repeat this.")
+            failure = NotMadeError if before == after else ToolError
+            raise failure("Reminders does not show the change.", "Look at it in the app before you repeat this.")
         note = "It repeats: this time is done, and it stays open for the next. Do not complete it again."
         return {"completed": False, "next_due": due.shown(ctx.zone), "note": note, "undoable": False}
 
-    shown = paired(show, found, outcomes)
-    if changes:
-        entry.done({"items": changes})
-    return batch(subjects, shown)
+    verb, action = ("complete", "Completed the reminder") if completed else ("reopen", "Reopened the reminder")
+    with ctx.write_batch({verb: batch.plan}, action, batch) as write:
+        write.each(complete)
+    return batch.result()
 
 
 def move_reminders(ctx: RemindersContext, refs: Refs, list: Name, account: Name | None = None) -> dict[str, object]:
@@ -188,45 +171,39 @@ def move_reminders(ctx: RemindersContext, refs: Refs, list: Name, account: Name 
             require_alone(ctx, reminder)
         return reminder
 
-    subjects, found = _find_all(ctx, refs, movable)
-    warning = UNSEEN_SUBTASKS if ctx.source.lacks else None
-    ctx.actions.begin({"move": planned(subjects, found), "to": place(target), "warning": warning})
-    entry = _journal(ctx, "Moved", found, target)
-    leaving = [each for each in successes(found) if each.list.id != target.id]
+    batch = Batch(refs, movable, lambda each: _subject(ctx, each, target))
+    addresses, extras = _addresses(ctx, batch), undo.unscriptable(ctx, batch.items)
     to = {"to": list_address(ctx, target), "read": FIELDS}
-    moved = run_all(ctx, MOVE, [address(ctx, each) | to for each in leaving])
-    outcomes = dict(zip([each.id for each in leaving], moved, strict=True))
-    moves = []
 
-    def show(reminder: Reminder) -> Fields:
-        if reminder.id not in outcomes:
+    def move(reminder: Reminder) -> Fields:
+        if reminder.list.id == target.id:
             return {"status": "unchanged", **place(target)}
-        outcome = succeeded(outcomes[reminder.id])
-        key = undo.moved_id(outcome)
-        moves.append({"id": key, "list": target.id, "from": reminder.list.id, "after": outcome["after"]})
+        record = partial(undo.recorded_move, reminder, extras[reminder.id], target.id)
+        key = moved_id(write.run(MOVE, addresses[reminder.id] | to, undo=record))
         previous = ctx.ref(reminder.id) if key != reminder.id else None
         return {"ref": ctx.ref(key), "previous_ref": previous, **place(target), "url": replace(reminder, id=key).url}
 
-    shown = attempt(show, found)
-    if moves:
-        entry.done({"items": moves})
-    return batch(subjects, shown) | {"warning": warning}
+    warning = {"warning": UNSEEN_SUBTASKS if ctx.source.lacks else None}
+    with ctx.write_batch({"move": batch.plan, "to": place(target), **warning}, "Moved the reminder", batch) as write:
+        write.each(move)
+    return batch.result() | warning
 
 
 def delete_reminders(ctx: RemindersContext, refs: Refs) -> dict[str, object]:
     """Delete reminders, with their subtasks. This cannot be undone; to tick one off, complete it instead."""
-    subjects, found = _find_all(ctx, refs, partial(changeable, ctx))
     subtasks = ctx.source.snapshot().subtasks
-    for subject, each in zip(subjects, found, strict=True):
-        if isinstance(each, Reminder):
-            subject |= {"with_subtasks": len(subtasks.get(each.id, ())) or None, "repeats": each.extras.repeats}
+
+    def subject(each: Reminder) -> Subject:
+        return _subject(ctx, each, with_subtasks=len(subtasks.get(each.id, ())) or None, repeats=each.extras.repeats)
+
+    batch = Batch(refs, partial(changeable, ctx), subject)
+    addresses = _addresses(ctx, batch)
     warning = UNSEEN_SUBTASKS if ctx.source.lacks else None
-    ctx.actions.begin({"delete": planned(subjects, found), "undoable": False, "warning": warning})
-    # Subtasks first: after their parent they would be gone, and look like failures.
-    order = sorted(successes(found), key=lambda each: each.parent is None)
-    deleted = run_all(ctx, DELETE, [address(ctx, each) for each in order])
-    outcomes = dict(zip([each.id for each in order], deleted, strict=True))
-    return batch(subjects, [each if isinstance(each, ToolError) else outcomes[each.id] for each in found])
+    plan = {"delete": batch.plan, "undoable": False, "warning": warning}
+    with ctx.write_batch(plan, "Deleted the reminder", batch) as write:
+        # Subtasks first: after their parent they would be gone, and look like failures.
+        write.each(lambda each: write.run(DELETE, addresses[each.id]), order=lambda each: each.parent is None)
+    return batch.result()
 
 
 def _with_link(request: Request) -> Fields:
@@ -234,33 +211,35 @@ def _with_link(request: Request) -> Fields:
     return request.fields | ({"body": notes} if notes else {})
 
 
-def _find_all(
-    ctx: RemindersContext, refs: Sequence[str], find: Callable[[str], Reminder]
-) -> tuple[list[Fields], list[Reminder | ToolError]]:
-    """What names each reminder, and the reminder or why not. No repeats: a recurring one would advance twice."""
-    refs = list({ref.strip().upper(): ref for ref in refs}.values())
-    found = attempt(find, refs)
-    subjects = [
-        {"ref": ref} if isinstance(each, ToolError) else named(ctx, each) for ref, each in zip(refs, found, strict=True)
-    ]
-    if not successes(found):
-        batch_result(zip(subjects, [each for each in found if isinstance(each, ToolError)], strict=True))  # raises
-    return subjects, found
+def _subject(ctx: RemindersContext, reminder: Reminder, *targets: ReminderList, **details: object) -> Subject:
+    lists = [each.id for each in (reminder.list, *targets)]
+    details = {"list": reminder.list.label, **details}
+    return Subject(short_title(reminder.title), lists, reminder.handles, ctx.ref(reminder.id), details)
 
 
-def _journal(
-    ctx: RemindersContext, verb: str, found: Sequence[Reminder | ToolError], *targets: ReminderList
-) -> JournalEntry:
-    reminders = successes(found)
-    prior = [{"id": each.id, "list": each.list.id, "completed": each.completed} for each in reminders]
-    lists = {each.id for each in (*targets, *(reminder.list for reminder in reminders))}
-    handles = {handle for each in reminders for handle in each.handles}
-    return ctx.actions.journal(_summary(verb, [each.title for each in reminders]), {"items": prior}, lists, handles)
+def _addresses(ctx: RemindersContext, batch: Batch[Reminder]) -> dict[str, Fields]:
+    """All before the first script: after each one, the store would have to be read anew, and may be busy."""
+    return {each.id: address(ctx, each) for each in batch.items}
 
 
-def _summary(verb: str, titles: Sequence[str]) -> str:
-    more = f" and {len(titles) - 1} more" if titles[1:] else ""
-    return f"{verb} the reminder “{excerpt(titles[0], size=80)}”{more}"
+def _read_back(ctx: RemindersContext, reminder: Reminder, answer: Fields, *, all_day: bool) -> Fields:
+    """A reminder as the app has it after a write."""
+    after = answer["after"]
+    due = due_from_script(after["dueDate"], all_day=all_day)
+    return {
+        "status": "partial" if answer["missed"] else "done",
+        "not_applied": not_applied(answer) or None,
+        "ref": ctx.ref(reminder.id),
+        "title": short_title(after["name"] or ""),
+        **place(reminder.list),
+        "due": due and due.shown(ctx.zone),
+        "weekday": due and f"{due.start(ctx.zone).astimezone(ctx.zone):%A}",
+        "all_day": due and due.all_day,
+        "remind_me": time_from_script(after["remindMeDate"]),
+        "priority": priority_name(after["priority"]) if after["priority"] else None,
+        "flagged": after["flagged"] or None,
+        "url": reminder.url,
+    }
 
 
 WRITE_TOOLS = (
