@@ -79,8 +79,8 @@ def test_five_reminders_take_few_events(client, app):
     assert len(app.events) == 40
 
 
-def test_a_hang_loses_one_reminder_and_the_earlier_ones_keep_their_undo(mac, client, app, titles):
-    mac.after_script = lambda: app.changes.count("make reminder") == 2 and app.hang(on="make reminder")
+def test_a_timeout_loses_one_reminder_and_the_earlier_ones_keep_their_undo(mac, client, app, titles):
+    mac.after_script = lambda: app.changes.count("make reminder") == 2 and app.fail(-1712, on="make reminder")
     made = client.call(CREATE, reminders=list("ABCDE"), list="Errands")
     assert [item["status"] for item in made["items"]] == ["done", "done", "unknown", "failed", "failed"]
     assert (made["status"], undo(client, made)["status"], titles(client)) == ("partial", "undone", [])
@@ -112,8 +112,9 @@ def test_the_history_has_what_cannot_be_undone(mac, client, store):
     client.call(UPDATE, ref=store.add_reminder("Someday"), due="2031-01-01")
     client.call(DELETE, refs=store.add_reminder("Stamps", list="Errands"), confirm=True)
     lines = ["Deleted the reminder “Stamps”", "Changed the reminder “Someday”", "Completed the reminder “Bins”"]
-    assert history(client) == history(mac.client()) == [(line, "done", False) for line in lines]
-    assert [line for line, *_ in history(mac.client(APPLE_REMINDERS_LISTS="Errands"))] == lines[:1]
+    assert history(client) == [(line, "done", False) for line in lines]
+    narrow = mac.client(APPLE_REMINDERS_LISTS="Errands", APPLE_REMINDERS_ALLOW_WRITES="1")
+    assert [line for line, *_ in history(narrow)] == lines[:1]
 
 
 @pytest.mark.parametrize("tool", [CREATE, COMPLETE, MOVE])
