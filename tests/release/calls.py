@@ -13,6 +13,7 @@ MOMENT = datetime(2026, 6, 10, 14, tzinfo=UTC).timestamp()
 WRITERS = ("notes", "mail", "messages", "contacts", "calendar", "reminders")
 WRITES_ON = {f"APPLE_{app.upper()}_ALLOW_WRITES": "1" for app in WRITERS}
 ALL = {"limit": 200}
+TAB = {"url": "https://harborline.example/services/inspection", "name": "Inspection"}
 
 
 class Caller:
@@ -58,6 +59,7 @@ def result_keys(mac):
     with time_machine.travel(MOMENT):
         furnish(mac)
         mac.app("safari").open()
+        mac.app("safari").remember(windows=[{"tabs": [TAB], "current": 1}])
         call = Caller(mac)
         call.client.index()
         for step in (_read_apps, _read_across_apps, _ask_the_host, write_reversibly, _write_for_good, _undo_all):
