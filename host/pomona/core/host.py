@@ -16,7 +16,6 @@ from pomona.config.layers import FILE_NAME, ConfigFile, CoreSettings, Layers, Se
 from pomona.core.activity import Activity
 from pomona.core.plugins import Loader, Plugin, PluginFailure, installed
 from pomona.core.policy import Policy, SurfacePolicy, resolve_policy
-from pomona.core.skill import Skill
 from pomona.index.embedder import Embedder
 from pomona.index.indexer import Indexer
 from pomona.index.storage import Storage
@@ -24,6 +23,7 @@ from pomona.relay.location import make_private
 from pomona.search.reranking import Reranker
 from pomona.tools.own import HOST_TOOLS, diagnostics_tool
 from pomona.tools.served import ServedTool
+from pomona.tools.skill import Skill
 from pomona.writing.journal import Journal
 from pomona.writing.lane import Lane
 

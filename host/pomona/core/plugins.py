@@ -14,12 +14,12 @@ import structlog
 
 from pomona.api import App, AppleEvents, Directory, Mac, Probe, Prompt, Settings, Source
 from pomona.config.layers import ConfigFile, Layers, SettingsError
-from pomona.core.skill import Skill
 from pomona.index.surface import Surface
 from pomona.system.faults import describe
 from pomona.system.hooks import GROUP, Hooks
 from pomona.system.watch import Errand, Watch
 from pomona.tools.served import ServedTool
+from pomona.tools.skill import Skill
 
 LOAD_SECONDS = 8
 _SURFACE_NAME = re.compile(r"[a-z][a-z0-9_]{0,19}")

@@ -14,9 +14,9 @@ from pomona.api import ToolError, file_stamp
 from pomona.core.call import Call, Progress
 from pomona.core.host import Host
 from pomona.core.policy import Policy, resolve_policy
-from pomona.core.skill import Skill
 from pomona.system.faults import describe, translated
 from pomona.tools.served import ServedTool, plain
+from pomona.tools.skill import Skill
 from pomona.writing.gate import Ask
 
 log = structlog.get_logger()
