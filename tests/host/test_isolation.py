@@ -206,7 +206,7 @@ def test_a_getter_that_breaks_costs_only_its_own_items(install, shelf, client, f
         fault()
 
     if fault.kind == "hangs":
-        monkeypatch.setattr("pomona.core.call.INNER_CALL_SECONDS", SHORT)
+        monkeypatch.setattr("pomona.core.call_context.INNER_CALL_SECONDS", SHORT)
     crate = install("crate", source=Shelf("crate"), tools=[Tool(get, getter=True)])
     both = [crate.put("a"), shelf.put("a")]
     got = client.call("apple_get", refs=both)

@@ -18,7 +18,7 @@ from pomona.cli.plumbing import open_client
 from pomona.cli.searching import print_hits
 from pomona.config.editing import set_setting
 from pomona.config.layers import FILE_NAME
-from pomona.index.embedder import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from pomona.config.models import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from pomona.relay import link
 from pomona.relay.location import find_data_dir
 from pomona.setup import SetupError

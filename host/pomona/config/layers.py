@@ -17,9 +17,8 @@ from pydantic.fields import FieldInfo
 
 from pomona.api import Authority, Names, Settings, ToolError, UserPath, Variable
 from pomona.api.settings import PassedSettings
-from pomona.index.embedder import DEFAULT_MODEL
+from pomona.config.models import DEFAULT_MODEL, DEFAULT_RERANKER
 from pomona.relay.location import default_model_cache
-from pomona.search.reranking import DEFAULT_RERANKER
 
 FORMAT_VERSION = 1
 SCOPE_SETTINGS = ("surfaces", "exclude_people", "accounts", "folders", "exclude_accounts", "exclude_folders")

@@ -1,14 +1,12 @@
-"""One tool call: running it, and the surfaces and people that its client may see."""
+"""One request: the surfaces and people that its client may see, and what its result will say of them."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from pomona.api import (
     Degraded,
@@ -26,22 +24,17 @@ from pomona.api import (
     quoted,
 )
 from pomona.config.layers import SettingsError
-from pomona.core.call_context import CallContext
 from pomona.core.directory import GuardedDirectory
+from pomona.core.host import Host
+from pomona.core.plugins import PluginFailure
 from pomona.core.policy import Policy, SurfacePolicy
 from pomona.index.surface import Surface, View
 from pomona.search.caller import Completeness
-from pomona.system.faults import blaming
-from pomona.tools.served import ServedTool, plain
-from pomona.writing.attempt import Attempt
+from pomona.tools.served import ServedTool
 from pomona.writing.caller import Caller
 from pomona.writing.gate import Ask
 
-if TYPE_CHECKING:
-    from pomona.core.host import Host
-
 MAX_CANDIDATES = 10
-INNER_CALL_SECONDS = 15
 
 Progress = Callable[[float, float | None, str | None], None]
 
@@ -65,49 +58,6 @@ class Call:
         self.degraded: list[Degraded] = []
         self.echoes: dict[str, object] = {}
         self._views: dict[str, View] = {}
-
-    def run(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
-        """A tool's result as JSON values, without `degraded`."""
-        tool = self.tools.get(name)
-        if tool is None:
-            raise self._no_such_tool(name)
-        arguments = tool.arguments(given)
-        outer, self.echoes = self.echoes, {}
-        try:
-            try:
-                if tool.tool.writes:
-                    result = self._write(tool, arguments)
-                else:
-                    result = tool.tool.function(CallContext(self, tool.surface or "", name, arguments), **arguments)
-            except UnavailableError as error:
-                self.degrade(error.degraded(tool.surface or "index"))
-                if tool.tool.writes or not tool.returns_page:
-                    raise
-                result = {"items": []}
-            shown = plain(result, self.policy.zone)
-            echoes: dict[str, Any] = plain(self.echoes, self.policy.zone)
-            shown = shown if isinstance(shown, dict) else {"items" if isinstance(shown, list) else "result": shown}
-            return {**shown, **{key: value for key, value in echoes.items() if key not in shown}}
-        finally:
-            self.echoes = outer
-
-    def run_inside(self, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
-        """`run`, for one tool that calls another. If that is an app's, its fault must not become the caller's."""
-        tool = self.tools.get(name)
-        if tool is None or tool.surface is None or tool.tool.across_apps:
-            return self.run(name, given)
-        inner = copy(self)  # if it is left behind, it must not swap this call's echoes
-        guarded = blaming(tool.surface, but=ToolError)(lambda: inner.run(name, given))
-        return self.host.plugins[tool.surface].watch.call(name, guarded, INNER_CALL_SECONDS)
-
-    def _write(self, tool: ServedTool, arguments: dict[str, Any]) -> object:
-        attempt = Attempt(self.caller, tool.tool, tool.name, tool.surface or "", arguments)
-        if tool.adds_send_again:
-            del arguments["send_again"]
-        ctx = CallContext(self, tool.surface or "", tool.name, arguments, attempt)
-        result, added = attempt.conclude(lambda: tool.tool.function(ctx, **arguments))
-        self.echoes |= added
-        return result
 
     @cached_property
     def caller(self) -> Caller:
@@ -142,6 +92,10 @@ class Call:
     @property
     def apps(self) -> list[str]:
         return self.policy.surfaces
+
+    @property
+    def failures(self) -> list[PluginFailure]:
+        return self.policy.failures
 
     @property
     def limits(self) -> Hashable:
@@ -293,7 +247,7 @@ class Call:
             person = found[0] if found else Person(who.strip(), frozenset())
         return person
 
-    def _no_such_tool(self, name: str) -> ToolError:
+    def no_such_tool(self, name: str) -> ToolError:
         known = self.host.tools.get(name)
         if known and known.tool.writes and known.surface is None:
             return ToolError("Writes are off for every app.", "Only the user can switch them on.")

@@ -1,12 +1,13 @@
-"""The `Context` through which a plugin sees one call."""
+"""Running a tool, and the `Context` through which it sees the call and runs other tools."""
 
 from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import copy
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pomona.api import (
     Degraded,
@@ -19,20 +20,25 @@ from pomona.api import (
     Settings,
     Source,
     ToolError,
+    UnavailableError,
 )
 from pomona.api.paging import DEFAULT_LIMIT
 from pomona.api.search import DEFAULT_SEARCH_LIMIT
+from pomona.core.call import Call
 from pomona.relay.location import make_private
 from pomona.search.engine import Search
+from pomona.system.faults import blaming
+from pomona.tools.context import Examinee, HostContext, Installation
+from pomona.tools.served import ServedTool, plain
+from pomona.tools.skill import Skill
 from pomona.tools.undoing import UndoContext
 from pomona.writing.actions import CallActions
 from pomona.writing.attempt import Attempt
 
-if TYPE_CHECKING:
-    from pomona.core.call import Call
+INNER_CALL_SECONDS = 15
 
 
-class CallContext(UndoContext):
+class CallContext(HostContext, UndoContext):
     def __init__(
         self,
         call: Call,
@@ -41,7 +47,7 @@ class CallContext(UndoContext):
         arguments: Mapping[str, Any] | None = None,
         attempt: Attempt | None = None,
     ) -> None:
-        self.state = call
+        self._call = call
         self.attempt = attempt
         self.for_client = call.for_client
         self.surface = surface
@@ -50,6 +56,10 @@ class CallContext(UndoContext):
         self.now = call.now
         self._tool = tool
         self._arguments = arguments or {}
+
+    @property
+    def state(self) -> Call:
+        return self._call
 
     @property
     def settings(self) -> Settings:
@@ -148,9 +158,93 @@ class CallContext(UndoContext):
             raise ToolError(f"{tool} writes, so only the client can call it.")
         self.state.for_client = False
         try:
-            result = self.state.run_inside(tool, arguments)
+            result = _run_inside(self.state, tool, arguments)
         finally:
             self.state.for_client = self.for_client
         if result.get("index") == "incomplete":
             self.state.report_index("incomplete")
         return result
+
+    @property
+    def skills(self) -> list[Skill]:
+        return self.state.host.skills_for(self.state.policy)
+
+    def call_getter(self, app: str, ref: str, cursor: str | None) -> dict[str, Any] | None:
+        getter = next((tool for tool in self.state.host.plugins[app].tools if tool.tool.getter), None)
+        return _run_inside(self.state, getter.name, {"ref": ref, "cursor": cursor}) if getter else None
+
+    def unindex(self, apps: Collection[str]) -> None:
+        self.state.host.unindex(apps)
+
+    def installation(self) -> Installation:
+        host, policy = self.state.host, self.state.policy
+        return Installation(
+            data_dir=host.data_dir,
+            clients=len(host.sessions),
+            plugins={name: self.examinee(name) for name in policy.surfaces},
+            broken_plugins=host.failures,
+            ignored_settings=policy.notes,
+        )
+
+    def examinee(self, name: str) -> Examinee:
+        call, plugin = self.state, self.state.host.plugins[name]
+        call.may_fall_back = False
+        return Examinee(
+            ctx=CallContext(call, name),
+            origin=plugin.origin,
+            surface=plugin.surface,
+            app=plugin.app,
+            probes=plugin.probes,
+            watch=plugin.watch,
+            lane=call.host.lane,
+            may_write=call.policy.allows_writes(name),
+            tool_count=sum(tool.surface == name for tool in call.tools.values()),
+            trials={tool.name: tool.tool.trial for tool in plugin.tools if tool.tool.trial},
+            last_fault=call.host.last_faults.get(name),
+        )
+
+
+def run_tool(call: Call, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A tool's result as JSON values, without `degraded`."""
+    tool = call.tools.get(name)
+    if tool is None:
+        raise call.no_such_tool(name)
+    arguments = tool.arguments(given)
+    outer, call.echoes = call.echoes, {}
+    try:
+        try:
+            if tool.tool.writes:
+                result = _write(call, tool, arguments)
+            else:
+                result = tool.tool.function(CallContext(call, tool.surface or "", name, arguments), **arguments)
+        except UnavailableError as error:
+            call.degrade(error.degraded(tool.surface or "index"))
+            if tool.tool.writes or not tool.returns_page:
+                raise
+            result = {"items": []}
+        shown = plain(result, call.policy.zone)
+        echoes: dict[str, Any] = plain(call.echoes, call.policy.zone)
+        shown = shown if isinstance(shown, dict) else {"items" if isinstance(shown, list) else "result": shown}
+        return {**shown, **{key: value for key, value in echoes.items() if key not in shown}}
+    finally:
+        call.echoes = outer
+
+
+def _run_inside(call: Call, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """`run_tool`, for one tool that calls another. If that is an app's, its fault must not become the caller's."""
+    tool = call.tools.get(name)
+    if tool is None or tool.surface is None or tool.tool.across_apps:
+        return run_tool(call, name, given)
+    inner = copy(call)  # if it is left behind, it must not swap this call's echoes
+    guarded = blaming(tool.surface, but=ToolError)(lambda: run_tool(inner, name, given))
+    return call.host.plugins[tool.surface].watch.call(name, guarded, INNER_CALL_SECONDS)
+
+
+def _write(call: Call, tool: ServedTool, arguments: dict[str, Any]) -> object:
+    attempt = Attempt(call.caller, tool.tool, tool.name, tool.surface or "", arguments)
+    if tool.adds_send_again:
+        del arguments["send_again"]
+    ctx = CallContext(call, tool.surface or "", tool.name, arguments, attempt)
+    result, added = attempt.conclude(lambda: tool.tool.function(ctx, **arguments))
+    call.echoes |= added
+    return result

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
 from importlib.metadata import EntryPoint
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from pomona.api import Mac, UnavailableError, file_stamp
 from pomona.api.scope import Limits
@@ -27,12 +27,19 @@ from pomona.tools.skill import Skill
 from pomona.writing.journal import Journal
 from pomona.writing.lane import Lane
 
-if TYPE_CHECKING:
-    from pomona.core.session import Session
-
 SHUTDOWN_SECONDS = 10
 NOTHING_NEW = Limits(accounts=("\0",))
 """Limits that match no account: a pass under them removes and updates, but adds nothing."""
+
+
+class Connection(Protocol):
+    """What the host knows of a client that is connected."""
+
+    client_name: str
+    connected: float
+
+    @property
+    def policy(self) -> Policy: ...
 
 
 class Host:
@@ -48,7 +55,7 @@ class Host:
         """Then whoever reaches the socket borrows the host's grants, so only the config file opens a gate."""
         self.data_dir = make_private(data_dir)
         self.started = time.time()
-        self.sessions: set[Session] = set()
+        self.sessions: set[Connection] = set()
         self.activity = Activity()
         self.has_served = False
         self.last_faults: dict[str, str] = {}
@@ -129,9 +136,12 @@ class Host:
         denied = any(plugin.surface and plugin.surface.denied for plugin in self.plugins.values())
         return bool((denied or self.startup_error) and self.has_served and not self.indexer.running)
 
-    def configured_surfaces(self) -> list[str]:
-        """Those that the config file lets any client search."""
-        return [name for name in resolve_policy(self, {}).surfaces if self.plugins[name].surface]
+    def unindex(self, apps: Collection[str]) -> None:
+        """If they are all that the config file lets any client search, the whole index goes."""
+        if all(name in apps for name in resolve_policy(self, {}).surfaces if self.plugins[name].surface):
+            self.indexer.purge()
+        else:
+            self.indexer.drop([name for app in apps for name in self.index_names(app)])
 
     def index_names(self, app: str) -> list[str]:
         """What an app's items are filed under."""

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from typing import Protocol
 from zoneinfo import ZoneInfo
 
-from pomona.api import Settings, normalise_handle
+from pomona.api import Mac, Settings, normalise_handle
 from pomona.api.scope import Limits
 from pomona.config.layers import ConfigFile, CoreSettings, Layers, SettingsError
-
-if TYPE_CHECKING:
-    from pomona.core.host import Host
-    from pomona.core.plugins import PluginFailure
+from pomona.core.plugins import Plugin, PluginFailure
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,23 @@ class Policy:
         return isinstance(found, SurfacePolicy) and found.settings.allow_writes and surface in self.surfaces
 
 
-def resolve_policy(host: Host, environ: Mapping[str, str]) -> Policy:
+class Installed(Protocol):
+    """What a policy depends on, besides the client's own settings."""
+
+    is_service: bool
+    mac: Mac
+    settings: CoreSettings
+
+    @property
+    def plugins(self) -> Mapping[str, Plugin]: ...
+
+    @property
+    def failures(self) -> Sequence[PluginFailure]: ...
+
+    def config(self) -> ConfigFile: ...
+
+
+def resolve_policy(host: Installed, environ: Mapping[str, str]) -> Policy:
     try:
         return _resolve(host, host.config(), environ)
     except SettingsError as error:
@@ -62,7 +75,7 @@ def resolve_policy(host: Host, environ: Mapping[str, str]) -> Policy:
         return Policy(surfaces=list(host.plugins), error=error)
 
 
-def _resolve(host: Host, config: ConfigFile, environ: Mapping[str, str]) -> Policy:
+def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) -> Policy:
     layers = Layers(CoreSettings, None, config, environ)
     configured, requested = layers.configured(CoreSettings), layers.requested(CoreSettings)
     core, notes = layers.for_client(CoreSettings, host.settings)

@@ -12,6 +12,7 @@ import structlog
 
 from pomona.api import ToolError, file_stamp
 from pomona.core.call import Call, Progress
+from pomona.core.call_context import run_tool
 from pomona.core.host import Host
 from pomona.core.policy import Policy, resolve_policy
 from pomona.system.faults import describe, translated
@@ -73,7 +74,7 @@ class Session:
                 raise ToolError(policy.error.message, policy.error.hint)
             with suppress(ToolError):  # a tool that needs the index reports its failure itself
                 self.host.purge_excluded()
-            payload = call.run(name, arguments)
+            payload = run_tool(call, name, arguments)
             failed = False
         except (Exception, SystemExit) as error:
             known = translated(error) or self._unforeseen(name, error)

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pomona.api import Degraded
+from pomona.config.models import DEFAULT_MODEL
 from pomona.index.models import LazyModel, Scripts, local_folder, onnx_file, registry_lock
 
 if TYPE_CHECKING:
     from pomona.index.vectors import Dense
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_TOKENS = 256  # what the default model was trained on; longer input only costs time
 
 

@@ -13,7 +13,6 @@ from pomona.index.embedding import WORKERS
 from pomona.index.models import LazyModel, Scripts, local_folder, onnx_file, registry_lock
 from pomona.search.ranking import Scored
 
-DEFAULT_RERANKER = "Xenova/ms-marco-MiniLM-L-6-v2"
 MAX_TOKENS = 256
 # The time goes by the length of the text, so short messages can be judged in greater number than long mails.
 MAX_PASSAGES = 50

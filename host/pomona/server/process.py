@@ -22,7 +22,7 @@ from pomona.core.session import Session
 from pomona.relay.link import MAX_MESSAGE_BYTES, POLL_SECONDS, greet
 from pomona.relay.location import lock_path, make_private, socket_path, take_lock
 from pomona.server.logs import configure_logging, set_log_level
-from pomona.server.protocol import serve_mcp
+from pomona.server.protocol import build_server, serve_mcp
 from pomona.system.faults import describe
 
 HOUSEKEEPING_SECONDS = 30
@@ -163,7 +163,7 @@ async def _serve_web(session: Session, reader: asyncio.StreamReader, writer: asy
     session.client_name = "web app"
     port = json.loads(await reader.readline())["port"]
     try:
-        async with serving(session.host, session.environ, port) as address:
+        async with serving(session.host, session.environ, port, build_server) as address:
             writer.write(json.dumps(address).encode() + b"\n")
             await reader.read()
     except (OSError, OverflowError) as error:

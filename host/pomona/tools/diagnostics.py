@@ -11,49 +11,49 @@ from contextlib import suppress
 from typing import Any
 
 from pomona import __version__
-from pomona.api import API_VERSION, AppleEventError, Context, Finding, Probe, Tool, ToolError, UnavailableError
+from pomona.api import API_VERSION, App, AppleEventError, Context, Finding, Probe, Tool, ToolError, UnavailableError
 from pomona.api.permissions import responsible_program
-from pomona.core.call import Call
-from pomona.core.call_context import CallContext
 from pomona.system.faults import PluginError, translated
+from pomona.tools.context import Examinee, HostContext, Installation
 from pomona.writing.failures import NOT_YET_ASKED, REFUSED, automation_hint
 
 PROBE_SECONDS = 15
 
 
-def diagnostics(ctx: CallContext, report: bool = False) -> dict[str, object]:
+def diagnostics(ctx: HostContext, report: bool = False) -> dict[str, object]:
     """Check every app's access and the host itself. Call it when a result is `degraded` or looks wrong. `report`
     gives only what is safe to share: versions, schemas, counts and timings."""
-    call, host = ctx.state, ctx.state.host
+    host = ctx.installation()
     if report:
-        return _shareable(call)
-    surfaces = {name: _examine(call, name) for name in call.policy.surfaces}
+        return _shareable(host)
+    surfaces = {name: _examine(plugin) for name, plugin in host.plugins.items()}
     return {
-        "ok": not host.failures and all(report["ok"] for report in surfaces.values()),
+        "ok": not host.broken_plugins and all(report["ok"] for report in surfaces.values()),
         "host": {
             "version": __version__,
             "api_version": API_VERSION,
             "pid": os.getpid(),
-            "clients": len(host.sessions),
+            "clients": host.clients,
             "python": platform.python_version(),
             "data_dir": host.data_dir,
-            "home": host.mac.home,
+            "home": ctx.mac.home,
             "timezone": str(ctx.zone),
             "program_to_grant": responsible_program(),
         },
         "surfaces": surfaces,
-        "broken_plugins": host.failures or None,
-        "ignored_settings": call.policy.notes or None,
+        "broken_plugins": host.broken_plugins or None,
+        "ignored_settings": host.ignored_settings or None,
     }
 
 
 def diagnostics_tool(surface: str) -> Tool:
-    def examine(ctx: CallContext) -> dict[str, object]:
+    def examine(ctx: HostContext) -> dict[str, object]:
+        host = ctx.installation()
         return {
             "surface": surface,
-            **_examine(ctx.state, surface),
-            "broken_plugins": ctx.state.host.failures or None,
-            "ignored_settings": ctx.state.policy.notes or None,
+            **_examine(ctx.examinee(surface)),
+            "broken_plugins": host.broken_plugins or None,
+            "ignored_settings": host.ignored_settings or None,
         }
 
     examine.__doc__ = f"Whether {surface} works, and if not, why and what to click."
@@ -66,13 +66,11 @@ def store(ctx: Context[Any, Any]) -> Finding:
     return Finding("The source can be read.", facts={"items": count})
 
 
-def automation(ctx: Context[Any, Any]) -> Finding:
+def _automation(plugin: Examinee, app: App) -> Finding:
     """It matters only to a client that may write, and is never asked in a way that raises the prompt."""
-    assert isinstance(ctx, CallContext)
-    app, needed = ctx.state.host.plugins[ctx.surface].app, ctx.state.policy.allows_writes(ctx.surface)
-    assert app
+    needed = plugin.may_write
     try:
-        answer = ctx.state.host.lane.permission(app)
+        answer = plugin.lane.permission(app)
     except AppleEventError as error:
         return Finding(error.message, "unavailable", ok=not needed, hint=error.hint if needed else None)
     if answer == 0:
@@ -84,16 +82,15 @@ def automation(ctx: Context[Any, Any]) -> Finding:
     return Finding(f"The Automation grant is not known while {app.name} is closed.", "unknown")
 
 
-def _shareable(call: Call) -> dict[str, object]:
+def _shareable(host: Installation) -> dict[str, object]:
     """Messages and hints are left out, since they hold paths and names."""
     surfaces = {}
-    for name in call.policy.surfaces:
+    for name, plugin in host.plugins.items():
         started = time.perf_counter()
         probes = [
             {key: value for key, value in probe.items() if key in ("name", "state") or isinstance(value, int | float)}
-            for probe in _examine(call, name)["probes"]
+            for probe in _examine(plugin)["probes"]
         ]
-        plugin = call.host.plugins[name]
         schemas: list[str] = []
         milliseconds = round((time.perf_counter() - started) * 1000)
         with suppress(ToolError):  # the probes say why
@@ -105,46 +102,47 @@ def _shareable(call: Call) -> dict[str, object]:
         "python": platform.python_version(),
         "sqlite": sqlite3.sqlite_version,
         "surfaces": surfaces,
-        "broken_plugins": [failure.name for failure in call.host.failures],
+        "broken_plugins": [failure.name for failure in host.broken_plugins],
         "trials": [
-            {"surface": tool.surface, "tool": tool.name, "arguments": tool.tool.trial}
-            for tool in call.host.tools.values()
-            if tool.tool.trial and tool.surface in call.policy.surfaces
+            {"surface": name, "tool": tool, "arguments": arguments}
+            for name, plugin in host.plugins.items()
+            for tool, arguments in plugin.trials.items()
         ],
     }
 
 
-def _examine(call: Call, surface: str) -> dict[str, Any]:
-    plugin = call.host.plugins[surface]
-    ctx = CallContext(call, surface)
-    call.may_fall_back = False  # a probe reports on the store, and sends no event
+def _examine(plugin: Examinee) -> dict[str, Any]:
     own = plugin.probes or ([store] if plugin.surface else [])
-    probes = [_run(probe, ctx, f"probe {number}") for number, probe in enumerate(own, 1)]
+    probes = [_run(probe, plugin, f"probe {number}") for number, probe in enumerate(own, 1)]
     state = probes[0]["state"] if probes else None
-    if plugin.app:
-        probes.append(_run(automation, ctx, "the check of Automation"))
+    if app := plugin.app:
+
+        def automation(_: Context[Any, Any]) -> Finding:
+            return _automation(plugin, app)
+
+        probes.append(_run(automation, plugin, "the check of Automation"))
     unmatched: Sequence[str] = ()
     if plugin.surface and probes[0]["ok"]:
         try:
-            unmatched = ctx.scope.unmatched
+            unmatched = plugin.ctx.scope.unmatched
         except ToolError:  # the plugin's own probe does not go through its source
-            probes.append(_run(store, ctx, "the check of its source"))
+            probes.append(_run(store, plugin, "the check of its source"))
     return {
         "ok": all(probe["ok"] for probe in probes),
         "state": state,
         "plugin": plugin.origin,
-        "tools": sum(tool.surface == surface for tool in call.tools.values()),
-        "writes": call.policy.allows_writes(surface),
+        "tools": plugin.tool_count,
+        "writes": plugin.may_write,
         "probes": probes,
         "settings_that_match_nothing": unmatched or None,
-        "last_fault": call.host.last_faults.get(surface),
+        "last_fault": plugin.last_fault,
     }
 
 
-def _run(probe: Probe, ctx: CallContext, what: str) -> dict[str, Any]:
+def _run(probe: Probe, plugin: Examinee, what: str) -> dict[str, Any]:
     name = getattr(probe, "__name__", "probe")
     try:
-        found = ctx.state.host.plugins[ctx.surface].watch.call(what, lambda: probe(ctx), PROBE_SECONDS)
+        found = plugin.watch.call(what, lambda: probe(plugin.ctx), PROBE_SECONDS)
         report = {"name": name, "ok": found.ok, "state": found.state, "detail": found.detail, "hint": found.hint}
         return {**report, **found.facts}
     except BaseException as error:

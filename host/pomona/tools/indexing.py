@@ -10,13 +10,12 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from pomona.api import Surfaces, UnavailableError, from_unix_time
-from pomona.core.call import Call
-from pomona.core.call_context import CallContext
 from pomona.index.changes import compare
 from pomona.index.embedding import embedded_share
 from pomona.index.surface import View
 from pomona.index.sync import indexed_at_key
 from pomona.system.faults import blaming
+from pomona.tools.context import Caller, HostContext
 
 # Claude Desktop gives up on a call after about a minute.
 DEFAULT_WAIT_SECONDS = 20
@@ -25,14 +24,14 @@ PROGRESS_SECONDS = 0.2
 
 
 def index(
-    ctx: CallContext,
+    ctx: HostContext,
     action: Literal["start", "cancel", "rebuild", "purge"] = "start",
     surfaces: Surfaces | None = None,
     wait_seconds: Annotated[float, Field(ge=0, description=f"At most {MAX_WAIT_SECONDS}.")] = DEFAULT_WAIT_SECONDS,
 ) -> dict[str, object]:
     """Bring the search index up to date and wait a while; if `state` is still "running", call again. Searches do
     this by themselves. rebuild starts from nothing; purge deletes the index. No app's data is changed."""
-    call, indexer = ctx.state, ctx.state.host.indexer
+    call, indexer = ctx.state, ctx.state.indexer
     deadline = time.monotonic() + min(wait_seconds, MAX_WAIT_SECONDS)
     if action == "cancel":
         was_running = indexer.running
@@ -40,11 +39,7 @@ def index(
         return _job_report(call, ()) if was_running else {"state": "idle"}
     views, _ = call.views(surfaces or ()) if action != "purge" or surfaces else ([], True)
     if action != "start":
-        chosen = {name.strip().lower() for name in surfaces or call.searchable}
-        if chosen >= set(call.host.configured_surfaces()):
-            indexer.purge()
-        else:
-            indexer.drop([name for app in chosen for name in call.host.index_names(app)])
+        ctx.unindex({name.strip().lower() for name in surfaces or ctx.surfaces})
         if action == "purge":
             return {"state": "purged" if indexer.wait(deadline - time.monotonic(), ()) else "running"}
     if not views:
@@ -62,7 +57,7 @@ def index(
     return report
 
 
-def check_changes(ctx: CallContext, surfaces: Surfaces | None = None) -> dict[str, object]:
+def check_changes(ctx: HostContext, surfaces: Surfaces | None = None) -> dict[str, object]:
     """How many items were added, changed or removed since they were indexed. Starts nothing."""
     call = ctx.state
     views, _ = call.views(surfaces or ())
@@ -70,14 +65,14 @@ def check_changes(ctx: CallContext, surfaces: Surfaces | None = None) -> dict[st
     return {"changed": any(any(each.values()) for each in counts.values()), "surfaces": counts}
 
 
-def index_health(ctx: CallContext) -> dict[str, object]:
+def index_health(ctx: HostContext) -> dict[str, object]:
     """How complete the search index is for each app and when it was last updated, and the state of its job and model.
     Starts nothing."""
-    call, indexer = ctx.state, ctx.state.host.indexer
+    call, indexer = ctx.state, ctx.state.indexer
     views, all_readable = call.views()
     surfaces = {view.app: _health(call, view) for view in views}
     _report_failures(call, views)
-    whole = all_readable and not call.policy.failures and not any(map(indexer.omissions, views))
+    whole = all_readable and not call.failures and not any(map(indexer.omissions, views))
     job, embedder = indexer.job, indexer.embedder
     embedded = not embedder.enabled or all(each["embedded"] == each["chunks"] for each in surfaces.values())
     return {
@@ -91,19 +86,19 @@ def index_health(ctx: CallContext) -> dict[str, object]:
     }
 
 
-def _health(call: Call, view: View) -> dict[str, Any]:
-    storage, last_indexed = call.host.indexer.storage, None
+def _health(call: Caller, view: View) -> dict[str, Any]:
+    storage, last_indexed = call.indexer.storage, None
     if storage.exists:
         with storage.use() as parts:
             last_indexed = from_unix_time(parts.catalogue.meta(indexed_at_key(view.name)))
-    changes = None if call.host.indexer.delay(view.name) else _changes(call, view)
+    changes = None if call.indexer.delay(view.name) else _changes(call, view)
     up_to_date = changes is not None and not any(changes.values())
     return {**_census(call, view), "up_to_date": up_to_date, "last_indexed": last_indexed}
 
 
-def _changes(call: Call, view: View) -> dict[str, int] | None:
+def _changes(call: Caller, view: View) -> dict[str, int] | None:
     """None if the store cannot be listed, which `degraded` then says."""
-    indexer = call.host.indexer
+    indexer = call.indexer
     if indexer.is_current(view):
         return {"added": 0, "changed": 0, "removed": 0}
     indexed: dict[str, str] = {}
@@ -122,8 +117,8 @@ def _changes(call: Call, view: View) -> dict[str, int] | None:
     return {"added": len(changes.added), "changed": len(changes.changed), "removed": len(changes.removed)}
 
 
-def _census(call: Call, view: View) -> dict[str, int]:
-    indexer = call.host.indexer
+def _census(call: Caller, view: View) -> dict[str, int]:
+    indexer = call.indexer
     if not indexer.storage.exists:
         return {"items": 0, "incomplete_items": 0, "chunks": 0, "embedded": 0}
     with indexer.storage.use() as parts:
@@ -131,9 +126,9 @@ def _census(call: Call, view: View) -> dict[str, int]:
         return counts if embedded_share(parts, indexer.embedder.name, [view.name])[0] else counts | {"embedded": 0}
 
 
-def _progress(call: Call, views: Sequence[View]) -> tuple[float, str]:
+def _progress(call: Caller, views: Sequence[View]) -> tuple[float, str]:
     """Reading takes about a tenth of the time, and embedding the rest."""
-    indexer = call.host.indexer
+    indexer = call.indexer
     reading_share = 10 if indexer.embedder.enabled else 100
     passes = [indexer.progress(view.name) for view in views]
     if total := sum(total for _, total in passes):
@@ -144,8 +139,8 @@ def _progress(call: Call, views: Sequence[View]) -> tuple[float, str]:
     return percent, "Loading the model" if indexer.embedder.state == "loading" else "Embedding"
 
 
-def _job_report(call: Call, views: Sequence[View]) -> dict[str, object]:
-    indexer = call.host.indexer
+def _job_report(call: Caller, views: Sequence[View]) -> dict[str, object]:
+    indexer = call.indexer
     job = indexer.job
     if indexer.is_working_on(views or None) and job:
         for delay in filter(None, (indexer.delay(view.name) for view in views)):
@@ -159,8 +154,8 @@ def _job_report(call: Call, views: Sequence[View]) -> dict[str, object]:
     return {"state": state, "job": job and job.id, "surfaces": {view.app: _census(call, view) for view in views}}
 
 
-def _report_failures(call: Call, views: Sequence[View]) -> None:
-    indexer = call.host.indexer
+def _report_failures(call: Caller, views: Sequence[View]) -> None:
+    indexer = call.indexer
     of_surfaces = [indexer.failures.get(view.name) or indexer.delay(view.name) for view in views]
     of_surfaces += [omission for view in views for omission in indexer.omissions(view)]
     for failure in filter(None, [*of_surfaces, indexer.job.failure if indexer.job else None, indexer.embedder.failure]):

@@ -1,4 +1,4 @@
-"""The host's own tools. They take a `CallContext`, through which they reach what plugins cannot."""
+"""The host's own tools. They take a `HostContext`, through which they reach what plugins cannot."""
 
 from pomona.api import Tool
 from pomona.tools.diagnostics import diagnostics, diagnostics_tool

@@ -29,16 +29,15 @@ from pomona.api import (
 from pomona.api.text import cut_page
 from pomona.attachments.extractor import Extractor, readable_format
 from pomona.attachments.formats import MAX_TEXT_CHARS
-from pomona.core.call import Call
-from pomona.core.call_context import CallContext
 from pomona.system.faults import translated
+from pomona.tools.context import HostContext
 
 MAX_GET_BYTES = 4 * TEXT_PAGE_BYTES
 MIN_SHARE_BYTES = 1000
 
 
 def search(
-    ctx: CallContext,
+    ctx: HostContext,
     query: QueryText | None = None,
     surfaces: Surfaces | None = None,
     account: Name | None = None,
@@ -69,7 +68,7 @@ def search(
     return ctx.search_page(request, limit, cursor)
 
 
-def get(ctx: CallContext, refs: Refs, cursor: Cursor | None = None) -> Page:
+def get(ctx: HostContext, refs: Refs, cursor: Cursor | None = None) -> Page:
     """Read items of any app in full, live, by their refs. To go on with a long text, pass its one ref and its
     next_cursor."""
     refs = list(dict.fromkeys(refs))
@@ -81,7 +80,7 @@ def get(ctx: CallContext, refs: Refs, cursor: Cursor | None = None) -> Page:
     allowed = min(ctx.state.max_results([ref.partition(":")[0] for ref in refs]), MAX_GET_BYTES // share)
     for ref in refs[:allowed]:
         try:
-            items.append(_shortened(_read(ctx.state, ref, cursor), share if len(refs) > 1 else None))
+            items.append(_shortened(_read(ctx, ref, cursor), share if len(refs) > 1 else None))
         except Exception as error:
             known = translated(error)
             if isinstance(known, UnavailableError):
@@ -93,7 +92,7 @@ def get(ctx: CallContext, refs: Refs, cursor: Cursor | None = None) -> Page:
     return Page(items, truncated=bool(unread), extra={"errors": errors or None, "unread_refs": unread or None})
 
 
-def read_attachment(ctx: CallContext, ref: Ref, cursor: Cursor | None = None) -> dict[str, object]:
+def read_attachment(ctx: HostContext, ref: Ref, cursor: Cursor | None = None) -> dict[str, object]:
     """The text of any app's attachment, by the attachment's ref: PDF, docx, text, HTML, ics or vcf."""
     attachment, content = ctx.state.view(split_ref(ref)[0]).attachment(ref.strip())
     format_name = readable_format(attachment)
@@ -108,10 +107,10 @@ def read_attachment(ctx: CallContext, ref: Ref, cursor: Cursor | None = None) ->
     return {"ref": ref, "name": attachment.name, "format": format_name, **page_text(text[:MAX_TEXT_CHARS], cursor)}
 
 
-def skill(ctx: CallContext, name: Name | None = None) -> dict[str, object]:
+def skill(ctx: HostContext, name: Name | None = None) -> dict[str, object]:
     """How to use Pomona or one app well, and what to do when results look wrong. Without `name`: the general guide
     and a list of the others."""
-    skills = {each.name: each for each in ctx.state.host.skills_for(ctx.state.policy)}
+    skills = {each.name: each for each in ctx.skills}
     wanted = (name or "pomona").strip().lower()
     found = skills.get(wanted) or skills.get(f"apple-{wanted}")
     if found is None:
@@ -120,12 +119,11 @@ def skill(ctx: CallContext, name: Name | None = None) -> dict[str, object]:
     return {"name": found.name, "text": found.text, "other_skills": None if name else others}
 
 
-def _read(call: Call, ref: str, cursor: str | None) -> dict[str, Any]:
+def _read(ctx: HostContext, ref: str, cursor: str | None) -> dict[str, Any]:
     name, item_id = split_ref(ref)
-    view = call.view(name)
-    getter = next((tool for tool in call.host.plugins[name].tools if tool.tool.getter), None)
-    if getter:
-        return {"surface": name, **call.run_inside(getter.name, {"ref": ref, "cursor": cursor})}
+    view = ctx.state.view(name)
+    if (item := ctx.call_getter(name, ref, cursor)) is not None:
+        return {"surface": name, **item}
     document = view.document(ref, item_id)
     place = view.scope.place(document.containers)
     return {

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
+from typing import Any
 
 import uvicorn
+from mcp.server import Server
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 
 from pomona.core.host import Host
-from pomona.server.protocol import build_server
+from pomona.core.session import Session
 from pomona.web.guard import Guard, read_token
 from pomona.web.routes import Routes
 
@@ -25,12 +27,14 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving(host: Host, environ: Mapping[str, str], port: int) -> AsyncIterator[dict[str, str]]:
+async def serving(
+    host: Host, environ: Mapping[str, str], port: int, mcp_server: Callable[[Session], Server[Any]]
+) -> AsyncIterator[dict[str, str]]:
     """Serve under the settings in `environ`. Gives the address and the token; raises `OSError` if the port is taken."""
     with socket.create_server((LOOPBACK, port)) as listener:
         port, token = listener.getsockname()[1], read_token(host.data_dir)
         routes = Routes(host, environ)
-        mcp = StreamableHTTPSessionManager(build_server(routes.http_session))
+        mcp = StreamableHTTPSessionManager(mcp_server(routes.http_session))
         app = Guard(routes.app(StreamableHTTPASGIApp(mcp)), token, port)
         # No access log: addresses hold queries and the token.
         config = uvicorn.Config(

@@ -14,7 +14,8 @@ from pomona_discover.showing import is_web_page
 from pomona_discover.wording import topic_of, topic_terms
 
 if TYPE_CHECKING:
-    from pomona.api.library import Vectors
+    import numpy as np
+    from numpy.typing import NDArray
 
 SHARE_OF_BEST = 0.5
 FEEDBACK_ITEMS = 3
@@ -105,7 +106,7 @@ def _in_other_words(ctx: DiscoverContext, query: Query, found: list[Excerpt]) ->
     ]
 
 
-def _varied(excerpts: list[Excerpt], vectors: Vectors, limit: int) -> tuple[list[Excerpt], bool]:
+def _varied(excerpts: list[Excerpt], vectors: NDArray[np.float32], limit: int) -> tuple[list[Excerpt], bool]:
     """Maximal marginal relevance, and whether any are left. Shared words stand in where there are no vectors."""
     words = [topic_terms(each.text or each.item.title) for each in excerpts]
     likeness = dict.fromkeys(range(len(excerpts)), 0.0)
