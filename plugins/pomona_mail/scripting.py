@@ -12,17 +12,18 @@ APP = App("Mail", "com.apple.mail")
 _FOLDER = Path(__file__).parent / "scripts"
 
 
-def _script(name: str, effect: Literal["read", "write", "send"] = "read") -> Script:
+def _script(name: str, effect: Literal["read", "draft", "write", "send"] = "read") -> Script:
     return Script(APP, _FOLDER / f"{name}.js", effect, shared=(_FOLDER / "shared.js",))
 
 
 LIBRARY, NEWEST, FIND, SOURCE = map(_script, ("library", "newest", "find", "source"))
+DRAFT, HAS_MAILBOX = map(_script, ("draft", "has_mailbox"))
 FLAGS = _script("flags", "write")
 MOVE = _script("move", "write")
 DELETE = _script("delete", "write")
 CREATE_MAILBOX = _script("create_mailbox", "write")
 CHECK = _script("check", "write")
-COMPOSE = _script("compose", "write")
+COMPOSE = _script("compose", "draft")
 SEND = _script("send", "send")
 
 

@@ -1,3 +1,3 @@
 function main(app, input) {
-  return each(input.accounts, (account) => app.checkForNewMail({ for: ownerOf(app, account) }));
+  app.checkForNewMail({ for: ownerOf(app, input.account) });
 }

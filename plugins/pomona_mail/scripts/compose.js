@@ -1,26 +1,29 @@
 // Saves a new message, a reply or a forward as a draft, and returns what Mail really saved. It sends nothing.
+// One with many recipients or files takes several runs: each goes on with input.outgoing, and the last has input.save.
 const NEWEST_DRAFTS = 10;
-const LOOKS = 15;
-const LOOK_SECONDS = 0.3;
+const WAITS_SECONDS = [0.4, 1.5, 2.5];
 // Mail drops files that are added in quick succession.
 const ATTACH_SECONDS = 0.5;
 
 function main(app, input) {
-  const known = draftIds(app);
-  const outgoing = begin(app, input);
+  const known = input.known || draftIds(app);
+  const outgoing = input.known ? app.outgoingMessages.byId(input.outgoing) : begin(app, input);
   if (input.sender) outgoing.sender = input.sender;
-  for (const address of input.to) outgoing.toRecipients.push(app.ToRecipient({ address }));
-  for (const address of input.cc) outgoing.ccRecipients.push(app.CcRecipient({ address }));
-  for (const address of input.bcc) outgoing.bccRecipients.push(app.BccRecipient({ address }));
-  for (const file of input.files) {
-    outgoing.content.attachments.push(app.Attachment({ fileName: Path(file) }));
-    delay(ATTACH_SECONDS);
+  for (const [role, value] of input.additions) {
+    if (role === "to") outgoing.toRecipients.push(app.ToRecipient({ address: value }));
+    if (role === "cc") outgoing.ccRecipients.push(app.CcRecipient({ address: value }));
+    if (role === "bcc") outgoing.bccRecipients.push(app.BccRecipient({ address: value }));
+    if (role === "file") {
+      outgoing.content.attachments.push(app.Attachment({ fileName: Path(value) }));
+      delay(ATTACH_SECONDS);
+    }
   }
   const id = outgoing.id();
+  if (!input.save) return { outgoing: id, known };
   const subject = outgoing.subject();
   outgoing.save();
-  const draft = readBack(app, known, subject);
-  if (!input.keepOpen) optional(() => outgoing.close({ saving: "yes" }));
+  const draft = afterwards(() => readBack(app, known, subject));
+  if (!input.keepOpen) afterwards(() => outgoing.close({ saving: "yes" }));
   return { outgoing: id, draft };
 }
 
@@ -47,19 +50,17 @@ function draftIds(app) {
 }
 
 function readBack(app, known, subject) {
-  for (let look = 0; look < LOOKS; look++) {
+  for (const wait of WAITS_SECONDS) {
+    delay(wait);
     for (const id of draftIds(app).filter((each) => !known.includes(each))) {
       // A draft can get another id at any moment; the next look then finds it.
       const draft = optional(() => {
         const message = app.draftsMailbox.messages.byId(id);
         if ((message.subject() || "") !== (subject || "")) return null;
-        const account = optional(() => message.mailbox().account().id());
-        const text = { content: message.content(), source: message.source() };
-        return { account, ...envelopeOf(message), ...addressesOf(message), ...text };
+        return { account: optional(() => message.mailbox.account.id()), ...draftOf(message) };
       });
       if (draft) return draft;
     }
-    delay(LOOK_SECONDS);
   }
   return null;
 }

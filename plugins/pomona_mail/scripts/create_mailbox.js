@@ -1,8 +1,7 @@
-// Mail reports neither a duplicate nor a server's refusal, so look before and after.
+// Mail does not report a server's refusal, so look afterwards.
 const WAITS_SECONDS = [0, 1, 2];
 
 function main(app, input) {
-  if (mailboxesAt(app, input.place).length) return "exists";
   const boxes = ownerOf(app, input.place.account).mailboxes;
   const count = boxes.length;
   boxes.push(app.Mailbox({ name: input.place.path.join("/") }));

@@ -59,6 +59,15 @@ function messageAt(app, target) {
   return message;
 }
 
+// For what follows a change. An error there must not hide that the change was made.
+function afterwards(act) {
+  try {
+    return act();
+  } catch (error) {
+    return null;
+  }
+}
+
 function seconds(date) {
   return date ? Math.floor(date.getTime() / 1000) : null;
 }

@@ -2,27 +2,37 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from email.utils import parseaddr
-from typing import Any, Literal
+from email.utils import getaddresses, parseaddr
+from typing import Any, Literal, NamedTuple
 from unicodedata import normalize
 
-from pomona.api import JournalEntry, OutcomeUnknownError, OutgoingFile, ToolError, excerpt, one_line
+from pomona.api import (
+    AppleEventError,
+    NotMadeError,
+    OutcomeUnknownError,
+    OutgoingFile,
+    Send,
+    Subject,
+    ToolError,
+    Write,
+    excerpt,
+)
 from pomona_mail import scripting
-from pomona_mail.decoders.mime import parse
+from pomona_mail.decoders.mime import Mime, parse
 from pomona_mail.fallback import short_id
-from pomona_mail.lookup import MailContext, find_message, target_of
-from pomona_mail.models import Role
+from pomona_mail.lookup import MailContext
+from pomona_mail.models import Message, Role
 from pomona_mail.source import MailSource
 from pomona_mail.store.content import Content
 from pomona_mail.writes.addressing import Identity, check_recipients
 
-QUESTION_CHARS = 2000
-STORE_LAG_SECONDS = 2.0
-POLL_SECONDS = 0.1
+ROLES = ("to", "cc", "bcc")
+# Each recipient or file is an Apple Event. The script that saves has room for few, and the others for more.
+ADDED_WITH_SAVE, ADDED_AT_ONCE = 4, 15
 QUOTE_WRAPPER = "Mail marks text that a script wrote as a quotation, and some mail programs show it as one."
 NOT_APPROVED = "Nothing was sent: sending needs the user's approval, and this client cannot ask. Send it from Drafts."
 
@@ -60,14 +70,31 @@ class Outgoing:
             "attachments": [*map(str, self.files), *self.carried] or None,
         }
 
-    def question(self) -> str:
-        """One line for each field, so that a subject or a file's name cannot pose as another."""
-        values = {name: ", ".join(value) if isinstance(value, list) else value for name, value in self.plan().items()}
-        fields = "\n".join(f"{name.capitalize()}: {one_line(value)}" for name, value in values.items() if value)
-        rest = len(self.body) - QUESTION_CHARS
-        text = self.body[:QUESTION_CHARS] + (f"\n… and {rest:,} more characters" if rest > 0 else "")
+    def as_send(self) -> Send:
         what = {"new": "this mail", "forward": "this forward, with all of the original"}.get(self.kind, "this reply")
-        return f"Send {what}?\n\n{fields}\n\n{text}"
+        fields = {name.capitalize(): value for name, value in self.plan().items() if name != "attachments"}
+        return Send(
+            question=f"Send {what}?",
+            recipients=self.recipients,
+            fields=fields | {"Files of the original": list(self.carried)},
+            text=self.text,
+            files=self.files,
+            about="\n".join([self.subject, self.original.message_id if self.original else "", *self.carried]),
+            or_draft=True,
+        )
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, (self.body, self.quote)))
+
+
+class Saved(NamedTuple):
+    outgoing_id: int
+    draft: Mapping[str, Any]
+    """As Mail gives it."""
+    undo: Mapping[str, Any]
+    """Its `ref`, and what it was `like`."""
+    result: dict[str, object]
 
 
 def deliver(ctx: MailContext, outgoing: Outgoing, send_now: bool) -> dict[str, object]:
@@ -76,79 +103,113 @@ def deliver(ctx: MailContext, outgoing: Outgoing, send_now: bool) -> dict[str, o
     if send_now and not outgoing.recipients:
         raise ToolError("The message has no recipient.", "Pass `to`.")
     plan = {"action": "send" if send_now else "save a draft", **outgoing.plan(), "text": excerpt(outgoing.body)}
-    if ctx.actions.begin(plan, send=outgoing.question() if send_now else None):
-        return _send(ctx, outgoing)
-    entry = journal(ctx, outgoing, "Drafted")
-    saved = save(ctx, outgoing)
-    entry.done({"ref": saved["ref"], "content": saved.pop("content")})
-    return saved | ({"sent": False, "reason": NOT_APPROVED} if send_now else {})
+    action, send = ("Sent", outgoing.as_send()) if send_now else ("Drafted", None)
+    with ctx.write(plan, action, subject_of(ctx, outgoing), send=send) as write:
+        saved = save(ctx, write, outgoing)
+        if write.approved:
+            return _send(write, outgoing, saved)
+    return saved.result | ({"sent": False, "reason": NOT_APPROVED} if send_now else {})
 
 
-def journal(ctx: MailContext, outgoing: Outgoing, verb: str) -> JournalEntry:
+def subject_of(ctx: MailContext, outgoing: Outgoing) -> Subject:
     boxes = [box for box in ctx.source.containers() if box.account == outgoing.sender.account]
     visible = [box for box in boxes if box.id in ctx.scope.containers]
     place = next((box for box in visible if box.role is Role.DRAFTS), visible[0])
-    handles = [address.lower() for address in outgoing.recipients]
-    return ctx.actions.journal(f"{verb} {excerpt(outgoing.subject)!r}", {}, [place.id], handles)
+    return Subject(outgoing.subject, [place.id], [address.lower() for address in outgoing.recipients])
 
 
-def save(ctx: MailContext, outgoing: Outgoing) -> dict[str, Any]:
-    """The result for a draft, with its `content` as Mail gives it, by which a later change is noticed."""
-    _, draft = _compose(ctx, outgoing, keep_open=False)
-    return {"status": "draft", "ref": _ref(ctx, draft), **_as_saved(outgoing, draft), "content": draft["content"]}
-
-
-def discard(ctx: MailContext, ref: str, content: str | None = None) -> None:
-    """Delete a draft; with `content`, only if it still says that."""
-    message = find_message(ctx, ref)
-    if not message.is_draft:
-        raise ToolError("It is no longer a draft, so it was left alone.", "Look at it in Mail.")
-    item = {"target": target_of(ctx, message)} | ({} if content is None else {"content": content})
-    (answer,) = ctx.actions.run_each(scripting.DELETE, {"items": [item], "permanently": True})
-    if isinstance(answer, ToolError):
-        raise answer
-
-
-def _send(ctx: MailContext, outgoing: Outgoing) -> dict[str, object]:
-    outgoing_id, draft = _compose(ctx, outgoing, keep_open=True)
-    # Mail may be set to copy everything to the sender.
-    approved = [address.lower() for address in (*outgoing.recipients, outgoing.sender.address)]
-    actual = [address.lower() for role in ("to", "cc", "bcc") for address in draft[role]]
-    if not set(actual) <= set(approved):
-        raise _held(ctx, draft, "Mail addressed it to people whom the user had not approved")
-    try:
-        accepted = ctx.actions.run(scripting.SEND, {"outgoing": outgoing_id, "approved": approved})
-    except OutcomeUnknownError as error:
-        error.hint = "Do not send it again. Look in Sent and in the Outbox in a minute, to see whether it went."
-        raise
-    if not accepted:
-        raise _held(ctx, draft, "Mail refused to send it")
-    note = "Mail has taken it for sending. If the Mac is offline, it waits in the Outbox."
-    return {"status": "sent", **_as_saved(outgoing, draft), "note": f"{note} {QUOTE_WRAPPER}"}
-
-
-def _compose(ctx: MailContext, outgoing: Outgoing, *, keep_open: bool) -> tuple[int, dict[str, Any]]:
-    addressed = not outgoing.kind.startswith("reply")  # Mail addresses a reply itself
-    answer = ctx.actions.run(
-        scripting.COMPOSE,
-        {
-            "kind": outgoing.kind,
-            "original": outgoing.original and target_of(ctx, outgoing.original.message),
-            "sender": outgoing.sender.header,
-            "subject": outgoing.subject,
-            "text": f"{outgoing.body}\n\n{outgoing.quote}" if outgoing.body and outgoing.quote else outgoing.body,
-            **{role: list(getattr(outgoing, role)) if addressed else [] for role in ("to", "cc", "bcc")},
-            "files": [file.path for file in outgoing.files],
-            "keepOpen": keep_open,
-        },
-    )
+def save(ctx: MailContext, write: Write, outgoing: Outgoing) -> Saved:
+    """Save a draft that undo can delete, and insist that it reads back right."""
+    source = ctx.source
+    answer = _compose(write, outgoing)
     draft = answer["draft"]
     if draft is None:
         reason = "Mail did not show the message in Drafts, so it could not be checked. Nothing was sent."
         raise ToolError(reason, "Look in Drafts before trying again.", status="unknown")
+    key = short_id(draft)
+    undo: dict[str, Any] = {"ref": ctx.ref(key), "like": likeness(draft)}
+    write.undoable(undo)
+
+    def stored() -> Message | None:
+        return next((each.message for each in source.contents(source.successors(key)) if each.raw), None)
+
+    # For a draft that stays, the store's ref is worth a short wait: it outlasts Mail's renumbering of drafts.
+    if isinstance(source, MailSource) and not write.approved and (message := write.settle(stored)):
+        undo = undo | {"ref": ctx.ref(message.id)}
+        write.undoable(undo)
     if problem := _difference(outgoing, draft):
-        raise _held(ctx, draft, problem)
-    return answer["outgoing"], draft
+        raise _not_sent(undo["ref"], problem)
+    actual = {role: draft[role] or None for role in ROLES} | {"subject": draft["subject"], "note": QUOTE_WRAPPER}
+    return Saved(answer["outgoing"], draft, undo, {"status": "draft", "ref": undo["ref"], **outgoing.plan(), **actual})
+
+
+def likeness(draft: Mapping[str, Any]) -> dict[str, object]:
+    """All that shows a later edit. The source as a whole would not do, since a server may rewrite it."""
+    mime = _mime(draft)
+
+    def people(role: str) -> list[str]:
+        headed = (address for _, address in getaddresses([mime.header(role)]))
+        return sorted({address.lower() for address in (*draft.get(role, ()), *headed) if address})
+
+    return {
+        **{role: people(role) for role in (*ROLES, "reply-to")},
+        **{name: draft[name] for name in ("sender", "subject", "flagged")},
+        "text": hashlib.sha256(ascii(draft["content"]).encode()).hexdigest(),
+        "attachments": sorted(part.name for part in mime.parts),
+    }
+
+
+def _compose(write: Write, outgoing: Outgoing) -> Any:
+    addressed = () if outgoing.kind.startswith("reply") else ROLES  # Mail addresses a reply itself
+    additions = [(role, address) for role in addressed for address in getattr(outgoing, role)]
+    additions += [("file", str(file.path)) for file in outgoing.files]
+    values = {
+        "kind": outgoing.kind,
+        "original": outgoing.original and scripting.target(outgoing.original.message, outgoing.original.message_id),
+        "sender": outgoing.sender.header,
+        "subject": outgoing.subject,
+        "text": outgoing.text if outgoing.body else "",  # without a text of ours, Mail keeps its own quotation
+    }
+    try:
+        while len(additions) > ADDED_WITH_SAVE:
+            values = write.run(scripting.COMPOSE, {**values, "additions": additions[:ADDED_AT_ONCE]})
+            del additions[:ADDED_AT_ONCE]
+        return write.run(
+            scripting.COMPOSE, {**values, "additions": additions, "save": True, "keepOpen": write.approved}
+        )
+    except AppleEventError as error:
+        if "outgoing" in values:  # the earlier scripts saved nothing
+            raise NotMadeError(error.message, error.hint) from error
+        raise
+
+
+def _send(write: Write, outgoing: Outgoing, saved: Saved) -> dict[str, object]:
+    ref = saved.undo["ref"]
+    # Mail may be set to copy everything to the sender.
+    approved = [address.lower() for address in (*outgoing.recipients, outgoing.sender.address)]
+    if not {address.lower() for role in ROLES for address in saved.draft[role]} <= set(approved):
+        raise _not_sent(ref, "Mail addressed it to people whom the user had not approved")
+    if _unapproved_files(outgoing, saved.draft):
+        raise _not_sent(ref, "Mail attached files of the original that the user had not approved")
+    try:
+        accepted = write.run(scripting.SEND, {"outgoing": saved.outgoing_id, "approved": approved})
+    except OutcomeUnknownError as error:
+        write.undoable(None)
+        error.hint = "Do not send it again. Look in Sent and in the Outbox in a minute, to see whether it went."
+        raise
+    if not accepted:
+        raise _not_sent(ref, "Mail refused to send it")
+    write.undoable(None)
+    note = "Mail has taken it for sending. If the Mac is offline, it waits in the Outbox."
+    return saved.result | {"status": "sent", "ref": None, "note": f"{note} {QUOTE_WRAPPER}"}
+
+
+def _unapproved_files(outgoing: Outgoing, draft: Mapping[str, Any]) -> set[str]:
+    """Mail can be set to attach the original's files to a reply. Other extras are a signature's pictures."""
+    if outgoing.original is None or outgoing.kind == "forward":
+        return set()
+    originals = {part.name for part in outgoing.original.mime.parts if part.name}
+    return ({part.name for part in _mime(draft).parts} & originals) - {file.path.name for file in outgoing.files}
 
 
 def _difference(outgoing: Outgoing, draft: Mapping[str, Any]) -> str | None:
@@ -160,7 +221,7 @@ def _difference(outgoing: Outgoing, draft: Mapping[str, Any]) -> str | None:
     if used != outgoing.sender.address or account != outgoing.sender.account.id.upper():
         return "Mail saved the draft with another sender or account"
     wanted = len(outgoing.files) + len(outgoing.carried)
-    if wanted and len(parse((draft["source"] or "").encode(errors="replace")).parts) < wanted:
+    if wanted and len(_mime(draft).parts) < wanted:
         return "Mail saved the draft without all of its files"
     return None
 
@@ -173,24 +234,10 @@ def _bare(text: str) -> str:
     return _LAYOUT.sub("", normalize("NFC", text))
 
 
-def _held(ctx: MailContext, draft: Mapping[str, Any], problem: str) -> ToolError:
+def _mime(draft: Mapping[str, Any]) -> Mime:
+    return parse((draft["source"] or "").encode(errors="replace"))
+
+
+def _not_sent(ref: str, problem: str) -> ToolError:
     hint = "The draft is in Drafts: the user can finish or delete it in Mail."
-    return ToolError(f"{problem}. Nothing was sent.", hint, status="not_sent", ref=_ref(ctx, draft))
-
-
-def _as_saved(outgoing: Outgoing, draft: Mapping[str, Any]) -> dict[str, object]:
-    actual = {role: draft[role] or None for role in ("to", "cc", "bcc")}
-    return outgoing.plan() | actual | {"subject": draft["subject"], "note": QUOTE_WRAPPER}
-
-
-def _ref(ctx: MailContext, draft: Mapping[str, Any]) -> str:
-    """The store's ref is worth a short wait: it outlasts the renumbering that drafts go through."""
-    key = short_id(draft)
-    deadline = time.monotonic() + STORE_LAG_SECONDS
-    while isinstance(ctx.source, MailSource):
-        if found := ctx.source.successors(key):
-            return ctx.ref(found[0].id)
-        if time.monotonic() >= deadline:
-            break
-        time.sleep(POLL_SECONDS)
-    return ctx.ref(key)
+    return ToolError(f"{problem}. Nothing was sent.", hint, status="not_sent", ref=ref)

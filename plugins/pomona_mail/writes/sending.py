@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from textwrap import indent
@@ -9,8 +10,22 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from pomona.api import Body, Name, OutcomeUnknownError, OutgoingFile, Ref, Tool, ToolError, excerpt, one_line
-from pomona_mail.lookup import DOWNLOAD_HINT, MailContext, find_message, open_message
+from pomona.api import (
+    Body,
+    Name,
+    OutcomeUnknownError,
+    OutgoingFile,
+    Ref,
+    Subject,
+    Tool,
+    ToolError,
+    Write,
+    excerpt,
+    one_line,
+    require_untouched,
+)
+from pomona_mail import scripting
+from pomona_mail.lookup import DOWNLOAD_HINT, MailContext, find_message, open_message, target_of
 from pomona_mail.showing import shown
 from pomona_mail.store.content import Content
 from pomona_mail.writes import drafts
@@ -19,6 +34,8 @@ from pomona_mail.writes.drafts import Outgoing
 
 MAX_FILES = 20
 
+# Once quoted, blank lines are no longer blank, and many would push what follows out of the approval's sight.
+_GAP = re.compile(r"\n(?:[^\S\n]*\n){3,}")
 _ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Addresses = Annotated[list[Name], Field(max_length=MAX_RECIPIENTS), _ONE_OR_MANY]
 Files = Annotated[
@@ -67,13 +84,14 @@ def reply_to_message(
     message, files, known = original.message, _files(ctx, attachments), identities(ctx)
     to, cc = reply_recipients(original, (each.address for each in known), to_all=reply_to_all)
     attribution = f"On {_date(ctx, original)}, {_author(original)} wrote:"
+    history = _GAP.sub("\n\n\n", f"{attribution}\n\n{original.text}")
     outgoing = Outgoing(
         kind="reply_all" if reply_to_all else "reply",
         sender=choose_sender(known, None if sender else message.home.account, sender, message.handles),
         subject=original.subject if original.subject.lower().startswith("re:") else f"Re: {original.subject}",
         body=body,
         # Mail drops its own quotation once a script writes the text.
-        quote=indent(f"{attribution}\n\n{original.text}", "> ", lambda line: True) if original.raw else "",
+        quote=indent(history, "> ", lambda line: True) if original.raw else "",
         to=to,
         cc=cc,
         files=files,
@@ -90,6 +108,8 @@ def forward_message(
     original = _whole(ctx, ref)
     message = original.message
     fields = f"From: {_author(original)}\nSubject: {original.subject}\nDate: {_date(ctx, original)}"
+    for name in () if body else ("To", "Cc", "Reply-To"):  # Mail then writes the forward itself, and names these too
+        fields += f"\n{name}: {value}" if (value := original.mime.header(name.lower())) else ""
     outgoing = Outgoing(
         kind="forward",
         sender=choose_sender(identities(ctx), None if sender else message.home.account, sender, message.handles),
@@ -107,28 +127,34 @@ def update_draft(ctx: MailContext, ref: Ref, body: Body, subject: Name | None = 
     """Replace a draft's text. Mail cannot edit one, so a new draft with a new ref takes its place, as plain text."""
     old = _as_outgoing(ctx, ref)
     new = replace(old, body=body, subject=old.subject if subject is None else _subject(subject))
-    ctx.actions.begin({"replace_draft": ref, **new.plan(), "text": excerpt(body)})
-    entry = drafts.journal(ctx, new, "Rewrote the draft")
-    saved = _replace_draft(ctx, ref, new)
-    entry.done({"ref": saved["ref"], "text": body, "old_text": old.body, "old_subject": old.subject})
-    return saved
+    plan = {"replace_draft": ref, **new.plan(), "text": excerpt(body)}
+    target = target_of(ctx, find_message(ctx, ref))
+    with ctx.write(plan, "Rewrote the draft", drafts.subject_of(ctx, new)) as write:
+        return _replace_draft(ctx, write, target, old, new)
 
 
 def undo_draft(ctx: MailContext, state: dict[str, Any]) -> Mapping[str, object]:
-    find_message(ctx, state["ref"])
-    ctx.actions.begin({"delete_draft": state["ref"]})
-    drafts.discard(ctx, state["ref"], state["content"])
+    """Delete a draft, and if it took the place of another, make that again."""
+    ref = state["ref"]
+    message = find_message(ctx, ref)
+    if not message.is_draft:
+        raise ToolError("It is no longer a draft, so it was left alone.", "Look at it in Mail.")
+    target = target_of(ctx, message)
+    current = _as_outgoing(ctx, ref) if "old_text" in state else None
+    plan = {"restore_draft" if current else "delete_draft": ref}
+    with ctx.write(plan, "Took back the draft", Subject(message.subject, ref=ref)) as write:
+        draft = write.run(scripting.DRAFT, {"target": target})
+        require_untouched("draft", state.get("like", {}), drafts.likeness(draft))
+        # The first release kept the text alone.
+        if state.get("content", draft["content"]) != draft["content"] or (
+            current and "text" in state and not drafts.same_words(current.body, state["text"])
+        ):
+            raise ToolError("The draft has changed since, so it was left alone.", "Change or delete it in Mail.")
+        if current:
+            earlier = replace(current, body=state["old_text"], subject=state["old_subject"])
+            return _replace_draft(ctx, write, target, current, earlier)
+        write.run(scripting.DELETE, {"target": target, "permanently": True})
     return {}
-
-
-def undo_update(ctx: MailContext, state: dict[str, Any]) -> Mapping[str, object]:
-    current = _as_outgoing(ctx, state["ref"])
-    if not drafts.same_words(current.body, state["text"]):
-        raise ToolError(
-            "The draft has changed since, so it was left alone.", "Rewrite it with apple_mail_update_draft."
-        )
-    ctx.actions.begin({"restore_draft": state["ref"]})
-    return _replace_draft(ctx, state["ref"], replace(current, body=state["old_text"], subject=state["old_subject"]))
 
 
 _TRIAL = {"subject": "Pomona trial", "body": "A scratch draft from `pomona doctor --try-writes`."}
@@ -136,7 +162,7 @@ TOOLS = (
     Tool(send_message, writes=True, sends=True, undo=undo_draft, trial=_TRIAL),
     Tool(reply_to_message, writes=True, sends=True, undo=undo_draft),
     Tool(forward_message, writes=True, sends=True, undo=undo_draft),
-    Tool(update_draft, writes=True, needs_confirm=True, undo=undo_update),
+    Tool(update_draft, writes=True, needs_confirm=True, undo=undo_draft),
 )
 
 
@@ -184,13 +210,17 @@ def _as_outgoing(ctx: MailContext, ref: str) -> Outgoing:
     return Outgoing(kind="new", sender=sender, subject=content.subject, body=content.text, to=to, cc=cc, bcc=bcc)
 
 
-def _replace_draft(ctx: MailContext, ref: str, new: Outgoing) -> dict[str, Any]:
-    """The old draft goes only once the new one has been read back."""
-    saved = drafts.save(ctx, new)
-    del saved["content"]
+def _replace_draft(
+    ctx: MailContext, write: Write, target: Mapping[str, object], old: Outgoing, new: Outgoing
+) -> dict[str, object]:
+    """The old draft goes only once the new one has been read back. While it stays, undo just deletes the new."""
+    saved = drafts.save(ctx, write, new)
+    problem = None
     try:
-        drafts.discard(ctx, ref)
+        write.run(scripting.DELETE, {"target": target, "permanently": True})
+    except OutcomeUnknownError as error:
+        problem = f"The old draft may still be there: {error.message}"
     except ToolError as error:
-        fate = "may still be there" if isinstance(error, OutcomeUnknownError) else "is still there"
-        return saved | {"status": "partial", "problem": f"The old draft {fate}: {error.message}"}
-    return saved
+        return saved.result | {"status": "partial", "problem": f"The old draft is still there: {error.message}"}
+    write.undoable({**saved.undo, "old_text": old.body, "old_subject": old.subject})
+    return saved.result | ({"status": "partial", "problem": problem} if problem else {})

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from pomona.api import JournalEntry, Name, Refs, Tool, ToolError, batch_result, quoted
+from pomona.api import Batch, BatchWrite, Name, NotMadeError, Refs, Subject, Tool, ToolError, quoted, require_untouched
 from pomona_mail import scripting
 from pomona_mail.lookup import MailContext, find_message, target_of
 from pomona_mail.models import Mailbox, Message, Role
@@ -18,51 +17,35 @@ from pomona_mail.source import MailSource
 
 # Mail's store follows a change within about two seconds; a move on Exchange takes longer.
 VERIFY_SECONDS = 9.0
-POLL_SECONDS = 0.25
 FLAG_NAMES = {"readStatus": "read", "flaggedStatus": "flagged", "flagIndex": "flag_index", "junkMailStatus": "junk"}
+COUPLED = frozenset({"flaggedStatus", "flagIndex"})
+"""Setting either changes the other."""
 
-Outcome = Mapping[str, Any] | ToolError
+Record = Mapping[str, Any]
+"""What the journal keeps of one message."""
 
 
-class Batch:
-    """The messages that a call names. One that cannot be found or used fails alone."""
+@dataclass
+class Item:
+    """A message in a batch, with all that its script needs: the store may be busy once the first has run."""
 
-    def __init__(self, ctx: MailContext, refs: Sequence[str], check: Callable[[Message], object] | None = None) -> None:
-        self._ctx = ctx
-        self.messages: dict[str, Message] = {}
-        self.outcomes: dict[str, Outcome] = {}
-        self._refs = list(dict.fromkeys(refs))
-        for ref in self._refs:
-            try:
-                message = find_message(ctx, ref)
-                if check:
-                    check(message)
-                self.messages[ref] = message
-            except ToolError as error:
-                self.outcomes[ref] = error
-        if not self.messages:
-            self.result()  # raises, since all have failed
+    ref: str
+    message: Message
+    origin: Mailbox
+    target: Mapping[str, object]
+    to: Mailbox | None
+    """Where it is to go. A deletion names none, since Mail chooses the Trash."""
+    bystanders: frozenset[int]
+    """The message's other copies, whose being in the right place proves nothing."""
 
-    def begin(self, action: str, **details: object) -> None:
-        named = [
-            {"ref": ref, "title": short_subject(message), "mailbox": self.place(message).path}
-            for ref, message in self.messages.items()
-        ]
-        skipped = [{"ref": ref, "error": str(error)} for ref, error in self.outcomes.items()]
-        self._ctx.actions.begin({action: named, **details, "skipped": skipped or None})
+    @property
+    def subject(self) -> Subject:
+        places = [box.id for box in (self.origin, self.to) if box]
+        title = short_subject(self.message) or ""
+        return Subject(title, places, self.message.handles, self.ref, {"mailbox": self.origin.path})
 
-    def place(self, message: Message) -> Mailbox:
-        return next(box for box in message.mailboxes if box.id in self._ctx.scope.containers)
-
-    def journal(self, verb: str, *others: Mailbox) -> JournalEntry:
-        messages = list(self.messages.values())
-        what = quoted(messages[0].subject) if len(messages) == 1 else f"{len(messages)} messages"
-        places = {box.id for box in (*map(self.place, messages), *others)}
-        handles = {handle for message in messages for handle in message.handles}
-        return self._ctx.actions.journal(f"{verb} {what}", {"refs": list(self.messages)}, places, handles)
-
-    def result(self) -> dict[str, object]:
-        return batch_result(({"ref": ref}, self.outcomes[ref]) for ref in self._refs)
+    def record(self, **fields: object) -> Record:
+        return {"ref": self.ref, "title": self.subject.title, **fields}
 
 
 def set_message_flags(
@@ -82,27 +65,31 @@ def set_message_flags(
         raise ToolError("No change was asked for.", "Pass `read`, `flagged`, `flag_index` or `junk`.")
     if flagged is not None and flag_index is not None and flagged != (flag_index >= 0):
         raise ToolError("`flagged` and `flag_index` contradict each other.", "Pass only one.")
-    watched = [*{*values, *(("flaggedStatus", "flagIndex") if values.keys() & {"flaggedStatus", "flagIndex"} else ())}]
-    batch = Batch(ctx, refs)
-    batch.begin("change", set=_named(values))
-    entry = batch.journal("Changed the flags of")
-    changed = _set_flags(ctx, batch, {ref: {"values": values, "watched": watched} for ref in batch.messages})
-    if changed:
-        entry.done({"changed": changed})
+    batch = _batch(refs, lambda ref: _item(ctx, ref))
+    with ctx.write_batch(_plan("change", batch, set=_named(values)), "Changed the flags of", batch) as write:
+        write.each(lambda item: _set_flags(ctx, write, item, values, {}))
     return batch.result()
 
 
 def undo_flags(ctx: MailContext, state: dict[str, Any]) -> Mapping[str, object]:
-    batch = Batch(ctx, list(state["changed"]))
-    batch.begin("restore_flags")
-    requests = {}
-    for ref in batch.messages:
-        before, after = state["changed"][ref]["before"], state["changed"][ref]["after"]
-        values = {name: before[name] for name in FLAG_NAMES if name in before}
-        if values.get("flagIndex") == -1:
+    records = _records(state, "changed")
+
+    def find(record: Record) -> Item:
+        item = _item(ctx, record["ref"])
+        if record.get("containers") and isinstance(ctx.source, MailSource):
+            require_untouched("message", {"mailbox": record["containers"]}, {"mailbox": list(item.message.containers)})
+        return item
+
+    def restore(item: Item) -> Record:
+        before, after = records[item.ref]["before"], records[item.ref]["after"]
+        values = {name: value for name, value in before.items() if after.get(name) != value}
+        if values.get("flagIndex") == -1 and "flaggedStatus" in values:
             del values["flagIndex"]
-        requests[ref] = {"values": values, "watched": list(after), "expected": after}
-    _set_flags(ctx, batch, requests)
+        return _set_flags(ctx, write, item, values, after) if values else {"status": "unchanged"}
+
+    batch = Batch.undoing(records.values(), find, lambda item: item.subject)
+    with ctx.write_batch(_plan("restore_flags", batch), "Restored the flags of", batch) as write:
+        write.each(restore)
     return batch.result()
 
 
@@ -112,52 +99,42 @@ def move_messages(
     """Move messages to a mailbox (a path, or a role such as archive), by default in each one's own account."""
     chosen = ctx.scope.account(destination_account).id if destination_account else None
 
-    def destination(message: Message) -> Mailbox:
-        return _mailbox(ctx, chosen or message.home.account.id, destination_mailbox)
+    def find(ref: str) -> Item:
+        item = _item(ctx, ref)
+        item.to = _mailbox(ctx, chosen or item.message.home.account.id, destination_mailbox)
+        return item
 
-    batch = Batch(ctx, refs, destination)
-    moves = {ref: _Move(message, batch.place(message), destination(message)) for ref, message in batch.messages.items()}
-    batch.begin("move", to=sorted({f"{move.to.account.name}/{move.to.path}" for move in moves.values() if move.to}))
-    entry = batch.journal("Moved", *(move.to for move in moves.values() if move.to))
-    if moved := _move(ctx, batch, moves):
-        entry.done({"moved": moved})
-    return batch.result()
+    batch = _batch(refs, find)
+    places = sorted({f"{item.to.account.name}/{item.to.path}" for item in batch.items if item.to})
+    return _move(ctx, _plan("move", batch, to=places), "Moved", batch)
 
 
 def delete_messages(ctx: MailContext, refs: Refs, permanently: bool = False) -> dict[str, object]:
     """Move messages to the Trash. Where Mail would erase one instead, that needs `permanently`."""
 
-    def check(message: Message) -> None:
-        if message.is_in(Role.TRASH) and not permanently:
+    def find(ref: str) -> Item:
+        item = _item(ctx, ref)
+        if item.message.is_in(Role.TRASH) and not permanently:
             raise ToolError("The message is in the Trash already.", "To erase it for good, pass permanently=true.")
+        return item
 
-    batch = Batch(ctx, refs, check)
-    batch.begin("delete", permanently=permanently or None)
-    entry = batch.journal("Deleted")
-    moves = {ref: _Move(message, batch.place(message), None) for ref, message in batch.messages.items()}
-    items = [{"target": move.start(ctx), "inTrash": move.message.is_in(Role.TRASH)} for move in moves.values()]
-    answers = ctx.actions.run_each(scripting.DELETE, {"items": items, "permanently": permanently})
-    if moved := _verify(ctx, batch, moves, answers):
-        entry.done({"moved": moved})
-    return batch.result()
+    batch = _batch(refs, find)
+    return _move(ctx, _plan("delete", batch, permanently=permanently or None), "Deleted", batch, permanently)
 
 
 def undo_move(ctx: MailContext, state: dict[str, Any]) -> Mapping[str, object]:
-    records = state["moved"]
-    batch = Batch(ctx, list(records))
     boxes = {box.id: box for box in ctx.source.containers() if box.id in ctx.scope.containers}
-    moves = {}
-    for ref, message in list(batch.messages.items()):
-        origin, now = boxes.get(records[ref]["from"]), boxes.get(records[ref]["to"])
-        if origin and now and list(message.containers) == records[ref]["containers"]:
-            moves[ref] = _Move(message, now, origin)
-        else:
-            del batch.messages[ref]
-            batch.outcomes[ref] = ToolError("The message or its mailbox has changed since.", "Move it explicitly.")
-    if moves:
-        batch.begin("move_back")
-        _move(ctx, batch, moves)
-    return batch.result()
+
+    def find(record: Record) -> Item:
+        message, origin = find_message(ctx, record["ref"]), boxes.get(record["from"])
+        now = origin and _arrived_in(message, origin, record["to"])
+        if not origin or not now or now.id not in boxes or _refiled(message, now, record):
+            raise ToolError("The message or its mailbox has changed since.", "Move it explicitly.")
+        require_untouched("message", record.get("flags", {}), _flags(message))
+        return _item(ctx, record["ref"], now, origin)
+
+    batch = Batch.undoing(_records(state, "moved").values(), find, lambda item: item.subject)
+    return _move(ctx, _plan("move_back", batch), "Moved back", batch)
 
 
 TOOLS = (
@@ -167,32 +144,53 @@ TOOLS = (
 )
 
 
-def _named(values: Mapping[str, object]) -> dict[str, object]:
+def _item(ctx: MailContext, ref: str, origin: Mailbox | None = None, to: Mailbox | None = None) -> Item:
+    message = find_message(ctx, ref)
+    origin = origin or next(box for box in message.mailboxes if box.id in ctx.scope.containers)
+    copies = ctx.source.store.copies(message) if isinstance(ctx.source, MailSource) else ()
+    bystanders = frozenset(each.rowid for each in copies) - {message.rowid}
+    return Item(ref, message, origin, target_of(ctx, message, origin), to, bystanders)
+
+
+def _batch(refs: Refs, find: Callable[[str], Item]) -> Batch[Item]:
+    return Batch(refs, find, lambda item: item.subject)
+
+
+def _plan(action: str, batch: Batch[Item], **details: object) -> dict[str, object]:
+    named, skipped = ([each for each in batch.plan if ("error" in each) == failed] for failed in (False, True))
+    return {action: named, **details, "skipped": skipped or None}
+
+
+def _records(state: Mapping[str, Any], old_key: str) -> dict[str, Record]:
+    """By ref. The first release kept them as a mapping under `old_key`."""
+    listed = state.get("items") or [{"ref": ref, **record} for ref, record in state[old_key].items()]
+    return {record["ref"]: record for record in listed}
+
+
+def _named(values: Record) -> dict[str, object]:
     return {name: values[term] for term, name in FLAG_NAMES.items() if term in values}
 
 
-def _set_flags(ctx: MailContext, batch: Batch, requests: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """Returns the flags before and after, for each message that can be changed back."""
-    items = [{"target": target_of(ctx, batch.messages[ref]), **request} for ref, request in requests.items()]
-    changed = {}
-    for ref, answer in zip(requests, ctx.actions.run_each(scripting.FLAGS, {"items": items}), strict=True):
-        if isinstance(answer, ToolError):
-            batch.outcomes[ref] = answer
-        elif answer["after"] is None:
-            batch.outcomes[ref] = {"status": "unverified", "note": "Mail moved the message once it was marked."}
-        else:
-            wanted, after = requests[ref]["values"], answer["after"]
-            # Exchange has one colour, so only the flag itself is insisted on.
-            if any(after[name] != value for name, value in wanted.items() if name != "flagIndex"):
-                batch.outcomes[ref] = ToolError("Mail did not keep the change.", "Try it in Mail.", **_named(after))
-            else:
-                batch.outcomes[ref] = {
-                    "status": "changed" if after != answer["before"] else "unchanged",
-                    **_named(after),
-                }
-            if after != answer["before"]:
-                changed[ref] = answer
-    return changed
+def _set_flags(ctx: MailContext, write: BatchWrite[Item], item: Item, values: Record, expected: Record) -> Record:
+    answer = write.run(scripting.FLAGS, {"target": item.target, "values": values, "expected": expected})
+    before, after = answer["before"], answer["after"]
+    affected = {*values, *(COUPLED if values.keys() & COUPLED else ())}
+    if after != before:
+        likely = {name: value for name, value in before.items() if name not in affected} | dict(values)
+        stays = isinstance(ctx.source, MailSource) and "junkMailStatus" not in values  # Mail refiles junk itself
+        write.undoable(item.record(before=before, after=after or likely, containers=stays and item.message.containers))
+    if after is None:
+        return {
+            "status": "unverified",
+            "note": "It could not be read back. Mail may have moved it, if it is junk.",
+        }
+    shown = _named({name: after[name] for name in affected})
+    # Exchange has one colour, so only the flag itself is insisted on.
+    if all(after[name] == value for name, value in values.items() if name != "flagIndex"):
+        return {"status": "unchanged" if after == before else "changed", **shown}
+    if after == before:
+        raise NotMadeError("Mail did not keep the change.", "Try it in Mail.", **shown)
+    return {"status": "partial", "note": "Mail kept only a part of the change.", **shown}
 
 
 def _mailbox(ctx: MailContext, account_id: str, name: str) -> Mailbox:
@@ -208,68 +206,72 @@ def _mailbox(ctx: MailContext, account_id: str, name: str) -> Mailbox:
     return found[0]
 
 
-@dataclass
-class _Move:
-    message: Message
-    origin: Mailbox
-    to: Mailbox | None
-    """None is the Trash, which Mail chooses."""
-    bystanders: frozenset[int] = frozenset()
-    """The message's other copies, whose being in the right place proves nothing."""
+def _move(
+    ctx: MailContext, plan: Record, action: str, batch: Batch[Item], permanently: bool = False
+) -> dict[str, object]:
+    """Move or delete. Mail can accept a move and not make it, so only its store counts, where there is one."""
+    source = ctx.source if isinstance(ctx.source, MailSource) else None
+    gone: set[str] = set()
+    arrived: list[Message] = []
 
-    def start(self, ctx: MailContext) -> dict[str, object]:
-        """Note what is there now, and name the message to a script."""
-        if isinstance(ctx.source, MailSource):
-            self.bystanders = frozenset(each.rowid for each in ctx.source.store.copies(self.message)) - {
-                self.message.rowid
-            }
-        return target_of(ctx, self.message, self.origin)
+    def act(item: Item) -> Record:
+        message, to = item.message, item.to
+        if to and to.id == item.origin.id:
+            return {"status": "unchanged"}
+        if to:
+            answer = write.run(scripting.MOVE, {"target": item.target, "to": scripting.place(to)})
+        else:
+            values = {"target": item.target, "inTrash": message.is_in(Role.TRASH), "permanently": permanently}
+            answer = write.run(scripting.DELETE, values)
+        if source and not answer.get("permanent"):
+            record = _moved(item, to.id if to else None, flags=_flags(message), containers_before=message.containers)
+            write.undoable(record)
+        elif answer["gone"]:
+            gone.add(item.ref)
+        return {"status": "moved" if to else "deleted", "permanent": answer.get("permanent") or None}
 
-    def arrival(self, source: MailSource) -> tuple[Message, Mailbox] | None:
-        for message in source.store.copies(self.message):
-            left = self.origin.role is Role.ALL or self.origin.id not in message.containers
-            for box in message.mailboxes if left and message.rowid not in self.bystanders else ():
-                if box.id == self.to.id if self.to else box.role is Role.TRASH:
-                    return message, box
+    def look(item: Item) -> Record | None:
+        if item.ref in gone:
+            return {}
+        for message in source.store.copies(item.message) if source else ():
+            box = _arrived_in(message, item.origin, item.to.id if item.to else None)
+            if box and message.rowid not in item.bystanders:
+                ref = ctx.ref(message.id)
+                write.undoable(_moved(item, box.id, ref=ref, flags=_flags(message), containers=message.containers))
+                arrived.append(message)
+                return {"new_ref": ref, "mailbox": box.path}
         return None
 
+    unseen = ToolError(
+        "Mail took the request, but the message could not be seen to move. Gmail often ignores a script's move.",
+        "Do not repeat it. Look again in a minute, or move it in Mail.",
+        status="unverified",
+    )
+    with ctx.write_batch(plan, action, batch) as write:
+        write.each(act)
+        write.settle_each(look, VERIFY_SECONDS if source else 0, otherwise=unseen)
+        if source and arrived:  # a file can follow its row, and the host would take its coming for an edit
+            write.settle(lambda: all(each.raw for each in source.contents(arrived)) or None)
+    return batch.result()
 
-def _move(ctx: MailContext, batch: Batch, moves: Mapping[str, _Move]) -> dict[str, Any]:
-    needed = {ref: move for ref, move in moves.items() if move.to and move.to.id != move.origin.id}
-    batch.outcomes |= {ref: {"status": "unchanged"} for ref in moves.keys() - needed}
-    items = [{"target": move.start(ctx), "to": scripting.place(move.to)} for move in needed.values() if move.to]
-    return _verify(ctx, batch, needed, ctx.actions.run_each(scripting.MOVE, {"items": items}) if items else [])
+
+def _moved(item: Item, to: str | None, **fields: object) -> Record:
+    return item.record(**{"from": item.origin.id, "to": to}, **fields)
 
 
-def _verify(ctx: MailContext, batch: Batch, moves: Mapping[str, _Move], answers: Sequence[Any]) -> dict[str, Any]:
-    """Mail can accept a move and not make it, so only its store counts. Returns what undo needs, by new ref."""
-    source = ctx.source
-    waiting = {}
-    for (ref, move), answer in zip(moves.items(), answers, strict=True):
-        if isinstance(answer, ToolError):
-            batch.outcomes[ref] = answer
-        elif answer["gone"] and (answer.get("permanent") or not isinstance(source, MailSource)):
-            batch.outcomes[ref] = {"status": "moved" if move.to else "deleted", "permanent": answer.get("permanent")}
-        else:
-            waiting[ref] = move
-    moved = {}
-    deadline = time.monotonic() + VERIFY_SECONDS
-    while waiting and isinstance(source, MailSource):
-        for ref, move in list(waiting.items()):
-            if arrival := move.arrival(source):
-                message, box = arrival
-                new_ref = ctx.ref(message.id)
-                status = "moved" if move.to else "deleted"
-                batch.outcomes[ref] = {"status": status, "new_ref": new_ref, "mailbox": box.path}
-                moved[new_ref] = {"from": move.origin.id, "to": box.id, "containers": message.containers}
-                del waiting[ref]
-        if not waiting or time.monotonic() >= deadline:
-            break
-        time.sleep(POLL_SECONDS)
-    for ref in waiting:
-        batch.outcomes[ref] = ToolError(
-            "Mail took the request, but the message could not be seen to move. Gmail often ignores a script's move.",
-            "Do not repeat it. Look again in a minute, or move it in Mail.",
-            status="unverified",
-        )
-    return moved
+def _flags(message: Message) -> dict[str, bool]:
+    return {"read": message.read, "flagged": message.flagged}
+
+
+def _arrived_in(message: Message, origin: Mailbox, to: str | None) -> Mailbox | None:
+    """The mailbox with the id `to`, or else the Trash, if the message is there and has left `origin`."""
+    if origin.role is not Role.ALL and origin.id in message.containers:
+        return None
+    return next((box for box in message.mailboxes if (box.id == to if to else box.role is Role.TRASH)), None)
+
+
+def _refiled(message: Message, now: Mailbox, record: Record) -> bool:
+    """Whether it has been labelled since. Where the store had not shown the move, only a new label tells."""
+    if "containers" in record:
+        return list(message.containers) != list(record["containers"])
+    return not {*record["containers_before"], now.id, message.home.id}.issuperset(message.containers)

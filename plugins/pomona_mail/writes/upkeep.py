@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
 from unicodedata import normalize
 
-from pomona.api import Account, Name, Tool, ToolError, batch_result, fold, quoted
+from pomona.api import Account, Batch, Name, Subject, Tool, ToolError, fold, quoted
 from pomona_mail import scripting
 from pomona_mail.lookup import MailContext
 from pomona_mail.models import LOCAL_ACCOUNT, Mailbox
@@ -21,8 +22,11 @@ def create_mailbox(ctx: MailContext, name: Name, account: Name = LOCAL_ACCOUNT) 
     if not _within_scope(ctx, owner, mailbox):
         raise ToolError("That mailbox would be outside what this client may see.", "Put it inside an allowed one.")
     described = {"mailbox": mailbox.path, "account": owner.name}
-    ctx.actions.begin({"create": described})
-    return {"status": ctx.actions.run(scripting.CREATE_MAILBOX, {"place": scripting.place(mailbox)}), **described}
+    values = {"place": scripting.place(mailbox)}
+    with ctx.write({"create": described}, "Created the mailbox", _subject(ctx, mailbox.path, owner)) as write:
+        # Mail would make a duplicate without a word.
+        status = "exists" if write.run(scripting.HAS_MAILBOX, values) else write.run(scripting.CREATE_MAILBOX, values)
+    return {"status": status, **described}
 
 
 def check_for_new_mail(ctx: MailContext, account: Name | None = None) -> dict[str, object]:
@@ -32,18 +36,22 @@ def check_for_new_mail(ctx: MailContext, account: Name | None = None) -> dict[st
     ]
     if not accounts:
         raise ToolError("There is no account to fetch mail for.", "apple_mail_list_accounts shows the accounts.")
-    ctx.actions.begin({"check": [each.name for each in accounts]})
-    answers = ctx.actions.run_each(scripting.CHECK, {"accounts": [each.id for each in accounts]})
-    return batch_result(
-        ({"account": each.name}, answer or {"status": "requested"})
-        for each, answer in zip(accounts, answers, strict=True)
-    )
+    batch = Batch(accounts, lambda each: each, lambda each: _subject(ctx, each.name, each))
+    with ctx.write_batch({"check": [each.name for each in accounts]}, "Fetched new mail for", batch) as write:
+        write.each(lambda each: write.run(scripting.CHECK, {"account": each.id}) or {"status": "requested"})
+    result: dict[str, Any] = batch.result()
+    return result | {"items": [{"account": item.pop("title"), **item} for item in result["items"]]}
 
 
 TOOLS = (
     Tool(create_mailbox, writes=True, needs_confirm=True, only_adds=True),
     Tool(check_for_new_mail, writes=True, only_adds=True),
 )
+
+
+def _subject(ctx: MailContext, title: str, account: Account) -> Subject:
+    boxes = (box.id for box in ctx.source.containers() if box.account == account)
+    return Subject(title, [key for key in boxes if key in ctx.scope.containers])
 
 
 def _within_scope(ctx: MailContext, account: Account, mailbox: Mailbox) -> bool:

@@ -1,8 +1,8 @@
 """A model of Mail's scripting, over the sample store, with the quirks that others have reported.
 
 Tests call up the occasional ones through `memory`: `swallows_text`, `ignores_moves`, `drops_files`,
-`refuses_mailboxes`, `refuses_to_send`, `erases_deleted`, `adds_recipient`, `aliases` (by account name) and `server`
-(sources by ROWID).
+`refuses_mailboxes`, `refuses_to_send`, `erases_deleted`, `adds_recipient`, `replies_with_files`, `aliases` (by account
+name) and `server` (sources by ROWID).
 """
 
 from __future__ import annotations
@@ -260,13 +260,12 @@ class Mail(ScriptApp):
         answered = to if author in mine else [parseaddr(parse(message.source.encode()).header("reply-to"))[1] or author]
         others = [address for address in to + cc if address not in mine and address not in answered]
         copied = others * named["reply_to_all"] + self.memory.get("adds_recipient", [])
-        return self._about(message, "Re: " + message.subject.removeprefix("Re: "), named, to=answered, cc=copied)
+        files = self._files(message) if self.memory.get("replies_with_files") else []
+        subject = "Re: " + message.subject.removeprefix("Re: ")
+        return self._about(message, subject, named, to=answered, cc=copied, files=files)
 
     def forward(self, message: Message, named: dict[str, Any]) -> OutgoingMessage:
-        path = str(self.store.file(message.id))
-        parts = parse(message.source.encode()).parts
-        files = [[part.name, str(detached_file(path, message.id, part.number) or "")] for part in parts]
-        return self._about(message, f"Fwd: {message.subject}", named, files=files)
+        return self._about(message, f"Fwd: {message.subject}", named, files=self._files(message))
 
     def save(self, outgoing: OutgoingMessage, named: dict[str, Any]) -> None:
         self._file(outgoing, Role.DRAFTS)
@@ -299,6 +298,10 @@ class Mail(ScriptApp):
             attachments=[Attached(name, Path(path).read_bytes() if path else None) for name, path in files],
             reply_to=fields["answers"],
         )
+
+    def _files(self, message: Message) -> list[list[str | None]]:
+        path, parts = str(self.store.file(message.id)), parse(message.source.encode()).parts
+        return [[part.name, str(detached_file(path, message.id, part.number) or "")] for part in parts]
 
     def _require_held(self, message: Message) -> None:
         if message.id not in [each.id for each in message.through.messages]:

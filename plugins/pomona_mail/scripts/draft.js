@@ -1,0 +1,3 @@
+function main(app, input) {
+  return draftOf(messageAt(app, input.target));
+}

@@ -1,0 +1,3 @@
+function main(app, input) {
+  return mailboxesAt(app, input.place).length > 0;
+}
