@@ -14,6 +14,9 @@ APP = App("Calendar", "com.apple.iCal")
 
 Values = dict[str, Any]
 
+SHOWN_NAMES = {"summary": "title", "location": "location", "description": "description", "url": "link"}
+"""An event's texts as scripts call them, and as results do."""
+
 _SCRIPTS = Path(__file__).parent / "scripts"
 
 

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from pomona.api import Account, IndexMode, Store, Table, json_list, normalise_handle, one_line
 from pomona_calendar.models import clock
-from pomona_calendar.models.events import Attendee, Calendar, Details, Event, Repeat
+from pomona_calendar.models.events import Attendee, Calendar, Details, Event, Repeat, Status
 from pomona_calendar.models.rules import parse_rule
 
 STORE_PATH = Path("Library/Group Containers/group.com.apple.calendar/Calendar.sqlitedb")
@@ -195,6 +195,34 @@ class CalendarStore(Store):
         files = [row[0] for row in self._among("Attachment", "file_id", "owner_id", [event.pk])]
         rows = self._among("AttachmentFile", "filename:text url:text", "ROWID", files)
         return [name or url for name, url in rows if name or url]
+
+    def participant_count(self, event: Event) -> int:
+        """Also of those that `attendees` merges or cannot name."""
+        return len(self._among("Participant", "ROWID", "owner_id", [event.pk]))
+
+    def extras(self, event: Event) -> dict[str, Any]:
+        """What a user can set and no tool writes, as JSON values. What Calendar or a server adds is left out."""
+
+        def listed(table: str, fields: str, key: str = "owner_id") -> list[list[Any]]:
+            return sorted((list(row) for row in self._among(table, fields, key, [event.pk])), key=str)
+
+        alarm = "default_alarm:int trigger_interval:number trigger_date:number disabled:int"
+        links = listed("CalendarItem", "conference_url:text", "ROWID") + listed("Conference", "url:text")
+        return {
+            "alarms": [each for each in listed("Alarm", alarm, "calendaritem_owner_id") if not each[0]],
+            "attachments": sorted(self.attachment_names(event)),
+            "travel time": event.travel_seconds,
+            "attendees": sorted(
+                each.handle or each.name for each in self.attendees([event])[event.pk] if not each.is_me
+            ),
+            "video call": [url for (url,) in links if url],
+            "status": event.status if event.status > Status.CONFIRMED else 0,
+            "availability": max(event.availability, 0),
+            "time zone": str(event.zone),
+            "privacy": listed("CalendarItem", "privacy_level:int", "ROWID"),
+            "repeats": listed("Recurrence", "frequency:int interval:int count:int end_date:number specifier:text"),
+            "skipped dates": sorted(event.repeat.skipped) if event.repeat else [],
+        }
 
     def texts(self) -> dict[int, str]:
         """For each event, all of its document that `Event` lacks, run together: the matter of its revision."""

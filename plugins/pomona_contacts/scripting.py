@@ -3,10 +3,21 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from pomona.api import App, Script
 
 APP = App("Contacts", "com.apple.AddressBook")
+
+HANDLES_PER_SCRIPT = 20
+"""Each takes an Apple Event, and a script has time for about forty."""
+
+Values = dict[str, Any]
+ScriptHandles = list[tuple[str, Values]]
+"""Each with its kind: `phones` or `emails`."""
+
+BLANK: Values = {"id": None, "fields": {}, "phones": [], "emails": [], "others": [], "hasPhoto": False, "isMe": False}
+"""A card that is still to be made, in the form of scripts/read.js."""
 
 _FOLDER = Path(__file__).parent / "scripts"
 _SHARED = (_FOLDER / "card.js",)

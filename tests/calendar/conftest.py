@@ -1,5 +1,6 @@
 import pytest
 
+from pomona.writing.write import OpenWrite
 from pomona_calendar.testing import CalendarBuilder
 
 
@@ -28,3 +29,9 @@ def listed(client):
 @pytest.fixture(params=["America/Los_Angeles", "Asia/Shanghai", "Pacific/Kiritimati"])
 def zone(request):
     return request.param
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """A write looks at the store once, and does not wait for it."""
+    monkeypatch.setattr(OpenWrite.settle, "__defaults__", (0,))

@@ -4,7 +4,6 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from pomona_calendar.testing import Every, Guest
-from pomona_calendar.writes import events as writes
 
 CREATE, UPDATE, DELETE, GET = (
     f"apple_calendar_{name}" for name in ("create_event", "update_event", "delete_events", "get_event")
@@ -217,8 +216,7 @@ def test_an_account_that_reports_the_icalendar_uid(client, app, listed):
     assert (listed("ref", "2030-03"), listed("title", "2030-03")) == ([ref], ["New"])
 
 
-def test_an_event_that_the_store_does_not_show_yet_can_be_undone(client, store, app, monkeypatch):
-    monkeypatch.setattr(writes, "STORE_LAG_SECONDS", 0)
+def test_an_event_that_the_store_does_not_show_yet_can_be_undone(client, store, app, impatient):
     app.remember(lags=True)
     made = client.call(CREATE, summary="x", start="today")
     assert "shortly" in made["pending"]

@@ -1,6 +1,10 @@
 """The real scripts, against the stand-in."""
 
+import json
+import sqlite3
+from contextlib import ExitStack, closing
 from datetime import date
+from itertools import pairwise
 
 import pytest
 
@@ -10,6 +14,14 @@ from pomona_contacts.testing.standin import Contacts
 
 CREATE, UPDATE, GET = (f"apple_contacts_{verb}_contact" for verb in ("create", "update", "get"))
 HOSTILE = """O'Neil "x" \\ $(reboot) `id` <b>&amp;</b> 🍐"""
+OTHER_DETAILS = {
+    "addresses": ["1 Main Street"],
+    "urls": ["https://ada.example"],
+    "related_names": [("mother", "Anne")],
+    "dates": {"anniversary": date(2001, 2, 3)},
+    "social_profiles": ["ada"],
+    "instant_messages": ["ada"],
+}
 
 
 @pytest.fixture
@@ -67,6 +79,80 @@ def test_undo_leaves_a_card_that_has_changed(writer, contacts, names, edit):
     contacts.edit(made["ref"], **edit)
     assert "changed since" in writer.error("apple_undo", id=made["undo_id"], confirm=True)["error"]
     assert names() == ["Ada"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"addresses": ["2 Side Street"]},
+        {"urls": [("work", "https://ada.example")]},
+        {"dates": {"anniversary": date(2001, 2, 4)}},
+        {"social_profiles": ["countess"]},
+        {"phonetic_organization": "Akumi"},
+    ],
+)
+def test_undo_notices_an_edit_to_what_no_tool_writes(writer, contacts, edit):
+    ref = contacts.add_contact("Ada A", **OTHER_DETAILS)
+    changed = writer.call(UPDATE, ref=ref, job_title="Analyst")
+    contacts.edit(ref, **edit)
+    assert "changed since" in writer.error("apple_undo", id=changed["undo_id"], confirm=True)["error"]
+
+
+@pytest.mark.parametrize("column", ["ZCONTAINERWHERECONTACTISME", "ZLINKID"])
+def test_undo_keeps_a_new_card_that_was_linked_or_made_the_users_own(writer, contacts, column):
+    made = writer.call(CREATE, first_name="Ada")
+    contacts.add_contact("Countess", link="1")
+    contacts.sql(f"UPDATE ZABCDRECORD SET {column} = 1 WHERE ZFIRSTNAME = 'Ada'")
+    assert "changed since" in writer.error("apple_undo", id=made["undo_id"], confirm=True)["error"]
+
+
+def test_entries_of_the_first_release_are_undone(mac, writer, names):
+    made = writer.call(CREATE, first_name="Ada")
+    changed = writer.call(UPDATE, ref=made["ref"], last_name="Byron", phones="415 555 0101")
+    with closing(sqlite3.connect(mac.data_dir / "journal.sqlite")) as journal, journal:
+        for key, text in journal.execute("SELECT id, state FROM writes").fetchall():
+            state = json.loads(text)
+            sides = ["after"] if key == made["undo_id"] else ["before", "after"]
+            keys = ("id", "name", "fields", "phones", "emails", "others", "hasPhoto")
+            released = {side: {name: state[side][name] for name in keys} for side in sides}
+            journal.execute("UPDATE writes SET state = ? WHERE id = ?", (json.dumps(released), key))
+    assert (undo(writer, changed)["status"], names()) == ("undone", ["Ada"])
+    assert (undo(writer, made)["status"], names()) == ("undone", [])
+
+
+def test_a_card_that_cannot_be_read_back_keeps_its_undo(writer, app, names):
+    app.fail(-1712, on="get maidenName")
+    made = writer.call(CREATE, first_name="Ada", phones="415 555 0101", birthday="--02-29")
+    assert (made["status"], names()) == ("unverified", ["Ada"])
+    assert "Ada" in str(writer.call("apple_undo")["items"])
+    app.fail(None)
+    assert (undo(writer, made)["status"], names()) == ("undone", [])
+
+
+def test_a_store_that_is_denied_after_the_script_does_not_fail_the_write(mac, writer, names):
+    with ExitStack() as stack:
+        mac.after_script = lambda: stack.enter_context(mac.denied(mac.home / FOLDER))
+        made = writer.call(CREATE, first_name="Ada")
+        mac.after_script = lambda: None
+    assert (made["status"], undo(writer, made)["status"], names()) == ("created", "undone", [])
+
+
+def test_every_script_fits_its_time_limit(mac, writer, contacts, app):
+    totals = [0]
+    mac.after_script = lambda: totals.append(len(app.events))
+    ref = contacts.add_contact("Ada A", groups=["Family"], **OTHER_DETAILS)
+    texts = ("first_name", "last_name", "nickname", "organization", "job_title", "department", "note")
+    most = dict.fromkeys(texts, "x") | {
+        "company": True,
+        "birthday": "1815-12-10",
+        "phones": [f"415 555 01{number:02}" for number in range(50)],
+        "emails": [f"ada{number}@post.example" for number in range(50)],
+    }
+    changed = writer.call(UPDATE, ref=ref, **most)
+    assert (changed["status"], len(changed["phones"]), undo(writer, changed)["status"]) == ("updated", 50, "undone")
+    made = writer.call(CREATE, **most)
+    assert (made["status"], undo(writer, made)["status"]) == ("created", "undone")
+    assert max(after - before for before, after in pairwise(totals)) <= 40
 
 
 def test_text_arrives_unchanged(writer, contacts):

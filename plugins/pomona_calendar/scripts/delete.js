@@ -1,28 +1,10 @@
-// Deletes each of input.targets that is still as its `expected`.
-function main(app, input) {
-  // All are found first, since each deletion renumbers the rest.
-  const located = each(input.targets, (target) => {
-    const found = locate(app, target);
-    requireUnchanged(found.event, target.expected);
-    return found;
-  });
-  const deleted = onSuccess(located, (found) => {
-    app.delete(found.event);
-    return found;
-  });
+// Deletes the target if it is still as target.expected, and says whether it was seen to be gone.
+function main(app, target) {
+  const { event, id, index } = locate(app, target);
+  requireUnchanged(event, target.expected);
+  app.delete(event);
   // Calendar can answer as if it had deleted an event that it keeps. Only absence counts.
-  for (const index of Object.keys(listedIds)) delete listedIds[index];
-  return onSuccess(deleted, ({ id, index }) => {
-    if (idsIn(app, index).includes(id)) refuse("Calendar did not delete the event.", "Delete it in Calendar.");
-    return true;
-  });
-}
-
-// Like `each`, for those outcomes that have a value. The others stay as they are.
-function onSuccess(outcomes, act) {
-  const next = each(
-    outcomes.filter((outcome) => outcome.value),
-    (outcome) => act(outcome.value),
-  );
-  return outcomes.map((outcome) => (outcome.value ? next.shift() : outcome));
+  const left = optional(() => app.calendars[index].events.uid());
+  if (left && left.includes(id)) refuse("Calendar did not delete the event.", "Delete it in Calendar.");
+  return Boolean(left);
 }

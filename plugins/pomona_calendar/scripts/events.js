@@ -2,6 +2,7 @@
 // `when`, which is {all_day, start, end}. Its times are ISO instants, or the first and last day if it is all day.
 
 const TEXTS = ["summary", "location", "description", "url"];
+const ALARMS = ["displayAlarms", "soundAlarms", "mailAlarms", "openFileAlarms"];
 
 // Listing a calendar's ids takes seconds, so it is done once.
 const listedIds = {};
@@ -40,35 +41,22 @@ function stateOf(event) {
     ? { all_day: true, start: dayOf(start), end: dayOf(new Date(Math.max(start, end - 1000))) }
     : { all_day: false, start: start.toISOString(), end: end.toISOString() };
   const fields = Object.fromEntries(TEXTS.map((name) => [name, event[name]() || ""]));
-  return { ...fields, when, repeats: Boolean(event.recurrence()), attendees: event.attendees.length };
+  const alarms = ALARMS.map((kind) => JSON.stringify((optional(() => event[kind].triggerInterval()) || []).sort()));
+  return { ...fields, when, repeats: Boolean(event.recurrence()), attendees: event.attendees.length, alarms };
 }
 
 function requireUnchanged(event, expected) {
-  if (!same(stateOf(event), expected)) {
+  const state = stateOf(event);
+  if (!matches(state, expected)) {
     refuse("The event has changed since, so it was left alone.", "Read it again, and change it as it is now.");
   }
+  return state;
 }
 
-function same(one, other) {
-  return typeof one === "object" ? Object.keys(one).every((key) => same(one[key], other[key])) : one === other;
-}
-
-// There is no transaction: the dates, which can be refused, go first.
-function assign(event, fields) {
-  if (fields.when) {
-    const [start, end] = datesOf(fields.when);
-    if (!fields.when.all_day && event.alldayEvent()) event.alldayEvent = false;
-    // Each is saved on its own, and the start may never pass the end.
-    if (start >= event.endDate()) {
-      event.endDate = end;
-      event.startDate = start;
-    } else {
-      event.startDate = start;
-      event.endDate = end;
-    }
-    if (fields.when.all_day) event.alldayEvent = true;
-  }
-  for (const name of TEXTS) if (name in fields) event[name] = fields[name];
+// Goes by the keys of `expected`, which may be from a journal entry that has fewer.
+function matches(actual, expected) {
+  if (typeof expected !== "object") return actual === expected;
+  return Object.keys(expected).every((key) => matches(actual[key], expected[key]));
 }
 
 // A day is one on this Mac's clock, whatever the caller's zone.

@@ -1,4 +1,3 @@
-// The state of each of input.targets.
-function main(app, input) {
-  return each(input.targets, (target) => stateOf(locate(app, target).event));
+function main(app, target) {
+  return stateOf(locate(app, target).event);
 }

@@ -24,6 +24,14 @@ class Attendee(ScriptObject):
     term = "attendee"
 
 
+class DisplayAlarm(ScriptObject):
+    term = "display alarm"
+    read_only = ("trigger interval",)
+
+    def __init__(self, seconds: int | None) -> None:
+        self.trigger_interval = (seconds or 0) // 60
+
+
 def _column(name: str) -> Any:
     return property(lambda event: event.read(name) or None, lambda event, text: event.write(**{name: text}))
 
@@ -32,7 +40,11 @@ class Event(ScriptObject):
     term = "event"
     read_only = ("uid", "recurrence")
     writable = ("summary", "description", "location", "url", "start date", "end date", "allday event")
-    elements: ClassVar = {"attendees": "attendee"}
+    elements: ClassVar = {
+        "attendees": "attendee",
+        **{f"{kind} alarms": f"{kind} alarm" for kind in ("display", "sound", "mail", "open file")},
+    }
+    sound_alarms = mail_alarms = open_file_alarms = ()
 
     summary = _column("summary")
     description = _column("description")
@@ -56,6 +68,11 @@ class Event(ScriptObject):
     def attendees(self) -> list[Attendee]:
         sql = "SELECT 1 FROM Participant WHERE owner_id = ? AND entity_type = ?"
         return [Attendee() for _ in self.store.sql(sql, self.pk, ATTENDEE_ENTITY)]
+
+    @property
+    def display_alarms(self) -> list[DisplayAlarm]:
+        sql = "SELECT trigger_interval FROM Alarm WHERE calendaritem_owner_id = ?"
+        return [DisplayAlarm(*row) for row in self.store.sql(sql, self.pk)]
 
     @property
     def location(self) -> Any:
@@ -130,7 +147,7 @@ class Calendar(ScriptObject):
 
 class CalendarApp(ScriptApp):
     app = APP
-    classes = (Calendar, Event, Attendee)
+    classes = (Calendar, Event, Attendee, DisplayAlarm)
     elements: ClassVar = {"calendars": "calendar"}
     commands: ClassVar = {"delete": ()}
 

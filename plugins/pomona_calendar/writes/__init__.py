@@ -1,4 +1,4 @@
-"""The write tools (`events`), and how their arguments about time are read (`timing`)."""
+"""The write tools (`events`), their checks (`guards`), and how they read arguments about time (`timing`)."""
 
 from pomona_calendar.writes.events import WRITE_TOOLS
 

@@ -4,7 +4,6 @@ const TEXT_FIELDS = [
   "title", "firstName", "middleName", "lastName", "suffix", "nickname", "maidenName", "phoneticFirstName",
   "phoneticMiddleName", "phoneticLastName", "organization", "department", "jobTitle", "note",
 ];
-const OTHER_ELEMENTS = ["addresses", "urls", "relatedNames", "customDates", "socialProfiles", "instantMessages", "groups"];
 
 function findPerson(app, id) {
   const person = app.people.byId(id);
@@ -14,26 +13,6 @@ function findPerson(app, id) {
 
 function dayOf(date) {
   return date ? [date.getFullYear(), date.getMonth() + 1, date.getDate()] : null;
-}
-
-// All that shows whether a card has changed. Its modification date does not: syncing moves that too.
-function describe(person) {
-  const fields = Object.fromEntries(TEXT_FIELDS.map((name) => [name, person[name]() || ""]));
-  return {
-    id: person.id(),
-    name: person.name(),
-    fields: { ...fields, company: Boolean(person.company()), birthDate: dayOf(person.birthDate()) },
-    phones: labelled(person.phones),
-    emails: labelled(person.emails),
-    others: OTHER_ELEMENTS.map((kind) => optional(() => person[kind].length)),
-    hasPhoto: Boolean(optional(() => person.image())),
-  };
-}
-
-function labelled(elements) {
-  const labels = elements.label();
-  const values = elements.value();
-  return elements.id().map((id, at) => ({ id: id, label: labels[at] || "", value: values[at] || "" }));
 }
 
 // Nothing persists until this. It also commits whatever the user has half typed in the app.

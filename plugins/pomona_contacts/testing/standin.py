@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, time
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, ClassVar
 from uuid import uuid4
@@ -50,10 +51,23 @@ class RelatedName(ContactInfo):
 class Address(ContactInfo):
     term = "address"
     read_only = ("id", "label", "formatted address")
+    formatted_address = property(attrgetter("value"))
 
-    @property
-    def formatted_address(self) -> str:
-        return self.value
+
+class CustomDate(ContactInfo):
+    term = "custom date"
+
+
+class InstantMessage(ContactInfo):
+    term = "instant message"
+    read_only: ClassVar[tuple[str, ...]] = ("id", "label", "user name")
+    user_name = property(attrgetter("value"))
+
+
+class SocialProfile(InstantMessage):
+    term = "social profile"
+    read_only = ("id", "user name", "url")
+    url = None
 
 
 INFO_CLASSES: dict[str, type[ContactInfo]] = {
@@ -62,6 +76,9 @@ INFO_CLASSES: dict[str, type[ContactInfo]] = {
     "urls": Url,
     "related_names": RelatedName,
     "addresses": Address,
+    "custom_dates": CustomDate,
+    "social_profiles": SocialProfile,
+    "instant_messages": InstantMessage,
 }
 
 
@@ -71,7 +88,7 @@ class Person(ScriptObject):
     writable = (*(name.replace("_", " ") for name in TEXT_FIELDS), "company", "birth date")
     elements: ClassVar = {
         **{kind.replace("_", " "): model.term for kind, model in INFO_CLASSES.items()},
-        **{f"{term}s": term for term in ("custom date", "social profile", "instant message", "group")},
+        "groups": "group",
     }
 
     def __init__(self, card: Card, store: Path | None) -> None:
@@ -79,15 +96,14 @@ class Person(ScriptObject):
         self.company, self.image = card.company, None
         day = None if card.birthday is None else stored_day(card.birthday, UTC)
         self.birth_date = datetime.combine(day, time(12)).astimezone() if day else None
-        self.custom_dates, self.groups = card.dates, card.containers[1:]
-        self.social_profiles = card.lists.get("social_profiles", ())
-        self.instant_messages = card.lists.get("instant_messages", ())
+        self.groups: list[Group] = []
         for name in TEXT_FIELDS:
             setattr(self, name, card.fields.get(name))
         for kind, model in INFO_CLASSES.items():
             setattr(
                 self, kind, [model(self, stored_label(each.label), each.value) for each in card.lists.get(kind, ())]
             )
+        self.custom_dates = [CustomDate(self, each.label, str(stored_day(each.seconds, UTC))) for each in card.dates]
         self._saved = self._details()
 
     @property
@@ -130,7 +146,7 @@ class Group(ScriptObject):
 
     @property
     def people(self) -> list[Person]:
-        return [person for person in self._app.people if self.id in person.groups]
+        return [person for person in self._app.people if self in person.groups]
 
     @property
     def groups(self) -> list[Group]:
@@ -149,6 +165,8 @@ class Contacts(ScriptApp):
         stores = dict(_stores(home))
         self.people = [Person(card, path) for path, contents in stores.items() for card in contents.cards]
         self.groups: list[Group] = [Group(self, *group) for contents in stores.values() for group in contents.groups]
+        for person in self.people:
+            person.groups = [group for group in self.groups if group.id in person.card.containers]
         self._deleted: list[Person] = []
 
     @property
