@@ -57,18 +57,11 @@ def rewrite_state(mac, change):
 
 
 @pytest.mark.parametrize("trouble", ["busy", "denied"])
-def test_a_store_that_fails_after_the_script_does_not_fail_the_write(
-    mac, client, store, impatient, monkeypatch, trouble
-):
-    monkeypatch.setattr("pomona.api.store.BUSY_TIMEOUT_SECONDS", 0.01)
+def test_a_store_that_fails_after_the_script_does_not_fail_the_write(mac, client, store, impatient, trouble):
     with ExitStack() as stack:
-
-        def lock():
-            mac.host.plugins["calendar"].surface.source.store.close()
-            other = stack.enter_context(closing(sqlite3.connect(store.path, check_same_thread=False)))
-            other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
-
-        mac.after_script = lock if trouble == "busy" else lambda: stack.enter_context(mac.denied(store.path.parent))
+        mac.after_script = lambda: stack.enter_context(
+            mac.busy() if trouble == "busy" else mac.denied(store.path.parent)
+        )
         made = client.call(CREATE, **EVENT)
         mac.after_script = lambda: None
     assert (made["status"], made["degraded"][0]["capability"]) == ("created", "verification")
@@ -168,18 +161,9 @@ def test_the_same_change_is_held_and_another_is_not(client, store):
     client.call(UPDATE, ref=ref, start="2030-03-05", confirm=True)
     assert client.error(UPDATE, ref=ref, start="2030-03-05", confirm=True)["status"] == "held"
     client.call(UPDATE, ref=ref, start="2030-03-06", confirm=True)
-    client.call(DELETE, refs=[ref], confirm=True)
+    assert not client.call(DELETE, refs=[ref, store.add_event("Alone", NINE)], confirm=True)["undoable"]
     history = client.call("apple_undo")["items"]
     assert [("Review" in str(each), "Deleted" in str(each)) for each in history] == [(True, True), *[(True, False)] * 2]
-
-
-def test_only_events_without_attendees_come_back(client, store):
-    client.answer = True
-    refs = [store.add_event("Review", NINE, guests=PRIYA), store.add_event("Alone", NINE)]
-    deleted = client.call(DELETE, refs=refs, confirm=True)
-    assert [item.get("undoable") for item in deleted["items"]] == [False, None]
-    undo(client, deleted)
-    assert titles(store) == ["Alone"]
 
 
 def test_a_timeout_loses_one_event_and_a_partial_undo_goes_on(mac, client, store, app):

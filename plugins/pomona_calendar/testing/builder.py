@@ -87,6 +87,8 @@ class CalendarBuilder(StoreBuilder):
     Wherever it takes a time, a `date` is all day, a naive `datetime` floats, and an aware one has its zone.
     """
 
+    skips_missing_columns = True
+
     def __init__(self, home: Path, path: Path = STORE_PATH) -> None:
         super().__init__(home / path)
         self._identities: dict[tuple[str, str], int] = {}
@@ -159,7 +161,10 @@ class CalendarBuilder(StoreBuilder):
                 self._locate(pk, location)
 
     def delete(self, ref: str) -> None:
-        self.sql("DELETE FROM CalendarItem WHERE ROWID = ?", self.pk(ref))
+        with self.transaction() as connection:
+            # A trigger in Apple's schema calls it, to remove the attached files.
+            connection.create_function("CalNoteAttachmentDeleted", -1, lambda *_: None)
+            self.sql("DELETE FROM CalendarItem WHERE ROWID = ?", self.pk(ref))
 
     def skip(self, series: str, start: date) -> None:
         """Delete one occurrence."""

@@ -10,8 +10,9 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, ClassVar
 
-from pomona.api import ScriptApp, ScriptError, ScriptObject, to_apple_time
+from pomona.api import ScriptApp, ScriptError, ScriptObject, make_ref, to_apple_time
 from pomona_calendar.models import clock
+from pomona_calendar.models.events import SURFACE
 from pomona_calendar.scripting import APP
 from pomona_calendar.store import ATTENDEE_ENTITY, HOLDS_EVENTS, READ_ONLY_FLAG, UNTRANSLATED_TITLES
 from pomona_calendar.testing.builder import CalendarBuilder, time_columns
@@ -67,16 +68,17 @@ class Event(ScriptObject):
     @property
     def attendees(self) -> list[Attendee]:
         sql = "SELECT 1 FROM Participant WHERE owner_id = ? AND entity_type = ?"
-        return [Attendee() for _ in self.store.sql(sql, self.pk, ATTENDEE_ENTITY)]
+        return [Attendee() for _ in self._related("Participant", sql, ATTENDEE_ENTITY)]
 
     @property
     def display_alarms(self) -> list[DisplayAlarm]:
         sql = "SELECT trigger_interval FROM Alarm WHERE calendaritem_owner_id = ?"
-        return [DisplayAlarm(*row) for row in self.store.sql(sql, self.pk)]
+        return [DisplayAlarm(*row) for row in self._related("Alarm", sql)]
 
     @property
     def location(self) -> Any:
-        return self.read("(SELECT NULLIF(title, '') FROM Location WHERE Location.ROWID = location_id)")
+        sql = "SELECT title FROM CalendarItem e JOIN Location ON Location.ROWID = location_id WHERE e.ROWID = ?"
+        return next((title or None for (title,) in self._related("Location", sql)), None)
 
     @location.setter
     def location(self, text: str) -> None:
@@ -105,6 +107,9 @@ class Event(ScriptObject):
     @allday_event.setter
     def allday_event(self, all_day: bool) -> None:
         self._save(self.start_date, self.end_date, all_day)
+
+    def _related(self, table: str, sql: str, *more: object) -> list[Any]:
+        return self.store.sql(sql, self.pk, *more) if self.store.find_row("sqlite_master", name=table) else []
 
     def _moment(self, column: str) -> datetime:
         moment = clock.moment(self.read(column))
@@ -170,4 +175,4 @@ class CalendarApp(ScriptApp):
     def delete(self, event: Event, _: dict[str, Any]) -> None:
         """For a repeating event it neither fails nor deletes."""
         if not event.recurrence and not self.memory.get("keeps_events"):
-            self.store.sql("DELETE FROM CalendarItem WHERE ROWID = ?", event.pk)
+            self.store.delete(make_ref(SURFACE, event.read("UUID")))

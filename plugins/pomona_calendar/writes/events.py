@@ -136,15 +136,15 @@ def delete_events(ctx: CalendarContext, refs: Refs) -> dict[str, object]:
         "refused": [each for each in batch.plan if "error" in each] or None,
         "notifies": sorted({each for target in batch.items for each in target.told}) or None,
     }
-    with ctx.write_batch(plan, "Deleted the event", batch, send=notice(ctx, "Delete", batch.items, {})) as write:
+    send = notice(ctx, "Delete", batch.items, {})
+    with ctx.write_batch(plan, "Deleted the event", batch, send=send) as write:
 
         def delete(target: Target) -> Values:
             state = target.read(write)
-            status = "deleted" if write.run(DELETE, target.address | {"expected": state}) else "unverified"
-            if target.told:
-                return {"status": status, "undoable": False}
-            write.undoable({"calendar": target.event.calendar.id, "fields": state, "lost": target.lost_in_a_copy})
-            return {"status": status}
+            gone = write.run(DELETE, target.address | {"expected": state})
+            if not send:  # an undo that brought back only some of the events would pass for a whole one
+                write.undoable({"calendar": target.event.calendar.id, "fields": state, "lost": target.lost_in_a_copy})
+            return {"status": "deleted" if gone else "unverified"}
 
         write.each(delete)
     return batch.result()
