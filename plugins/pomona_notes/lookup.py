@@ -1,11 +1,11 @@
-"""Finding the note that a call names, within the caller's scope."""
+"""Finding the note or folder that a call names, within the caller's scope."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 from pomona.api import NotFoundError, ToolError, fold, quoted, similar
-from pomona_notes.models import Note
+from pomona_notes.models import Folder, Note, Preference
 from pomona_notes.scripting import LOCAL_ID
 from pomona_notes.showing import summary
 from pomona_notes.source import NotesContext
@@ -44,6 +44,30 @@ def find_note(ctx: NotesContext, ref: str | None, title: str | None) -> Note:
     alternatives = [{"ref": ctx.ref(notes[0].id), "title": notes[0].title} for notes in others[:MAX_ALTERNATIVES]]
     ctx.echo(match="fuzzy", asked_for=title, alternatives=alternatives or None)
     return note
+
+
+def visible_folders(ctx: NotesContext) -> dict[str, Folder]:
+    """By script id. Every script checks against these where a note is now, since the store may be behind."""
+    return {folder.script_id: folder for folder in ctx.scope.containers.values() if isinstance(folder, Folder)}
+
+
+def destination(ctx: NotesContext, folder: str | None, account: str | None) -> Folder:
+    """The one folder that a call names, or else the default one."""
+    owner = ctx.scope.account(account) if account else None
+    folders = [each for each in visible_folders(ctx).values() if owner in (None, each.account)]
+    if folder:
+        named = {each.id for each in ctx.scope.find(folder, folders)}
+        found = [each for each in folders if each.id in named]
+    else:
+        best = max((each.preference for each in folders), default=Preference.NONE)
+        ids = {each.id for each in folders}
+        found = [each for each in folders if each.preference == best and each.parent not in ids]
+    if len(found) != 1:
+        raise ToolError(
+            f"More than one folder is called {quoted(folder)}." if folder else "There is no one default folder here.",
+            "Pass the `id` of one from apple_notes_list_folders as `folder`.",
+        )
+    return found[0]
 
 
 def _begins(line: str, title: str) -> bool:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, IntEnum, StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pomona.api import Container
 
@@ -63,6 +64,36 @@ class Note(NamedTuple):
     @property
     def url(self) -> str | None:
         return NOTE_URL + self.id if self.pk else None  # only the store knows the UUID that a link needs
+
+
+class LiveNote(NamedTuple):
+    """A note as the app has it now, from the scripts' `stateOf`. `id` and `folder` are script ids."""
+
+    id: str
+    title: str
+    folder: str
+    modified: datetime
+    locked: bool
+    text: str
+    html: str
+
+    @classmethod
+    def of(cls, state: Mapping[str, Any]) -> LiveNote:
+        return cls(**{**state, "modified": datetime.fromisoformat(state["modified"])})
+
+    @property
+    def version(self) -> str:
+        return version_of(self.text)
+
+    @property
+    def address(self) -> dict[str, object]:
+        """For a script that must find the note where and as it was."""
+        return {"id": self.id, "folders": [self.folder], "seen": {"modified": self.modified, "text": self.text}}
+
+
+def version_of(text: str) -> str:
+    """A fingerprint of a note's text, which is the same from the store and from the app."""
+    return hashlib.sha256(text.rstrip().encode(errors="replace")).hexdigest()[:10]
 
 
 class Block(Enum):

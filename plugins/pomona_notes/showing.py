@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from pomona.api import attachment_ref, excerpt
+from pomona.api import Subject, attachment_ref, excerpt
 from pomona_notes.decoders import render
-from pomona_notes.models import Attachment, Kind, Note
+from pomona_notes.models import Attachment, Folder, Kind, Note
 from pomona_notes.source import NotesContext
-from pomona_notes.source.files import files_of
 
 SNIPPET_CHARS = 100
 CELL_OVERHEAD_BYTES = 4
@@ -20,8 +19,7 @@ def heading(ctx: NotesContext, note: Note) -> dict[str, object]:
         "ref": ctx.ref(note.id),
         "title": note.title,
         "date": note.modified,
-        "folder": note.folder.label,
-        "account": note.folder.account.name if note.folder.account else None,
+        **place(note.folder),
         "locked": note.locked or None,
         "pinned": note.pinned or None,
         "shared": note.shared or None,
@@ -34,12 +32,21 @@ def summary(ctx: NotesContext, note: Note) -> dict[str, object]:
     return heading(ctx, note) | {"snippet": excerpt(note.snippet, size=SNIPPET_CHARS) or None}
 
 
+def subject(ctx: NotesContext, note: Note, *also_in: Folder) -> Subject:
+    details = place(note.folder) | {"shared": note.shared or None}
+    return Subject(note.title, [each.id for each in (note.folder, *also_in)], ref=ctx.ref(note.id), details=details)
+
+
+def place(folder: Folder) -> dict[str, object]:
+    return {"folder": folder.label, "account": folder.account and folder.account.name, "shared": folder.shared or None}
+
+
 def about(ctx: NotesContext, note: Note) -> dict[str, object]:
     return {"ref": ctx.ref(note.id), "title": note.title, "locked": note.locked or None}
 
 
 def show_attachment(ctx: NotesContext, note: Note, attachment: Attachment) -> dict[str, object]:
-    files = list(files_of(ctx.source.notebook, attachment))
+    files = list(ctx.source.files([attachment]))
     refs = [attachment_ref(ctx.ref(note.id), file.id) for file, _ in files]
     path = next((path for _, path in files if path), None)
     seconds = attachment.seconds or sum(part.seconds or 0 for part in attachment.parts)

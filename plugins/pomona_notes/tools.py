@@ -27,10 +27,9 @@ from pomona.api import (
 from pomona_notes.decoders import render
 from pomona_notes.decoders.content import Content
 from pomona_notes.lookup import find_note
-from pomona_notes.models import OBJECT, Folder, Kind, Note
+from pomona_notes.models import OBJECT, Folder, Kind, Note, version_of
 from pomona_notes.showing import about, heading, show_attachment, summary, table_parts
 from pomona_notes.source import NotesContext
-from pomona_notes.source.memory import version_of
 
 NAMES_LIMIT = 50
 """The default `limit` for folders and tags, which are small."""
@@ -106,7 +105,7 @@ def get_note(
         result["version"] = version_of(content.text)
         # The client sees nothing of another tool's read, and on a later page nothing of a change to an earlier one.
         if ctx.for_client and not cursor:
-            ctx.source.memory.seen[note.script_id] = version_of(content.text)
+            ctx.source.seen[note.script_id] = version_of(content.text)
     text = render.markdown(content) if format == "markdown" else render.plain_text(content)
     tags = list(content.tags().values())
     return (

@@ -5,11 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from pomona.api import (
-    UnavailableError,
-    fold,
-    redact_url,
-)
+from pomona.api import UnavailableError, fold, redact_url
 from pomona_safari.decoders.urls import is_web, page_key, readable
 from pomona_safari.models import Bookmark, VisitedPage
 from pomona_safari.source import SafariContext

@@ -6,11 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pomona.api import (
-    App,
-    Script,
-    redact_url,
-)
+from pomona.api import App, Script, redact_url
 from pomona_safari.decoders.urls import redact_title
 from pomona_safari.models import Tab
 

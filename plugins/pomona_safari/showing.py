@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pomona.api import (
-    excerpt,
-    from_apple_time,
-)
+from pomona.api import excerpt, from_apple_time
 from pomona_safari.decoders.urls import is_web
 from pomona_safari.models import Bookmark, Tab, VisitedPage, page_id
 from pomona_safari.source import SafariContext

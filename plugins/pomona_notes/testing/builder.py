@@ -117,12 +117,10 @@ class NotesBuilder(StoreBuilder):
         """Replace the first line with `title`, or the rest with `body`, or add attachments."""
         with self.transaction():
             pk = self._pk(ref)
-            first, rest = _split_first_line(
-                decode_body(self.sql("SELECT ZDATA FROM ZICNOTEDATA WHERE ZNOTE = ?", pk)[0][0])
-            )
-            runs = (first if title is None else _title_runs(title)) + (
-                rest if body is None else self._body_runs(pk, body, plain)
-            )
+            blob = self.value("SELECT ZDATA FROM ZICNOTEDATA WHERE ZNOTE = ?", pk)
+            first, rest = _split_first_line(decode_body(blob))
+            first = first if title is None else _title_runs(title)
+            runs = first + (rest if body is None else self._body_runs(pk, body, plain))
             self._write(pk, runs + self._attach(pk, attachments), title or "")
             self.set_row(OBJECTS, pk, ZMODIFICATIONDATE1=_stored(modified))
 
@@ -141,10 +139,8 @@ class NotesBuilder(StoreBuilder):
     def trash_folder(self, account_pk: int) -> int:
         """The primary key of an account's Recently Deleted, which Notes makes when it is first needed."""
         found = f"SELECT Z_PK FROM {OBJECTS} WHERE ZOWNER = ? AND ZIDENTIFIER LIKE '{TRASH_PREFIX}%'"
-        if rows := self.sql(found, account_pk):
-            return int(rows[0][0])
         columns = {"ZIDENTIFIER": TRASH_PREFIX, "ZTITLE2": "Recently Deleted", "ZFOLDERTYPE": TRASH_FOLDER_TYPE}
-        return self._insert("ICFolder", ZOWNER=account_pk, **columns)
+        return self.value(found, account_pk) or self._insert("ICFolder", ZOWNER=account_pk, **columns)
 
     def move(self, ref: str, folder: str, account: str | None = None) -> None:
         """Move a note, by default within its account. As in Notes, its date stays."""

@@ -9,25 +9,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from pomona.api import AppleEventError, Body, Name, Ref, Subject, ToolError, excerpt, one_line, quoted
-from pomona_notes.models import OBJECT, Block, Note, Paragraph, ParagraphStyle, Run
+from pomona_notes.lookup import destination, visible_folders
+from pomona_notes.models import OBJECT, Block, LiveNote, Note, Paragraph, ParagraphStyle, Run
 from pomona_notes.scripting import ATTACH, CREATE, DELETE, REWRITE
-from pomona_notes.showing import heading
+from pomona_notes.showing import heading, place, subject
 from pomona_notes.source import NotesContext
-from pomona_notes.source.memory import Written
 from pomona_notes.writes import markdown
 from pomona_notes.writes.html import to_html
-from pomona_notes.writes.live import (
-    LiveNote,
-    as_note,
-    destination,
-    inspect,
-    new_note,
-    place,
-    require_unlocked,
-    subject,
-    target,
-    visible_folders,
-)
+from pomona_notes.writes.live import as_note, inspect, new_note, remembered, require_unlocked, target
 from pomona_notes.writes.losses import rewrite_of
 from pomona_notes.writes.untouched import left_as, untouched
 
@@ -61,8 +50,8 @@ def create_note(
         return left_as(ctx, new_note(live, into), live, html)
 
     with ctx.write(plan, "Created the note", Subject(name, [into.id])) as write:
-        made = _remembered(ctx, write.run(CREATE, {"folder": into.script_id, "html": html}, undo=undo), html)
-    ctx.source.memory.seen[made.id] = made.version
+        made = remembered(ctx, write.run(CREATE, {"folder": into.script_id, "html": html}, undo=undo), html)
+    ctx.source.seen[made.id] = made.version
     return {"status": "created"} | _result(ctx, made, text, warnings)
 
 
@@ -94,7 +83,7 @@ def update_note(
     require_unlocked(live)
     old = rewrite_of(ctx, live)
     losses: dict[str, object] = dict(old.losses)
-    seen = version or ctx.source.memory.seen.get(live.id)
+    seen = version or ctx.source.seen.get(live.id)
     if not appending and seen and seen != live.version:
         losses["changes_since_read"] = True
     if losses and not accept_loss:
@@ -116,9 +105,9 @@ def update_note(
     with ctx.write(plan | place(note.folder), "Updated the note", subject(ctx, as_note(ctx, live))) as write:
         if closed:
             raise closed
-        now = _remembered(ctx, write.run(REWRITE, live.address | {"html": html}, undo=undo, prior=prior), html)
+        now = remembered(ctx, write.run(REWRITE, live.address | {"html": html}, undo=undo, prior=prior), html)
     if not appending or seen == live.version:  # appending does not show the caller what others have changed
-        ctx.source.memory.seen[now.id] = now.version
+        ctx.source.seen[now.id] = now.version
     if old.losses:
         warnings.append("Undo brings back the text, but not what is under `lost`.")
     result = {"status": "updated", "lost": losses or None} | _result(ctx, now, text, warnings)
@@ -129,9 +118,9 @@ def undo_update(ctx: NotesContext, state: dict[str, Any]) -> dict[str, object]:
     live, html = untouched(ctx, state), state["html"]
     plan = {"restore": state["ref"], "title": live.title, "not_restored": state["lost"] or None}
     with ctx.write(plan, "Restored the note", subject(ctx, as_note(ctx, live))) as write:
-        now = _remembered(ctx, write.run(REWRITE, live.address | {"html": html}), html)
-    if ctx.source.memory.seen.get(now.id) == live.version:
-        ctx.source.memory.seen[now.id] = now.version
+        now = remembered(ctx, write.run(REWRITE, live.address | {"html": html}), html)
+    if ctx.source.seen.get(now.id) == live.version:
+        ctx.source.seen[now.id] = now.version
     outcome = {"status": "partial", "not_restored": state["lost"]} if state["lost"] else {}
     return heading(ctx, as_note(ctx, now)) | outcome
 
@@ -151,10 +140,8 @@ def add_attachment(
     result = heading(ctx, as_note(ctx, LiveNote.of(answer["state"]))) | {"name": file.path.name, "size": file.size}
     if answer["verified"]:
         return {"status": "attached"} | result
-    return {
-        "status": "unknown",
-        "hint": "The file does not show in the note yet. Look before you repeat this.",
-    } | result
+    hint = "The file does not show in the note yet. Look before you repeat this."
+    return {"status": "unknown", "hint": hint} | result
 
 
 def _current(ctx: NotesContext, note: Note, ref: str) -> tuple[LiveNote, AppleEventError | None]:
@@ -167,13 +154,6 @@ def _current(ctx: NotesContext, note: Note, ref: str) -> tuple[LiveNote, AppleEv
         (content,) = ctx.source.contents([note])
         modified = note.modified or datetime.now(UTC)
         return LiveNote(note.script_id, note.title, note.folder.script_id, modified, False, content.text, ""), error
-
-
-def _remembered(ctx: NotesContext, state: Mapping[str, Any], html: str) -> LiveNote:
-    live = LiveNote.of(state)
-    if OBJECT not in live.text:
-        ctx.source.memory.wrote(live.id, Written(live.version, live.modified, html))
-    return live
 
 
 def _would_lose(losses: Mapping[str, object]) -> ToolError:

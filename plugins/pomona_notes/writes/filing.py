@@ -6,10 +6,12 @@ from functools import partial
 from typing import Any
 
 from pomona.api import Batch, Name, Ref, Refs, Subject, ToolError, quoted
-from pomona_notes.models import Note
+from pomona_notes.lookup import destination, visible_folders
+from pomona_notes.models import LiveNote, Note
 from pomona_notes.scripting import DELETE, MOVE
+from pomona_notes.showing import place, subject
 from pomona_notes.source import NotesContext
-from pomona_notes.writes.live import LiveNote, destination, place, subject, target, visible_folders
+from pomona_notes.writes.live import target
 from pomona_notes.writes.untouched import left_as, untouched
 
 

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from html import unescape
 from typing import NamedTuple
 
-from pomona_notes.models import NOTE_LINK_UTI, OBJECT, TAG_UTI, Attachment, Block, Kind
+from pomona_notes.models import NOTE_LINK_UTI, OBJECT, TAG_UTI, Attachment, Block, Kind, LiveNote
 from pomona_notes.source import NotesContext
 from pomona_notes.writes.html import to_html, writable
-from pomona_notes.writes.live import LiveNote, own_html, stored
+from pomona_notes.writes.live import own_html, stored
 
 _UTI_NAMES = {TAG_UTI: "tags", NOTE_LINK_UTI: "note_links"}
 _KIND_NAMES = {Kind.INLINE: "mentions_or_calculations", Kind.TABLE: "tables"}

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from pomona.api import ToolError, require_untouched
-from pomona_notes.models import Block, Note
+from pomona_notes.models import Block, LiveNote, Note, version_of
 from pomona_notes.source import NotesContext
-from pomona_notes.source.memory import version_of
 from pomona_notes.writes.html import marks_in, to_html
-from pomona_notes.writes.live import LiveNote, as_note, inspect, own_html, stored
+from pomona_notes.writes.live import as_note, inspect, own_html, stored
 
 
 def left_as(ctx: NotesContext, note: Note, live: LiveNote, html: str | None = None) -> dict[str, object]:

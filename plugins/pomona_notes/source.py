@@ -1,22 +1,23 @@
-"""The source: notes as entries and documents, and the tags of those already decoded."""
+"""Notes, as the index and the tools read them: from the store, or without Full Disk Access from the app."""
 
 from __future__ import annotations
 
+import mimetypes
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from pomona import api
 from pomona.api import Context, Document, Entry, Selection, Source, fold
 from pomona_notes.decoders.content import Content, linked_note
 from pomona_notes.decoders.render import plain_text
-from pomona_notes.models import Folder, Note
+from pomona_notes.fallback import AppNotebook
+from pomona_notes.models import Attachment, Folder, Kind, LiveNote, Note
 from pomona_notes.settings import NotesSettings
-from pomona_notes.source.files import files_in
-from pomona_notes.source.memory import Memory
-from pomona_notes.source.notebook import Notebook
 from pomona_notes.store import NotesStore
 
 BATCH_NOTES = 500
+NOT_FILES = (Kind.INLINE, Kind.TABLE, Kind.LINK)
 
 
 class Tagging(NamedTuple):
@@ -31,10 +32,13 @@ class Tagging(NamedTuple):
 class NotesSource(Source):
     names_everyone = True  # a note involves nobody
 
-    def __init__(self, notebook: Notebook, lacks: str = "") -> None:
+    def __init__(self, notebook: NotesStore | AppNotebook, lacks: str = "") -> None:
         self.notebook = notebook
         self.lacks = lacks
-        self.memory = Memory()
+        self.seen: dict[str, str] = {}
+        """By script id: the version that a client that may write last read or wrote, since the host started."""
+        self.written: dict[str, LiveNote] = {}
+        """By script id: the last few notes that Pomona wrote, with the HTML that it set. The store shows them later."""
         self._taggings: dict[str, Tagging] = {}
 
     def stamp(self) -> Hashable:
@@ -53,12 +57,26 @@ class NotesSource(Source):
         return [self.notebook] if isinstance(self.notebook, NotesStore) else []
 
     def attachment(self, item_id: str, attachment_id: str) -> Path | None:
-        files = (
-            file
-            for content in self.contents(self.notebook.find([item_id]))
-            for file in files_in(self.notebook, content)
-        )
-        return next((path for file, path in files if file.id == attachment_id), None)
+        for content in self.contents(self.notebook.find([item_id])):
+            return next(
+                (path for file, path in self.files(content.attachments.values()) if file.id == attachment_id), None
+            )
+        return None
+
+    def files(self, attachments: Iterable[Attachment]) -> Iterator[tuple[api.Attachment, Path | None]]:
+        """Each one's file, or one for each page of a scan or take of a recording, with its path if it is here."""
+        for whole in attachments:
+            if whole.kind in NOT_FILES:
+                continue
+            path = self.notebook.file(whole)
+            if path or not whole.parts:
+                yield _described(whole.id, whole, whole.name, path), path
+                continue
+            several = len(whole.parts) > 1
+            for number, part in enumerate(whole.parts, 1):
+                name = f"{whole.name or whole.kind} {number}" if several else whole.name or part.name
+                path = self.notebook.file(part)
+                yield _described(part.id if several else whole.id, part, name, path), path
 
     def notes(self, selection: Selection) -> list[Note]:
         """The notes in a selection, last edited first."""
@@ -106,13 +124,21 @@ class NotesSource(Source):
                 + [f"wikilink:{fold(title)}" for title in content.wikilinks()]
                 + (["unticked"] if content.has_unticked() else [])
             ),
-            attachments=tuple(file for file, _ in files_in(self.notebook, content)),
+            attachments=tuple(file for file, _ in self.files(content.attachments.values())),
             details={"locked": True} if note.locked else {},
             problem=content.problem,
         )
 
 
 NotesContext = Context[NotesSource, NotesSettings]
+
+
+def _described(key: str, attachment: Attachment, name: str, path: Path | None) -> api.Attachment:
+    name = name or attachment.kind.value
+    if path and not name.lower().endswith(path.suffix.lower()):  # a title that the user gave has no extension
+        name += path.suffix
+    size = path.stat().st_size if path else attachment.size
+    return api.Attachment(key, name, mimetypes.guess_type(name)[0], size, downloaded=path is not None)
 
 
 def _without_title(text: str, title: str) -> str:
