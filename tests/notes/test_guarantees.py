@@ -118,7 +118,7 @@ def test_a_write_and_its_undo_fit_the_time_limit_even_as_one_script(writer, app,
 
 def test_a_timeout_loses_one_note_of_a_batch(mac, writer, notes, app, titles):
     refs = [notes.add_note(f"Note {number}") for number in range(12)]
-    mac.after_script = lambda: len(app.changes) == 4 and app.hang(on="delete", after_acting=True)
+    mac.after_script = lambda: len(app.changes) == 4 and app.fail(-1712, on="delete", after_acting=True)
     done = writer.call("apple_notes_delete_notes", refs=refs, confirm=True)
     assert done["status"] == "partial"
     assert [item["status"] for item in done["items"]] == ["deleted"] * 4 + ["unknown"] + ["failed"] * 7
@@ -141,7 +141,7 @@ def test_a_partial_undo_goes_on_with_the_rest(writer, notes, ref, titles):
 
 
 def test_an_update_without_an_answer_leaves_the_old_text_in_the_journal(mac, writer, app, ref):
-    app.hang(on="set body", after_acting=True)
+    app.fail(-1712, on="set body", after_acting=True)
     assert writer.error("apple_notes_update_note", ref=ref, body="new")["status"] == "unknown"
     with journal(mac) as db:
         assert "milk" in db.execute("SELECT state FROM writes").fetchone()[0]
