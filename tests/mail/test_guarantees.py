@@ -2,10 +2,11 @@
 
 from contextlib import ExitStack, contextmanager, nullcontext
 from datetime import UTC, datetime
-from itertools import pairwise
+from itertools import count, pairwise
 
 import pytest
 
+from pomona.testing import WriteCase, check_plugin
 from pomona_mail.testing import Attached, rowid_of
 
 SEND, REPLY, FORWARD, UPDATE, MOVE, DELETE, FLAG, CREATE, CHECK = (
@@ -256,3 +257,30 @@ def test_every_script_fits_its_time(mac, mail, writer, app, original):
     writer.call(CHECK)
     assert sent["to"] + sent["cc"] == people
     assert max(later - earlier for earlier, later in pairwise(totals)) <= MAX_EVENTS
+
+
+def test_the_writes_pass_the_kits_trials(mac, mail):
+    numbers = count()
+
+    def messages(**arguments):
+        return lambda: {"refs": [mail.add_message("Bill", read=False) for _ in "12"], **arguments}
+
+    def touch_all(result):
+        for item in result["items"]:
+            flag(mail, rowid_of(item.get("new_ref") or item["ref"]))
+
+    def draft():
+        old = mail.add_message("Hello", "Old.", sender="me@work.example", mailbox="Drafts")
+        return {"ref": old, "body": "New."}
+
+    def touch_draft(result):
+        add_cc(mail, rowid_of(result["ref"]))
+
+    cases = [
+        WriteCase(FLAG, messages(read=True), "Bill", touch_all),
+        WriteCase(MOVE, messages(destination_mailbox="archive"), "Bill", touch_all),
+        WriteCase(DELETE, messages(), "Bill", touch_all),
+        WriteCase(UPDATE, draft, "Hello", touch_draft),
+        WriteCase(SEND, lambda: NOTE | {"body": f"Take {next(numbers)}.", "send_now": True}, "Hello", None, "body"),
+    ]
+    check_plugin(mac, "mail", writes=cases)
