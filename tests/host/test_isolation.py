@@ -112,6 +112,15 @@ def test_a_source_that_breaks_is_named_and_the_others_go_on(mac, crate, apples, 
     assert sorted(refs(search("apple"))) == sorted(apples)
 
 
+def test_a_stamp_that_breaks_after_many_good_ones_is_not_waited_for_again(crate, apples, client, search, fault):
+    search("apple")
+    fault.put_in(crate, "stamp")
+    for _ in range(5):
+        found = client.call("apple_search", query="apple")
+        assert (refs(found), blamed(found)) == ([apples[1]], {"crate"})
+    assert fault.kind != "hangs" or len(fault.threads) <= 2
+
+
 def test_newest_may_break(crate, apples, search, fault, monkeypatch):
     monkeypatch.setattr("pomona.index.sync.SLOW_LISTING_SECONDS", -1)
     search("apple")

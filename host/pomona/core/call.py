@@ -10,7 +10,6 @@ from functools import cached_property
 
 from pomona.api import (
     Degraded,
-    Directory,
     Person,
     Scope,
     Settings,
@@ -23,12 +22,13 @@ from pomona.api import (
     normalise_handle,
     quoted,
 )
+from pomona.api.scope import Limits
 from pomona.config.layers import SettingsError
 from pomona.core.directory import GuardedDirectory
 from pomona.core.host import Host
 from pomona.core.plugins import PluginFailure
 from pomona.core.policy import Policy, SurfacePolicy
-from pomona.index.surface import Surface, View
+from pomona.index.surface import Surface, View, unchanged_views
 from pomona.search.caller import Completeness
 from pomona.tools.served import ServedTool
 from pomona.writing.caller import Caller
@@ -58,6 +58,7 @@ class Call:
         self.degraded: list[Degraded] = []
         self.echoes: dict[str, object] = {}
         self._views: dict[str, View] = {}
+        self._unchanged: dict[str, View] = {}
 
     @cached_property
     def caller(self) -> Caller:
@@ -151,7 +152,7 @@ class Call:
     def view(self, name: str) -> View:
         if name not in self._views:
             try:
-                view = self.store_view(name)
+                view = self._unchanged.pop(name, None) or self.store_view(name)
             except UnavailableError as denial:
                 view = self._fallback_view(name, denial)
             self._views[name], bounds = view, self.policy.of(name)
@@ -172,7 +173,9 @@ class Call:
         """The readable ones of these surfaces (or of all), and whether that is all. The rest go to `degraded`."""
         views = []
         complete = True
-        for name in dict.fromkeys(name.strip().lower() for name in names) or self.searchable:
+        wanted = list(dict.fromkeys(name.strip().lower() for name in names)) or self.searchable
+        self._unchanged = unchanged_views(self._unseen(wanted))
+        for name in wanted:
             try:
                 view = self.view(name)
                 views.append(view if view.surface.source.searchable else self.store_view(name))
@@ -186,13 +189,24 @@ class Call:
             self.degrade(Degraded("surfaces", "This client has no app to search.", "See apple_diagnostics."))
         return views, complete and bool(views)
 
+    def _unseen(self, names: Sequence[str]) -> dict[Surface, tuple[Limits, Limits]]:
+        """Those of these stores that the client may read and this call has not yet, with the client's limits."""
+        return {
+            self.surface(name): (bounds.ceiling, bounds.narrowing)
+            for name in self.searchable
+            if name in names
+            and name not in self._views
+            and isinstance(bounds := self.policy.by_surface.get(name), SurfacePolicy)
+            and bounds.settings.index_mode != "off"
+        }
+
     def max_results(self, surfaces: Sequence[str]) -> int:
         bounds = [self.policy.by_surface.get(name.strip().lower()) for name in surfaces]
         limits = [each.settings.max_results for each in bounds if isinstance(each, SurfacePolicy)]
         return min(limits, default=Settings.model_fields["max_results"].default)
 
     @cached_property
-    def directory(self) -> tuple[Directory, Scope] | None:
+    def directory(self) -> tuple[GuardedDirectory, Scope] | None:
         """Names are a courtesy: without a readable directory, handles are shown."""
         for name in self.policy.surfaces:
             plugin = self.host.plugins[name]
@@ -219,7 +233,7 @@ class Call:
         if not self.directory:
             return {}
         directory, scope = self.directory
-        found = {word: directory.find(word, scope)[:MAX_CANDIDATES] for word in words}
+        found = {word: people[:MAX_CANDIDATES] for word, people in directory.find_each(words, scope).items()}
         return {
             word: {handle for each in people for handle in each.handles} for word, people in found.items() if people
         }

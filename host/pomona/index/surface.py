@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +35,7 @@ SLOW_ANSWER_SECONDS = 15
 # For the index job, which does other work meanwhile.
 LISTING_SECONDS = 60
 BATCH_SECONDS = 30
+GLANCE_SECONDS = 0.25
 
 _FALLBACK = " (through Apple Events)"
 _LISTING = "entries() for the index"
@@ -93,6 +94,23 @@ class View:
         return attachment, content
 
 
+def unchanged_views(limits: Mapping[Surface, tuple[Limits, Limits]]) -> dict[str, View]:
+    """The views of those stores that are as they were, by app. For the rest, ask `Surface.view`.
+
+    A short cut for searches: changing threads costs more than a stamp does, so this takes all stamps on one.
+    """
+    views: dict[str, View] = {}
+
+    def glance() -> None:
+        for surface, (ceiling, narrowing) in limits.items():
+            if view := surface.view_if_unchanged(ceiling, narrowing):
+                views[surface.app] = view
+
+    if len(limits) > 1:
+        Watch("any").start("stamps", glance, GLANCE_SECONDS).wait(None)
+    return dict(views)
+
+
 @dataclass(frozen=True)
 class _Look:
     """What a source said of itself at one stamp."""
@@ -120,6 +138,8 @@ class Surface:
         """Whether the last look at the store was refused."""
         self.watch = Watch(name)
         self._lock = threading.Lock()
+        self._glancing = threading.Lock()
+        self._answered = False
         self._look = _Look(object(), [], [], {})
         self._for_index: Errand[Any] | None = None
 
@@ -132,12 +152,28 @@ class Surface:
         stamp, scope = self.scope(ceiling, narrowing)
         return View(self, stamp, scope, ceiling, narrowing)
 
+    def view_if_unchanged(self, ceiling: Limits, narrowing: Limits) -> View | None:
+        """Under no time limit. A source that hangs in here keeps the lock, and so takes no second thread."""
+        look = self._look
+        scope = look.scopes.get((ceiling, narrowing))
+        if scope is None or not self._answered or not self._glancing.acquire(blocking=False):
+            return None
+        try:
+            return View(self, look.stamp, scope, ceiling, narrowing) if self.source.stamp() == look.stamp else None
+        except BaseException:  # `view` meets it again, and reports it
+            return None
+        finally:
+            self._glancing.release()
+
     def scope(self, *limits: Limits) -> tuple[Hashable, Scope]:
         # The caller holds the lock, so that a source which hangs does not take it along.
         with excused():
             self._lock.acquire()
         try:
-            return self._call("stamp(), containers() or gaps()", lambda: self._scope(limits), ANSWER_SECONDS)
+            self._answered = False
+            found = self._call("stamp(), containers() or gaps()", lambda: self._scope(limits), ANSWER_SECONDS)
+            self._answered = True
+            return found
         finally:
             self._lock.release()
 

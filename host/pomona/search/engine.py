@@ -90,7 +90,9 @@ class Search:
             if ranked:
                 return self._between_rewrites(parts, partial(self._ranked, parts, parsed, model, limit, offset))
             items = (item for item in self.in_date_order(parts) if self.still_true(parts, item))
-            return [self._dated_hit(parts, item) for item in islice(items, offset, offset + limit)]
+            page = list(islice(items, offset, offset + limit))
+            self._learn_names(page)
+            return [self._dated_hit(parts, item) for item in page]
 
     def ids(self) -> list[str]:
         if not self.targets:
@@ -161,7 +163,9 @@ class Search:
             ranked = reranked(ranked, parsed.meaning, judge, partial(self._as_judged, parts))
         hits = []
         understood: dict[str, str] = {}
-        for each in islice(ranked, offset, offset + limit):
+        page = list(islice(ranked, offset, offset + limit))
+        self._learn_names([each.item for each in page])
+        for each in page:
             item = each.item
             shown = snippet(each.passage.text, keywords.weights, parsed.phrases, self._literal or fold(parsed.meaning))
             # Only from hits: the vocabulary also has words from items that this client may not see.
@@ -247,6 +251,13 @@ class Search:
             problem=item.problem,
             details=details,
         )
+
+    def _learn_names(self, items: Collection[Item]) -> None:
+        """One question to the directory for a whole page. The call remembers the answers."""
+        places = (self.targets[item.surface].view.scope.place(item.containers) for item in items)
+        handles = {handle for place in places if place for handle in place.people}
+        if handles := handles | {author.handle for item in items if (author := item.author)}:
+            self._call.names(handles)
 
     def _label(self, place: Container) -> str:
         return place.shown_as(self._call.names(place.people) if place.people else {})

@@ -121,7 +121,8 @@ class Errand(Generic[T]):
         self.limit = limit
         self._started = self._looked = time.monotonic()
         self._counted = 0.0
-        self._done = threading.Event()
+        self._running = threading.Lock()  # quicker than an Event
+        self._running.acquire()
         self._value: T
         self._error: BaseException | None = None
 
@@ -145,7 +146,7 @@ class Errand(Generic[T]):
         while not self.ready:
             if (left := deadline - time.monotonic()) <= 0:
                 return False
-            self._done.wait(min(left, LOOK_SECONDS, self.limit))
+            self._running.acquire(timeout=min(left, LOOK_SECONDS, self.limit))
         return True
 
     def awaited(self) -> Steps[T]:
@@ -171,7 +172,7 @@ class Errand(Generic[T]):
             self._error = error
         _within.set(())  # a cycle through the context would keep a large result until the next collection
         self._watch.welcome_back(self, time.monotonic() - self._started)
-        self._done.set()
+        self._running.release()
 
 
 @contextmanager
