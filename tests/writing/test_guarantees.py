@@ -142,6 +142,7 @@ def test_a_send_that_failed_is_not_held(modern, app):
         ("Thanks!" + "\n" * 2000 + "SECRET", "Thanks!\n[1,999 blank lines]\nSECRET"),
         ("Thanks!" + " \u2028" * 50 + "SECRET", "Thanks!\n[49 blank lines]\nSECRET"),
         ("Thanks!" + "\u2800" * 900 + "SECRET", "Thanks! [900 spaces] SECRET"),
+        ("Thanks!" + "\n>" * 500 + "\nSECRET", "Thanks!\n>\n[that line 499 more times]\nSECRET"),
         ("ok\U000e0041\u202e", "ok[U+E0041][U+202E]"),
         ("a\ufe00\ufe01\ufe02", "a[U+FE00][U+FE01][U+FE02]"),
         ("Hi 👩‍👩‍👧 ❤️\n\n    می‌روم", "Hi 👩‍👩‍👧 ❤️\n\n    می‌روم"),

@@ -117,12 +117,14 @@ class Trial:
     def _busy_store(self) -> None:
         reversible = "undo_id" in (usual := self._client.call(self._case.tool, **self._arguments()))
         self._undo(usual)
-        arguments, before, busy = self._arguments(), self._changes(), []
+        arguments, before, busy = self._arguments(), self._changes(), False
         with ExitStack() as stack:
 
             def once_changed() -> None:
+                nonlocal busy
                 if not busy and self._changes() != before:
-                    busy.append(stack.enter_context(self._mac.busy()))
+                    busy = True
+                    stack.enter_context(self._mac.busy())
 
             with self._after_each_script(once_changed):
                 result, failed = self._client.attempt(self._case.tool, **arguments)

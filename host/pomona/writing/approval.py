@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 
 from pomona.api import Send, one_line
 
@@ -18,6 +19,7 @@ _UNUSUAL = re.compile(r"[^\n\t -~]")
 _JOINERS = re.compile(r"[\u200c-\u200f\ufe00-\ufe0f]+")
 MAX_JOINERS = 2
 MAX_SPACES = 24
+MAX_SAME_LINES = 3
 
 
 def question_for(send: Send, arguments: Mapping[str, object]) -> str:
@@ -49,7 +51,13 @@ def _texts(values: Iterable[object]) -> Iterator[str]:
 def _visible(text: str) -> str:
     text = "\n".join(text.splitlines())
     text = _JOINERS.sub(lambda run: run[0] if len(run[0]) <= MAX_JOINERS else "".join(map(_code, run[0])), text)
-    return _BLANK.sub(_counted, _UNUSUAL.sub(_unless_it_shows, text))
+    text = _BLANK.sub(_counted, _UNUSUAL.sub(_unless_it_shows, text))
+    return "\n".join(line for _, run in groupby(text.split("\n")) for line in _once(list(run)))
+
+
+def _once(lines: list[str]) -> list[str]:
+    """A column of dots or of quote marks is as good as a gap."""
+    return lines if len(lines) <= MAX_SAME_LINES else [lines[0], f"[that line {len(lines) - 1:,} more times]"]
 
 
 def _unless_it_shows(match: re.Match[str]) -> str:
