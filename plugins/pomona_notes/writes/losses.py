@@ -48,7 +48,7 @@ def rewrite_of(ctx: NotesContext, live: LiveNote) -> Rewrite:
     # The app leaves links and raised text out of its HTML. The store has those, though Pomona reads no colours in it.
     linked = {unescape(url) for url in re.findall(r'href="([^"]*)"', html)}
     if any(each.baseline or (each.link and each.link not in linked) for each in styles):
-        html, flattened["any colours and fonts"] = to_html(content.paragraphs), True
+        html, flattened["colours and fonts, if it has any"] = to_html(content.paragraphs), True
     lost = [name for name, present in flattened.items() if present]
     return Rewrite(html, +counts, f"Scripts cannot keep the note's {', '.join(lost)}." if lost else None)
 
