@@ -11,7 +11,8 @@ from urllib.parse import quote
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
-from pomona.api import StoreBuilder, make_ref, split_ref, to_apple_time
+from pomona.api import make_ref, split_ref, to_apple_time
+from pomona.testing import StoreBuilder
 from pomona_calendar.models.clock import DAY, FLOATING
 from pomona_calendar.models.events import SURFACE, Response
 from pomona_calendar.models.rules import Frequency

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
-from pomona.api import CAST, Demo
+from pomona.testing import CAST, Demo
 from pomona_calendar.models.events import Response
 from pomona_calendar.testing.builder import CalendarBuilder, Every, Guest
 

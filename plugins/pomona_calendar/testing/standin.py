@@ -10,7 +10,8 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, ClassVar
 
-from pomona.api import ScriptApp, ScriptError, ScriptObject, make_ref, to_apple_time
+from pomona.api import make_ref, to_apple_time
+from pomona.testing import ScriptApp, ScriptError, ScriptObject
 from pomona_calendar.models import clock
 from pomona_calendar.models.events import SURFACE
 from pomona_calendar.scripting import APP

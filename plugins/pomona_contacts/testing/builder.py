@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, Self
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
-from pomona.api import ACCOUNTS_PATH, StoreBuilder, make_ref, split_ref, to_apple_time
+from pomona.api import ACCOUNTS_PATH, make_ref, split_ref, to_apple_time
+from pomona.testing import StoreBuilder
 from pomona_contacts.decoders import stored_label
 from pomona_contacts.models import ID_SUFFIX, SURFACE
 from pomona_contacts.source.cards import LOCAL_ACCOUNT

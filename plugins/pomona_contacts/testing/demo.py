@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from pomona.api import CAST, Demo
+from pomona.testing import CAST, Demo
 from pomona_contacts.testing.builder import ContactsBuilder
 
 

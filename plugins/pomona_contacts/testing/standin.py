@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 from uuid import uuid4
 
-from pomona.api import ScriptApp, ScriptError, ScriptObject, Store, make_ref
+from pomona.api import Store, make_ref
+from pomona.testing import ScriptApp, ScriptError, ScriptObject
 from pomona_contacts.decoders import stored_day, stored_label
 from pomona_contacts.models import ID_SUFFIX, SURFACE, Card
 from pomona_contacts.scripting import APP

@@ -18,7 +18,8 @@ from unicodedata import normalize
 from urllib.parse import quote, unquote
 from uuid import NAMESPACE_DNS, uuid4, uuid5
 
-from pomona.api import ACCOUNTS_PATH, StoreBuilder, make_ref
+from pomona.api import ACCOUNTS_PATH, make_ref
+from pomona.testing import StoreBuilder
 from pomona_mail.decoders.emlx import unwrap
 from pomona_mail.decoders.mime import parse
 from pomona_mail.models import LOCAL_ACCOUNT, SURFACE

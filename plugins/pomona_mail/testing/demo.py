@@ -8,7 +8,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from pomona.api import CAST, Demo
+from pomona.testing import CAST, Demo
 from pomona_mail.testing.builder import MailBuilder
 from pomona_mail.testing.encoders import Attached
 

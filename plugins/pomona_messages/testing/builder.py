@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from pomona.api import CAST, StoreBuilder, make_ref, split_ref, to_apple_time
+from pomona.api import make_ref, split_ref, to_apple_time
+from pomona.testing import CAST, StoreBuilder
 from pomona_messages.decoders import decode_summary, decode_text
 from pomona_messages.models import (
     CHAT_PREFIX,

@@ -8,7 +8,7 @@ from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
-from pomona.api import CAST, Demo
+from pomona.testing import CAST, Demo
 from pomona_messages.testing.builder import Attached, MessagesBuilder
 
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from pomona.api import ScriptApp, ScriptError, ScriptObject
+from pomona.testing import ScriptApp, ScriptError, ScriptObject
 from pomona_messages.lookup import CHAT_REF
 from pomona_messages.scripting import APP
 from pomona_messages.store.database import STORE_PATH

@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
-from pomona.api import StoreBuilder, make_ref, to_apple_time
+from pomona.api import make_ref, to_apple_time
+from pomona.testing import StoreBuilder
 from pomona_notes.decoders import decode_body
 from pomona_notes.models import INLINE_UTI, OBJECT, SURFACE, Block, Embed, ParagraphStyle, Run, Style
 from pomona_notes.store import DEFAULT_PREFIX, OBJECTS, STORE_PATH, TRASH_FOLDER_TYPE, TRASH_PREFIX

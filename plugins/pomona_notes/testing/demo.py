@@ -8,7 +8,7 @@ from base64 import b64decode
 from collections.abc import Mapping
 from pathlib import Path
 
-from pomona.api import Demo
+from pomona.testing import Demo
 from pomona_notes.testing.builder import Attached, NotesBuilder
 
 ONE_PIXEL_PNG = b64decode(

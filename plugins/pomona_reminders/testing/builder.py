@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 from uuid import NAMESPACE_OID, UUID, uuid4, uuid5
 
-from pomona.api import StoreBuilder, make_ref, split_ref, to_apple_time
+from pomona.api import make_ref, split_ref, to_apple_time
+from pomona.testing import StoreBuilder
 from pomona_reminders.models import PRIORITY_NUMBERS, SURFACE, Priority
 from pomona_reminders.store.folder import STORES_PATH
 from pomona_reminders.store.layout import LISTS, OBJECTS, REMINDERS

@@ -6,7 +6,7 @@ import tomllib
 from contextlib import ExitStack
 from pathlib import Path
 
-from pomona.api import CAST, Demo
+from pomona.testing import CAST, Demo
 from pomona_reminders.testing.builder import RemindersBuilder
 
 

@@ -16,7 +16,8 @@ from uuid import uuid4
 
 from dateutil.relativedelta import relativedelta
 
-from pomona.api import ScriptApp, ScriptError, ScriptObject, from_apple_time, to_apple_time
+from pomona.api import from_apple_time, to_apple_time
+from pomona.testing import ScriptApp, ScriptError, ScriptObject
 from pomona_reminders import decoders
 from pomona_reminders.models import Due
 from pomona_reminders.scripting import APP

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
-from pomona.api import StoreBuilder, make_ref, redact_url, to_apple_time
+from pomona.api import make_ref, redact_url, to_apple_time
+from pomona.testing import StoreBuilder
 from pomona_safari.decoders.bookmarks import FOLDER, ID_PREFIX, LEAF, SHOWN_NAMES
 from pomona_safari.decoders.urls import page_key
 from pomona_safari.models import DEFAULT_PROFILE, READING_LIST, SURFACE, page_id

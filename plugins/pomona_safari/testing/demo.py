@@ -5,7 +5,7 @@ from __future__ import annotations
 import tomllib
 from pathlib import Path
 
-from pomona.api import Demo
+from pomona.testing import Demo
 from pomona_safari.testing.builder import BookmarksBuilder, HistoryBuilder
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from pomona.api import ScriptApp, ScriptError, ScriptObject
+from pomona.testing import ScriptApp, ScriptError, ScriptObject
 from pomona_safari.scripting import APP
 
 NO_SUCH_OBJECT = -1728

@@ -17,7 +17,7 @@ from typing import Any, ClassVar
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from pomona.api import ScriptApp, ScriptError, ScriptObject
+from pomona.testing import ScriptApp, ScriptError, ScriptObject
 from pomona_mail.decoders.mime import parse
 from pomona_mail.models import LOCAL_ACCOUNT, Role
 from pomona_mail.scripting import APP

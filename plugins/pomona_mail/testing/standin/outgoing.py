@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from pomona.api import ScriptApp, ScriptError, ScriptObject
+from pomona.testing import ScriptApp, ScriptError, ScriptObject
 
 WRONG_TYPE = -1700
 KINDS = ("to", "cc", "bcc")

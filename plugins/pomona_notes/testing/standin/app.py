@@ -13,7 +13,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from pomona.api import ScriptApp, ScriptError, ScriptObject, from_apple_time
+from pomona.api import from_apple_time
+from pomona.testing import ScriptApp, ScriptError, ScriptObject
 from pomona_notes.decoders import DecodeError, decode_body
 from pomona_notes.decoders.content import paragraphs_of
 from pomona_notes.models import Run
