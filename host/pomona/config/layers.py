@@ -47,6 +47,9 @@ class CoreSettings(PassedSettings):
         default=(), description="Never show or index items that involve these addresses or numbers."
     )
     timezone: str | None = Field(default=None, description="An IANA zone. Default: `TZ`, then the Mac's.")
+    tools: Literal["all", "compact"] = Field(
+        default="all", description="`compact` lists a few tools, which reach the others, for clients with a limit."
+    )
     model: Annotated[str, Authority.HOST] = Field(
         default=DEFAULT_MODEL,
         description="The embedding model: a fastembed name, a folder, or `none` for keywords alone.",
