@@ -2,6 +2,7 @@ import inspect
 import re
 
 from pomona.api import hooks
+from pomona.tools import compact
 from scripts.manifests import ROOT
 
 TOOL_NAME = re.compile(r"\bapple_[a-z0-9_]*[a-z0-9]\b(?![_<*])")
@@ -16,7 +17,7 @@ def test_every_tool_that_a_page_names_exists(mac, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples/pomona-markdown")  # the tutorial names its tool
     mac.add_plugin("markdown", "pomona_markdown")
     unknown = {(page.name, name) for page in PAGES for name in TOOL_NAME.findall(read(page))}
-    assert not {pair for pair in unknown if pair[1] not in mac.host.tools}
+    assert not {pair for pair in unknown if pair[1] not in mac.host.tools.keys() | compact.NAMES}
 
 
 def test_every_tool_is_in_some_skill(mac):

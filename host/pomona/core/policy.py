@@ -13,6 +13,7 @@ from pomona.api import Mac, Settings, normalise_handle
 from pomona.api.scope import Limits
 from pomona.config.layers import ConfigFile, CoreSettings, Layers, SettingsError
 from pomona.core.plugins import Plugin, PluginFailure
+from pomona.system.zone import local_zone
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class SurfacePolicy:
 class Policy:
     zone: tzinfo = UTC
     approve_sends: bool = True
+    compact: bool = False
+    """Whether the client is given the short tool list."""
     surfaces: list[str] = field(default_factory=list)
     """The plugins that this client has, in a stable order."""
     failures: list[PluginFailure] = field(default_factory=list)
@@ -72,7 +75,7 @@ def resolve_policy(host: Installed, environ: Mapping[str, str]) -> Policy:
         return _resolve(host, host.config(), environ)
     except SettingsError as error:
         # The read tools stay listed, so that calling one can say what is wrong.
-        return Policy(surfaces=list(host.plugins), error=error)
+        return Policy(surfaces=list(host.plugins), error=error, compact=environ.get("POMONA_TOOLS") == "compact")
 
 
 def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) -> Policy:
@@ -80,6 +83,7 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
     configured, requested = layers.configured(CoreSettings), layers.requested(CoreSettings)
     core, notes = layers.for_client(CoreSettings, host.settings)
     policy = Policy(zone=_zone(core.timezone, environ.get("TZ")), notes=notes, approve_sends=configured.approve_sends)
+    policy.compact = core.tools == "compact"
     if (home := environ.get("HOME")) and home.rstrip("/") != str(host.mac.home):
         notes.append(f"HOME is ignored: the running host reads the stores under {host.mac.home}.")
 
@@ -135,6 +139,4 @@ def _zone(setting: str | None, tz_variable: str | None) -> tzinfo:
             if name != "/etc/localtime":
                 hint = "Set POMONA_TIMEZONE to an IANA name, such as Europe/Paris."
                 raise SettingsError(f"Unknown time zone {name!r}.", hint) from None
-    import tzlocal
-
-    return tzlocal.get_localzone()
+    return local_zone()

@@ -16,6 +16,8 @@ from pomona.core.call_context import run_tool
 from pomona.core.host import Host
 from pomona.core.policy import Policy, resolve_policy
 from pomona.system.faults import describe, translated
+from pomona.system.zone import local_zone
+from pomona.tools import compact
 from pomona.tools.served import ServedTool, plain
 from pomona.tools.skill import Skill
 from pomona.writing.gate import Ask
@@ -49,6 +51,18 @@ class Session:
         return self._current()[1]
 
     @property
+    def listed(self) -> list[ServedTool]:
+        """What the client is shown. Every one of `tools` can be called, whether it is listed or not."""
+        policy, tools = self._current()
+        return compact.listing(tools) if policy.compact else list(tools.values())
+
+    def target(self, name: str, arguments: Mapping[str, Any]) -> ServedTool | None:
+        """The tool that a call would run."""
+        with suppress(ToolError):  # the call reports it
+            name, _ = compact.unwrap(name, arguments, self.host.tools, self.host.tools)
+        return self.host.tools.get(name)
+
+    @property
     def skills(self) -> list[Skill]:
         return self.host.skills_for(self.policy)
 
@@ -72,25 +86,31 @@ class Session:
         try:
             if policy.error:
                 raise ToolError(policy.error.message, policy.error.hint)
+            name, arguments = compact.unwrap(name, arguments, self.host.tools, tools)
             with suppress(ToolError):  # a tool that needs the index reports its failure itself
                 self.host.purge_excluded()
-            payload = run_tool(call, name, arguments)
+            if name == compact.FINDER.name:
+                payload = compact.find_tools(tools, **compact.FINDER.arguments(arguments))
+            else:
+                payload = run_tool(call, name, arguments)
             failed = False
         except (Exception, SystemExit) as error:
             known = translated(error) or self._unforeseen(name, error)
             payload = plain({"error": known.message, "hint": known.hint, **known.details}, policy.zone)
         if call.degraded:
             payload["degraded"] = [*payload.get("degraded", ()), *plain(call.degraded, policy.zone)]
+        if policy.compact:
+            payload |= compact.directions(name, payload, tools)
         milliseconds = round((time.perf_counter() - started) * 1000, 1)
         if not quiet:
-            known_name = name if name in self.host.tools else "(unknown)"
+            known_name = name if name in self.host.tools or name in compact.NAMES else "(unknown)"
             log.info("call", tool=known_name, ms=milliseconds, failed=failed)
             self.host.activity.record(self.client_name, known_name, payload, milliseconds, failed=failed)
         return Outcome(payload, failed)
 
     def _current(self) -> tuple[Policy, dict[str, ServedTool]]:
-        """An edit of the config file binds clients that are already connected."""
-        stamp = file_stamp(self.host.config_path), self.host.admit_latecomers()
+        """An edit of the config file, or a change of time zone, binds clients that are already connected."""
+        stamp = file_stamp(self.host.config_path), self.host.admit_latecomers(), local_zone()
         if self._resolved is None or self._resolved[0] != stamp:
             policy = resolve_policy(self.host, self.environ)
             tools = {name: tool for name, tool in self.host.tools.items() if _offers(policy, tool, self._is_user)}

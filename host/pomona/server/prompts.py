@@ -9,6 +9,7 @@ from mcp.shared.exceptions import MCPError
 
 from pomona.api import Prompt
 from pomona.core.session import Session
+from pomona.tools import compact
 
 
 def list_prompts(session: Session) -> types.ListPromptsResult:
@@ -24,7 +25,8 @@ def get_prompt(session: Session, name: str, given: Mapping[str, str]) -> types.G
     if wrong := sorted(values.keys() ^ prompt.arguments.keys()):
         message = f"Missing or unknown argument {wrong[0]}. This prompt takes: {', '.join(prompt.arguments)}."
         raise MCPError(code=types.INVALID_PARAMS, message=message)
-    content = types.TextContent(type="text", text=prompt.template.format_map(values))
+    guide = f"\n\n{compact.GUIDE}" if session.policy.compact else ""
+    content = types.TextContent(type="text", text=prompt.template.format_map(values) + guide)
     messages = [types.PromptMessage(role="user", content=content)]
     return types.GetPromptResult(description=prompt.description, messages=messages)
 

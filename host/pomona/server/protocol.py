@@ -22,6 +22,7 @@ from pomona import __version__
 from pomona.core.session import Session
 from pomona.server import prompts
 from pomona.server.approvals import AnswerNeeded, Approvals
+from pomona.tools import compact
 from pomona.tools.served import ServedTool
 
 # For each connection, app, and reads or writes: a hung app holds up no other app, no read and no other client.
@@ -61,7 +62,7 @@ def build_server(session: Session) -> Server[Any]:
 
     async def list_tools(ctx: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         note_client(ctx)
-        return types.ListToolsResult(tools=[_describe(tool) for tool in session.tools.values()])
+        return types.ListToolsResult(tools=[_describe(tool) for tool in session.listed])
 
     async def call_tool(
         ctx: ServerRequestContext[Any], params: types.CallToolRequestParams
@@ -71,7 +72,7 @@ def build_server(session: Session) -> Server[Any]:
                 anyio.from_thread.run(ctx.session.report_progress, done, total, message)
 
         note_client(ctx)
-        served = session.host.tools.get(params.name)
+        served = session.target(params.name, params.arguments or {})
         limiter = threads[(served.surface, served.tool.writes) if served else None]
         cancelled, ask = threading.Event(), approvals.asker(ctx, params)
         call = partial(session.call, params.name, params.arguments or {}, progress, ask, cancelled=cancelled)
@@ -94,7 +95,7 @@ def build_server(session: Session) -> Server[Any]:
     server: Server[Any] = Server(
         "pomona",
         version=__version__,
-        instructions=INSTRUCTIONS,
+        instructions=f"{INSTRUCTIONS}\n\n{compact.GUIDE}" if session.policy.compact else INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_prompts=list_prompts,
