@@ -20,11 +20,12 @@ class ChatServer(ThreadingHTTPServer):
         self.status = 200
         self.reply_headers = {}
         self.hangs = False
+        self.first_bodies = []
         self.closing = threading.Event()
         self.say("You value rest [1].")
 
-    def say(self, content, finish_reason="stop"):
-        choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
+    def say(self, content, finish_reason="stop", **more):
+        choice = {"message": {"role": "assistant", "content": content, **more}, "finish_reason": finish_reason}
         self.body = json.dumps({"model": "stand-in", "choices": [choice]}).encode()
 
     def __enter__(self):
@@ -45,11 +46,12 @@ class _Handler(BaseHTTPRequestHandler):
         if server.hangs:
             server.closing.wait()
             return
+        reply = server.first_bodies.pop(0) if server.first_bodies else server.body
         self.send_response(server.status)
-        for name, value in {"Content-Length": len(server.body), **server.reply_headers}.items():
+        for name, value in {"Content-Length": len(reply), **server.reply_headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(server.body)
+        self.wfile.write(reply)
 
     do_GET = do_PATCH = do_POST
 

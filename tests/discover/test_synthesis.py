@@ -60,6 +60,30 @@ def test_the_model_gets_the_evidence_once_and_its_citations_are_checked(ask, cha
     assert b"boiler" not in request.body
 
 
+@pytest.mark.parametrize(
+    "cut",
+    [
+        {"content": "<think>Let me see"},
+        {"content": None, "reasoning_content": "So"},
+        {"content": "R", "reasoning": "So"},
+    ],
+)
+def test_a_model_that_spends_the_limit_on_thinking_is_asked_again_without_it(ask, chat, cut):
+    answer = chat.body
+    chat.say(finish_reason="length", **cut)
+    chat.first_bodies, chat.body = [chat.body], answer
+    assert ask(SYNTH_BASE_URL=chat.url)["answer"] == "You value rest [1]."
+    assert [json.loads(request.body).get("max_tokens") for request in chat.requests] == [2048, None]
+
+
+def test_a_model_that_only_thinks_is_named_as_the_cause_and_one_that_loops_is_not_asked_again(ask, chat):
+    chat.say("Rest, rest, rest", finish_reason="length")
+    ask(SYNTH_BASE_URL=chat.url)
+    assert len(chat.requests) == 1
+    chat.say("<think>Let me see", finish_reason="length")
+    assert "used up its length on thinking" in str(ask(SYNTH_BASE_URL=chat.url)["degraded"])
+
+
 def test_an_answer_that_cites_nothing_or_is_cut_off_is_flagged(ask, chat):
     assert "warning" not in ask(SYNTH_BASE_URL=chat.url)
     chat.say("Rest is", finish_reason="length")

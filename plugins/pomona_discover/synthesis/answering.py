@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import re
+import time
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.prompts import ChatPromptTemplate
 
 from pomona_discover.settings import DiscoverContext, DiscoverSettings
@@ -16,7 +18,7 @@ from pomona_discover.synthesis.chat import ChatError, CompatibleChat, Unreachabl
 from pomona_discover.synthesis.citations import INVENTED_MARK, checked
 
 OPENAI_HOST, OPENAI_MODEL = "api.openai.com", "gpt-4o-mini"
-# Stops a small model that loops, and leaves room for one that reasons first. OpenAI's newer models refuse the field.
+# Stops a small model that loops. It is lifted for one that is still thinking. OpenAI's newer models refuse the field.
 MAX_TOKENS = 2048
 
 _THINKING = re.compile(r"^.*</think>|<think>.*", re.DOTALL)
@@ -47,8 +49,11 @@ def write(ctx: DiscoverContext, question: str, evidence: Sequence[Mapping[str, o
     excerpts = "\n".join(_line(ctx, each) for each in evidence)
     ctx.progress(1, 2, f"Asking {shown_url}")
     try:
-        reply = model.invoke(_PROMPT.format_messages(today=ctx.now.date(), excerpts=excerpts, question=question))
+        reply = _ask(model, _PROMPT.format_messages(today=ctx.now.date(), excerpts=excerpts, question=question))
         if not (text := _THINKING.sub("", reply.text).strip()):
+            if _ran_out_thinking(reply):
+                hint = "Give it a longer context on its server, pass a lower `limit`, or use a model that thinks less."
+                raise ChatError("The model used up its length on thinking.", hint)
             raise ChatError("The reply was empty.", "Try again, or use another model.")
     except ChatError as error:
         ctx.degrade("synthesis", f"{shown_url} wrote no answer. {error.message}", error.hint or "")
@@ -68,6 +73,26 @@ def write(ctx: DiscoverContext, question: str, evidence: Sequence[Mapping[str, o
         **sent,
         "model": model.model or reply.response_metadata["model_name"],
     }
+
+
+def _ask(model: CompatibleChat, messages: Sequence[BaseMessage]) -> AIMessage:
+    """A high limit from the start would be refused by a server with a small context. Both tries share the timeout."""
+    started = time.monotonic()
+    reply = model.invoke(messages)
+    seconds_left = round(model.timeout - (time.monotonic() - started), 1)
+    if model.max_tokens and seconds_left > 0 and _ran_out_thinking(reply):
+        try:
+            return model.model_copy(update={"max_tokens": None, "timeout": seconds_left}).invoke(messages)
+        except ChatError as error:
+            if not _THINKING.sub("", reply.text).strip():  # or else a cut answer is better than none
+                reason = f"The model spent {MAX_TOKENS:,} tokens on thinking, and was asked again with no limit."
+                raise ChatError(f"{reason} {error.message}", error.hint) from None
+    return reply
+
+
+def _ran_out_thinking(reply: AIMessage) -> bool:
+    thought = reply.response_metadata["reasoned"] or _THINKING.search(reply.text) or not reply.text.strip()
+    return bool(thought) and reply.response_metadata["finish_reason"] == "length"
 
 
 def chat_model(settings: DiscoverSettings) -> CompatibleChat:

@@ -39,6 +39,9 @@ class UnreachableError(ChatError):
 
 class _Message(BaseModel):
     content: str | list[str | dict[str, Any]] | None = None
+    # Servers that keep a model's thinking apart from its answer use one name or the other.
+    reasoning: object = None
+    reasoning_content: object = None
 
 
 class _Choice(BaseModel):
@@ -84,7 +87,8 @@ class CompatibleChat(BaseChatModel):
         except httpx2.HTTPError:
             raise ChatError("The connection broke off.", "See the server's log, and try again.") from None
         choice = reply.choices[0]
-        metadata = {"model_name": reply.model, "finish_reason": choice.finish_reason}
+        reasoned = bool(choice.message.reasoning or choice.message.reasoning_content)
+        metadata = {"model_name": reply.model, "finish_reason": choice.finish_reason, "reasoned": reasoned}
         message = AIMessage(choice.message.content or "", response_metadata=metadata)
         return ChatResult(generations=[ChatGeneration(message=message)])
 
