@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pomona.api import Degraded
 from pomona.config.models import DEFAULT_MODEL
 from pomona.index.models import LazyModel, Scripts, local_folder, onnx_file, registry_lock
+from pomona.index.prefixes import prefixes_of
 
 if TYPE_CHECKING:
     from pomona.index.vectors import Dense
@@ -21,6 +22,7 @@ class Model:
         from fastembed import TextEmbedding
 
         self.name = name
+        self._prefixes = prefixes_of(name)
         if folder := local_folder(name):
             _register(name, onnx_file(folder), json.loads((folder / "config.json").read_bytes())["hidden_size"])
         elif name == DEFAULT_MODEL:
@@ -33,10 +35,10 @@ class Model:
         self.size = len(self.embed("ready"))
 
     def embed(self, text: str) -> Dense:
-        return _unit(next(iter(self._model.passage_embed([text]))))
+        return _unit(next(iter(self._model.passage_embed([self._prefixes.passage + text]))))
 
     def embed_query(self, text: str) -> Dense:
-        return _unit(next(iter(self._model.query_embed(text))))
+        return _unit(next(iter(self._model.query_embed(self._prefixes.query + text))))
 
 
 class Embedder(LazyModel[Model]):
@@ -49,6 +51,9 @@ class Embedder(LazyModel[Model]):
             )
 
         super().__init__(name, lambda: Model(name, cache), explain)
+        prefix = prefixes_of(name).passage
+        self.space = f"{name} with {prefix!r}" if prefix else name
+        """What the index records of its vectors. Those made with another model or prefix are made again."""
 
 
 def _register(name: str, model_file: str, size: int) -> None:

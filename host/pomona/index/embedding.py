@@ -53,11 +53,11 @@ class Embedding:
             if self._generation != self._storage.generation:  # a new catalogue numbers its chunks anew
                 self._generation, self._running = self._storage.generation, {}
             for surface, totals in parts.catalogue.totals().items():
-                if totals.model != self._embedder.name:
+                if totals.model != self._embedder.space:
                     shard = parts.shards.ensure(surface)
                     parts.writer.forget_vectors(surface, dense_only=True)
                     shard.reset_dense(model.size)
-                    parts.writer.set_model(surface, self._embedder.name, model.size)
+                    parts.writer.set_model(surface, self._embedder.space, model.size)
             finishing = self._running
             texts = parts.writer.to_embed(BATCH_CHUNKS, besides=finishing)
             self._running = {chunk: self._pool.submit(model.embed, text) for chunk, text in texts.items()}
@@ -77,5 +77,5 @@ def embedded_share(parts: Parts, model: str, surfaces: list[str] | None = None) 
 
 
 def embedding_is_owed(parts: Parts, embedder: Embedder) -> bool:
-    embedded, chunks = embedded_share(parts, embedder.name)
+    embedded, chunks = embedded_share(parts, embedder.space)
     return embedded < chunks and not embedder.given_up

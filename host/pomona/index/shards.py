@@ -34,7 +34,7 @@ class Shards:
         """Open a surface's store. If it has lost points, the catalogue owes it all of them again."""
         if surface not in self._open:
             folder = self._folder / re.sub(r"\W+", "-", surface).strip("-")
-            store = open_vector_store(self._kind, folder, self._api_key)
+            store = open_vector_store(self._kind, folder, self._api_key, data_dir=self._folder.parents[1])
             try:
                 points = store.count()
                 if not self._catalogue.could_have(surface, points):

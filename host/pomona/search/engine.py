@@ -284,14 +284,14 @@ class Search:
 
     def _model(self, parts: Parts) -> Model | None:
         embedder = self._indexer.embedder
-        embedded, _ = embedded_share(parts, embedder.name, list(self.targets))
+        embedded, _ = embedded_share(parts, embedder.space, list(self.targets))
         return embedder.model(MODEL_LOAD_SECONDS) if embedded else None
 
     def report_completeness(self, parts: Parts, *, by_meaning: bool, model_missing: bool = False) -> None:
         indexer, embedder = self._indexer, self._indexer.embedder
         gaps = [indexer.gap(name) for name in sorted(self._behind)]
         gaps += [omission for target in self.targets.values() for omission in indexer.omissions(target.view)]
-        embedded, chunks = embedded_share(parts, embedder.name, list(self.targets))
+        embedded, chunks = embedded_share(parts, embedder.space, list(self.targets))
         percent = 100 * embedded // chunks if chunks else 100
         if by_meaning and embedder.enabled and chunks and (embedded < chunks or model_missing):
             share = 0 if model_missing else percent

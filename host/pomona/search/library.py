@@ -53,7 +53,7 @@ class CallLibrary(Library):
         search = Search(self._call, query)
         with self._storage.use() as parts:
             search.report_completeness(parts, by_meaning=vectors)
-            embedded = embedded_share(parts, self._embedder.name, list(search.targets)) if vectors else None
+            embedded = embedded_share(parts, self._embedder.space, list(search.targets)) if vectors else None
         views = [target.view for target in search.targets.values()]
         index = (weakref.ref(self._storage), self._storage.generation)
         progress = [(view.stamp, self._call.indexer.is_current(view)) for view in views]
@@ -102,7 +102,7 @@ class CallLibrary(Library):
         search = Search(self._call, query)
         with self._storage.use() as parts:
             search.report_completeness(parts, by_meaning=True)
-            if not vector.any() or not embedded_share(parts, self._embedder.name)[0]:
+            if not vector.any() or not embedded_share(parts, self._embedder.space)[0]:
                 return []
             cosines: dict[int, float] = {}
             for where in search.filters(parts):
@@ -140,7 +140,7 @@ class CallLibrary(Library):
         return [item.handle for item in items if item.revision == (generation, revisions.get(item.handle))]
 
     def _embedded_shard(self, parts: Parts, surface: str) -> VectorStore | None:
-        return parts.shards.get(surface) if embedded_share(parts, self._embedder.name, [surface])[0] else None
+        return parts.shards.get(surface) if embedded_share(parts, self._embedder.space, [surface])[0] else None
 
     def _summed(self, parts: Parts, chunks: Sequence[tuple[int, str, int]], count: int) -> Vectors:
         """`count` unit rows, each from the chunks assigned to it as (chunk, surface, row)."""

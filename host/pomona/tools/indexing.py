@@ -123,7 +123,7 @@ def _census(call: Caller, view: View) -> dict[str, int]:
         return {"items": 0, "incomplete_items": 0, "chunks": 0, "embedded": 0}
     with indexer.storage.use() as parts:
         counts = parts.catalogue.census(parts.catalogue.facets.selecting(view.name, view.scope.visible))
-        return counts if embedded_share(parts, indexer.embedder.name, [view.name])[0] else counts | {"embedded": 0}
+        return counts if embedded_share(parts, indexer.embedder.space, [view.name])[0] else counts | {"embedded": 0}
 
 
 def _progress(call: Caller, views: Sequence[View]) -> tuple[float, str]:
@@ -134,7 +134,7 @@ def _progress(call: Caller, views: Sequence[View]) -> tuple[float, str]:
     if total := sum(total for _, total in passes):
         return round(reading_share * sum(done for done, _ in passes) / total, 1), "Reading"
     with indexer.storage.use() as parts:
-        embedded, chunks = embedded_share(parts, indexer.embedder.name)
+        embedded, chunks = embedded_share(parts, indexer.embedder.space)
     percent = round(reading_share + (99 - reading_share) * embedded / chunks, 1) if chunks else 0
     return percent, "Loading the model" if indexer.embedder.state == "loading" else "Embedding"
 

@@ -1,12 +1,15 @@
-"""One suite for both back ends."""
+"""One suite for every back end. A server is tested only if TEST_QDRANT_URL names one."""
 
+import hashlib
+import os
+import platform
 from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 
 from pomona.api import DateRange
-from pomona.index.vectors import Point, PointFilter, Sparse, open_vector_store
+from pomona.index.vectors import Point, PointFilter, Sparse, naming, open_vector_store
 
 BIG = 2**55 + 1  # facets have 56 bits, more than a float holds
 WORD = Sparse([7], [1.0])
@@ -21,17 +24,25 @@ def at(seconds):
     return datetime.fromtimestamp(seconds, UTC)
 
 
-@pytest.fixture(params=["edge", "local"])
+@pytest.fixture
+def server():
+    return os.environ.get("TEST_QDRANT_URL") or pytest.skip("TEST_QDRANT_URL names no Qdrant server")
+
+
+@pytest.fixture(params=["edge", "local", "server"])
 def reopen(request, tmp_path):
+    kind = request.getfixturevalue("server") if request.param == "server" else request.param
     opened = []
 
     def reopen():
         if opened:
             opened.pop().close()
-        opened.append(open_vector_store(request.param, tmp_path / "vectors"))
+        opened.append(open_vector_store(kind, tmp_path / "vectors"))
         return opened[0]
 
     yield reopen
+    if request.param == "server":
+        opened[0].destroy()
     opened.pop().close()
 
 
@@ -103,7 +114,7 @@ def test_compaction_changes_no_answer_and_later_writes_still_work(store, reopen,
     assert list(store.search(WORD, EVERYTHING, 9)) == [5, 1, 2, 3]
     assert list(store.search(axis(2), PointFilter(required=[[30]]), 9)) == [2]
     assert list(store.search(axis(3), PointFilter(forbidden=[10]), 1)) == [3]
-    assert [path.name for path in tmp_path.iterdir()] == ["vectors"]
+    assert [path.name for path in tmp_path.iterdir()] in (["vectors"], [naming.FILE_NAME])  # a server has no folder
 
 
 def test_forbidden_points_do_not_use_up_the_list(store):
@@ -111,3 +122,24 @@ def test_forbidden_points_do_not_use_up_the_list(store):
     store.place([Point(number, [40], None, WORD) for number in range(10, 60)])
     store.set_dense({1: (axis(1) + axis(2)) / 2**0.5, **dict.fromkeys(range(10, 60), axis(1))})
     assert list(store.search(axis(1), PointFilter(forbidden=[40]), 1)) == [1]
+
+
+@pytest.mark.parametrize("was_released", [True, False])
+def test_a_collection_keeps_its_name_when_the_host_name_changes(tmp_path, monkeypatch, was_released):
+    shard, record = tmp_path / "notes", tmp_path / naming.FILE_NAME
+    monkeypatch.setattr(platform, "node", lambda: "at-home")
+    released = "pomona-" + hashlib.sha256(b"at-home" + bytes(shard)).hexdigest()[:16]
+    name = naming.collection_name(shard, record, lambda name: was_released and name == released)
+    assert (name == released) == was_released
+    monkeypatch.setattr(platform, "node", lambda: "at-work")
+    assert naming.collection_name(shard, record, lambda _: False) == name
+    assert naming.collection_name(tmp_path / "mail", record, lambda _: False) != name
+
+
+@pytest.mark.parametrize(("stored", "reason"), [("{", "damaged"), ('{"version": 2}', "newer")])
+def test_a_record_of_names_that_cannot_be_read_is_kept(tmp_path, stored, reason):
+    record = tmp_path / naming.FILE_NAME
+    record.write_text(stored)
+    with pytest.raises(ValueError, match=reason):
+        naming.collection_name(tmp_path / "notes", record, lambda _: False)
+    assert record.read_text() == stored

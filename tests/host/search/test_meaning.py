@@ -2,7 +2,9 @@
 
 import pytest
 
-from pomona.index.embedder import DEFAULT_MODEL
+from pomona.index.embedder import DEFAULT_MODEL, Embedder
+from pomona.index.embedding import embedded_share
+from pomona.index.prefixes import Prefixes, prefixes_of
 from tests.host.fakes import refs
 
 
@@ -39,3 +41,36 @@ def test_meaning_adds_no_hit_for_an_unrelated_query_or_a_script_that_the_model_d
     assert refs(search("quantum chromodynamics")) == []
     assert refs(search("北京")) == ["shelf:beijing"]
     assert refs(search("sourdough \0"))[0] == "shelf:bread"
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        (DEFAULT_MODEL, ("", "")),
+        ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", ("", "")),
+        ("intfloat/multilingual-e5-large", ("query: ", "passage: ")),
+        ("~/models/E5_small_v2", ("query: ", "passage: ")),
+        ("nomic-ai/nomic-embed-text-v1.5-Q", ("search_query: ", "search_document: ")),
+        ("snowflake/snowflake-arctic-embed-s", ("Represent this sentence for searching relevant passages: ", "")),
+    ],
+)
+def test_a_model_has_the_prefixes_that_it_was_trained_with(name, expected, tmp_path):
+    assert prefixes_of(name) == expected
+    assert (Embedder(name, tmp_path).space == name) == (not expected[1])
+
+
+def test_vectors_made_without_a_prefix_are_not_searched_and_are_made_again(library, mac, client, search, monkeypatch):
+    monkeypatch.setattr("pomona.index.embedder.prefixes_of", lambda _: Prefixes("query: ", "passage: "))
+    embedder = mac.host.indexer.embedder
+    vars(embedder).update(vars(Embedder(DEFAULT_MODEL, mac.host.settings.models_folder)))  # as after an upgrade
+    inner, seen = embedder.model(wait=30)._model.model, []
+    embed = inner.embed
+    monkeypatch.setattr(
+        inner, "embed", lambda texts, **more: embed([seen.append(text) or text for text in texts], **more)
+    )
+    with mac.host.indexer.storage.use() as parts:
+        assert embedded_share(parts, embedder.space) == (0, 5)
+    client.index()
+    found = search("mechanic")
+    assert (refs(found)[0], found["index"]) == ("shelf:car", "complete")
+    assert [text.partition(" ")[0] for text in seen] == ["passage:"] * 5 + ["query:"]

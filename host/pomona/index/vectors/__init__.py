@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pomona.api import DateRange
+from pomona.index.vectors import naming
 
 if TYPE_CHECKING:
     import numpy as np
@@ -104,12 +105,17 @@ class VectorStore(ABC):
     def close(self) -> None: ...
 
 
-def open_vector_store(kind: str, folder: Path, api_key: str | None = None) -> VectorStore:
-    """`kind` is `edge`, `local` or a server's URL. Each back end is imported only when chosen."""
+def open_vector_store(kind: str, folder: Path, api_key: str | None = None, data_dir: Path | None = None) -> VectorStore:
+    """`kind` is `edge`, `local` or a server's URL. Each back end is imported only when chosen.
+
+    The name of a server's collection is recorded in `data_dir`, or else beside the folder.
+    """
     if kind == "edge":
         from pomona.index.vectors.edge import EdgeStore
 
         return EdgeStore(folder)
     from pomona.index.vectors.client import ClientStore
 
-    return ClientStore(folder, None if kind == "local" else kind, api_key)
+    return ClientStore(
+        folder, None if kind == "local" else kind, api_key, (data_dir or folder.parent) / naming.FILE_NAME
+    )

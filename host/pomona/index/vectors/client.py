@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import os
-import platform
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from qdrant_client import QdrantClient, models
 
 from pomona.index.vectors import DATE, DENSE, FACETS, SPARSE, Point, PointFilter, Sparse, VectorStore, VectorStoreError
+from pomona.index.vectors.naming import collection_name
 
 if TYPE_CHECKING:
     from pomona.index.vectors import Dense
@@ -22,18 +20,16 @@ TIMEOUT_SECONDS = 10
 
 
 class ClientStore(VectorStore):
-    def __init__(self, folder: Path, url: str | None, api_key: str | None) -> None:
+    def __init__(self, folder: Path, url: str | None, api_key: str | None, names: Path) -> None:
         self._lock = threading.Lock()  # local mode is not thread-safe
         self._folder = folder
         self._remote = url is not None
-        # Several Macs and data folders may share one server.
-        owner = hashlib.sha256(platform.node().encode() + os.fsencode(folder)).hexdigest()[:16]
-        self._name = f"pomona-{owner}" if url else "pomona"
         with self._using():
             if url:
                 self._client = QdrantClient(url, api_key=api_key, timeout=TIMEOUT_SECONDS, check_compatibility=False)
             else:
                 self._client = QdrantClient(path=str(folder), force_disable_check_same_thread=True)
+            self._name = collection_name(folder, names, self._client.collection_exists) if url else "pomona"
             if not self._client.collection_exists(self._name):
                 self._create()
 
