@@ -4,7 +4,7 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --constraints constraints.txt
 
-.PHONY: demo test soak bench bench-models lint install generate record-release bundle constraints clean
+.PHONY: demo test soak bench bench-noisy bench-models lint install generate record-release bundle constraints clean
 
 demo: .venv/.installed
 	@$(BIN)/pomona demo
@@ -39,6 +39,11 @@ bench: .venv/.installed-dev .bench/peer
 	PEER=.bench/peer/bin/apple-mail-mcp $(BIN)/python -m benchmarks.scale .bench 1 mail peer indexing serving references
 	PEER=.bench/peer/bin/apple-mail-mcp $(BIN)/python -m benchmarks.scale .bench 10 mail peer indexing serving
 	$(BIN)/python -m benchmarks.quality
+
+# Some minutes to embed, and as many to search. Remove .bench/noisy to write it afresh, with today's dates.
+bench-noisy: .venv/.installed-dev
+	$(BIN)/python -m benchmarks.noisy build .bench/noisy
+	$(BIN)/python -m benchmarks.noisy search .bench/noisy
 
 bench-models: | $(UV)
 	$(UV) run --quiet --no-project --with torch,transformers,onnx python -m benchmarks.export_models .bench/models
