@@ -7,7 +7,18 @@ from pomona.api.accounts import ACCOUNTS_PATH, SystemAccounts
 from pomona.api.actions import Actions
 from pomona.api.batch import Batch, Subject, batch_result
 from pomona.api.context import Context
-from pomona.api.dates import DateRange, When, from_apple_time, from_unix_time, parse_range, parse_when, to_apple_time
+from pomona.api.dates import (
+    DateRange,
+    FoundDate,
+    When,
+    find_dates,
+    from_apple_time,
+    from_unix_time,
+    parse_end,
+    parse_range,
+    parse_when,
+    to_apple_time,
+)
 from pomona.api.decoding import decode_text, html_to_text
 from pomona.api.demo import CAST, Character, Demo
 from pomona.api.errors import Degraded, NotFoundError, StoreState, ToolError, UnavailableError, UnknownNameError, quoted
@@ -67,6 +78,7 @@ __all__ = [
     "Document",
     "Entry",
     "Finding",
+    "FoundDate",
     "Grant",
     "Hit",
     "IndexMode",
@@ -112,6 +124,7 @@ __all__ = [
     "describe_recurrence",
     "excerpt",
     "file_stamp",
+    "find_dates",
     "fold",
     "from_apple_time",
     "from_unix_time",
@@ -124,6 +137,7 @@ __all__ = [
     "normalise_handle",
     "one_line",
     "page_text",
+    "parse_end",
     "parse_range",
     "parse_when",
     "query_terms",
