@@ -36,8 +36,8 @@ apple_diagnostics explains missing access.
 
 Arguments mean the same in every tool:
 - ref: an item's id, from any result. Pass it unchanged. A title is no identity.
-- after, before: ISO (2026-03-14, 2026-03-14T09:00), today, yesterday, friday, next monday 09:00, last month, \
--7d, +2w, in the user's time zone. A bare day includes that day. The result echoes the range.
+- after, before: ISO (2026-03-14, 2026-03-14T09:00), or the user's words (5 Dec, friday 2pm, last month, Q3, \
+3 days ago, -7d), in their time zone. A day or period is included whole. The result echoes the range.
 - account, folder (or mailbox, calendar, list): a name or path. person: a name, address or number.
 - limit, cursor: `truncated` means that there is more. Repeat the call with cursor set to `next_cursor`.
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any, NamedTuple, Self
 
-from pomona.api import ToolError, When, parse_when, quoted
-from pomona_calendar.settings import WEEKDAY_NAMES, time_of_day
+from pomona.api import ToolError, When, parse_end, parse_when, quoted
+from pomona_calendar.settings import time_of_day
 
 ONE_DAY = timedelta(days=1)
 MAX_LENGTH = timedelta(days=3660)
@@ -57,7 +57,8 @@ def resolve(request: Request, current: Timing | None, now: datetime, usual_minut
     if request.end is not None and request.duration_minutes:
         raise ToolError("Both `end` and `duration_minutes` were given.", "Pass one of them.")
     if request.start is not None:
-        asked = _one_day_or_time(request.start, now)
+        its_day = current.start.date() if current else None  # "move it to 3pm" keeps the day
+        asked = _one_day_or_time(request.start, parse_when(request.start, now, day=its_day))
     else:
         assert current
         asked = When(current.start, current.start + ONE_DAY if current.all_day else current.start)
@@ -107,23 +108,20 @@ def _whole_days(start: datetime, end: When | None, request: Request, current: Ti
 
 
 def _end(text: str, start: datetime, now: datetime) -> When:
-    """A bare time is on the day of `start`, and a bare weekday is the first from then."""
+    """A bare time, or even a bare hour, is on the day of `start`, and a bare weekday is the first from then."""
     try:
         moment = _midnight(start.date(), start) + time_of_day(text)
     except ValueError:
-        end = _one_day_or_time(text, now)
-        return _one_day_or_time(text, start) if end.start < start and is_weekday(text) else end
+        return _one_day_or_time(text, parse_end(text, start, now))
     return When(moment, moment)
 
 
-def is_weekday(text: str) -> bool:
-    return text.strip().lower().startswith(tuple(name[:3] for name in WEEKDAY_NAMES))
-
-
-def _one_day_or_time(text: str, now: datetime) -> When:
-    when = parse_when(text, now)
-    if when.end - when.start > ONE_DAY:
-        raise ToolError(f"{quoted(text)} is more than one day.", "Name a day, with or without a time.")
+def _one_day_or_time(text: str, when: When) -> When:
+    if when.moment:
+        return When(when.moment, when.moment)
+    if not when.all_day or when.end - when.start > ONE_DAY:
+        problem = "more than one day" if when.all_day else "a stretch of time"
+        raise ToolError(f"{quoted(text)} is {problem}.", "Name a day, with or without a time.")
     return when
 
 

@@ -127,8 +127,10 @@ def _require_writable(target: ReminderList) -> None:
 
 def _when(ctx: RemindersContext, text: str) -> date | datetime:
     when = parse_when(text, ctx.now)
+    if when.moment:
+        return when.moment.replace(second=0, microsecond=0)
     if not when.all_day:
-        return when.start.replace(second=0, microsecond=0)
+        raise ToolError(f"{quoted(text)} is a stretch of time.", "Name one time, such as `in 2 hours`.")
     if when.end.date() - when.start.date() > timedelta(days=1):
         raise ToolError(f"{quoted(text)} is more than one day.", "Name one day, such as `next friday` or 2026-03-14.")
     return when.start.date()

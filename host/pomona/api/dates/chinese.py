@@ -17,7 +17,7 @@ _WEEKDAYS = {name: min(number, 6) for number, name in enumerate("一二三四五
 NUMERALS = "零〇一二两三四五六七八九十"
 NUMBER = rf"(?:\d{{1,4}}|[{NUMERALS}]{{1,4}})"
 _WEEK = "(?:周|星期|礼拜)"
-_WEEKDAY = "(?P<weekday>[一二三四五六日天])(?![次直起定些下样共般气])"
+_WEEKDAY = "(?P<weekday>[一二三四五六日天])(?![次直起定些样共般气]|下(?!午))"
 # The look-behinds keep out the ends of other words: 马上, 晚上, 一下, 日本, 目前, 以后, 如今, 说明, 过去.
 _STEP = r"(?P<step>上上|下下|(?<![马晚早以线网加])上|(?<![一以线])下|这|(?<![日基成版])本)一?个?"
 _OWN_WORD = "(?<![目之以提当从然最如至说证聪过失])"

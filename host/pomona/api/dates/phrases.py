@@ -11,7 +11,7 @@ from pomona.api.dates.grammar import HALF_A_YEAR, Days, Pattern, UnclearDateErro
 from pomona.api.dates.periods import ONE_DAY, When
 from pomona.api.dates.stored import YEARS
 
-_EDGE = Pattern(r"(?:the )?(?:(end)|start|beginning) of (?:the )?(?!(?:day|week|month|quarter|year)\b)")
+_EDGE = Pattern(r"(?:the )?(?:(end)|start|beginning) of (?:the )?+(?!(?:day|week|month|quarter|year)\b)")
 _END_OF_DAY = Pattern(r"(?:by )?(?:eod|cob|end of (?:the )?day|close of business)\b,? ?(?:on )?")
 _TO_A_TIME = Pattern(r"\.?,? ?(?:[-|·•] )?")
 _TO_NEXT_LINE = Pattern(r"\s{1,4}(?:time: ?)?")
