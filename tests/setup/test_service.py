@@ -41,6 +41,25 @@ def test_a_failed_install_leaves_nothing(mac, launchctl, tmp_path):
     assert not service.plist_path().exists()
 
 
+def test_installing_twice_waits_for_the_old_job_to_go(mac, launchctl, tmp_path, monkeypatch):
+    monkeypatch.setattr(service, "RETRY_SECONDS", 0)
+    service.install(mac.data_dir)
+    with (tmp_path / "bin/launchctl").open("a", encoding="utf-8") as program:
+        program.write(f'test "$1" = bootout || test "$(wc -l < {tmp_path}/calls)" -gt 5 || exit 5\n')
+    service.install(mac.data_dir)
+    assert [call.split()[0] for call in launchctl()[2:]] == ["bootout", *["bootstrap"] * 3]
+    assert service.status(mac.data_dir)["installed"]
+
+
+def test_a_failed_second_install_keeps_the_first(mac, launchctl, tmp_path):
+    service.install(mac.data_dir)
+    first = service.plist_path().read_bytes()
+    (tmp_path / "broken").touch()
+    with pytest.raises(SetupError, match="is kept"):
+        service.install(tmp_path / "other")
+    assert service.plist_path().read_bytes() == first
+
+
 def test_an_upgraded_interpreter_is_noticed(mac, launchctl, monkeypatch, tmp_path):
     python = tmp_path / "python"
     python.write_bytes(b"3.11.7")

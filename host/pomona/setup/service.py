@@ -9,6 +9,7 @@ import plistlib
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from pomona.api.files import replace_file
@@ -19,6 +20,9 @@ from pomona.setup import SetupError
 LABEL = "dev.pomona.host"
 FORMAT_VERSION = 1
 RESTART_SECONDS = 2
+STILL_LOADED = 5
+UNLOAD_SECONDS = 30  # launchd gives a job 20 s to end
+RETRY_SECONDS = 0.25
 
 
 def plist_path() -> Path:
@@ -26,6 +30,7 @@ def plist_path() -> Path:
 
 
 def install(data_dir: Path) -> None:
+    earlier = plist_path().read_bytes() if plist_path().exists() else None
     _launchctl("bootout", f"{_domain()}/{LABEL}")  # fails unless it was installed before
     job = {
         "Label": LABEL,
@@ -36,10 +41,15 @@ def install(data_dir: Path) -> None:
         "ThrottleInterval": RESTART_SECONDS,
     }
     replace_file(plist_path(), plistlib.dumps(job))
-    if problem := _launchctl("bootstrap", _domain(), str(plist_path())):
-        plist_path().unlink()
-        service_record(data_dir).unlink(missing_ok=True)
-        raise SetupError(f"launchctl would not start the service: {problem}. Run this in a desktop session.")
+    if problem := _bootstrap():
+        hint = "Run this in a desktop session."
+        if earlier is None:
+            plist_path().unlink()
+            service_record(data_dir).unlink(missing_ok=True)
+        else:
+            replace_file(plist_path(), earlier)
+            hint += " The earlier installation is kept, and starts at your next login."
+        raise SetupError(f"launchctl would not start the service: {problem}. {hint}")
     record = {"version": FORMAT_VERSION, "python": sys.executable, **_identity(Path(sys.executable))}
     replace_file(service_record(data_dir), json.dumps(record).encode())
 
@@ -86,10 +96,18 @@ def _domain() -> str:
     return f"gui/{os.getuid()}"
 
 
-def _launchctl(*arguments: str) -> str | None:
-    """What went wrong, if anything."""
+def _bootstrap() -> str | None:
+    """What went wrong, if anything. `bootout` returns before the old job is gone, and until then this fails."""
+    deadline = time.monotonic() + UNLOAD_SECONDS
+    while True:
+        finished = _launchctl("bootstrap", _domain(), str(plist_path()))
+        if finished.returncode != STILL_LOADED or time.monotonic() > deadline:
+            return (finished.stderr.strip() or f"status {finished.returncode}") if finished.returncode else None
+        time.sleep(RETRY_SECONDS)
+
+
+def _launchctl(*arguments: str) -> subprocess.CompletedProcess[str]:
     program = shutil.which("launchctl")
     if program is None:
         raise SetupError("launchctl was not found: the service needs macOS. Elsewhere, clients start the host.")
-    finished = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
-    return (finished.stderr.strip() or f"status {finished.returncode}") if finished.returncode else None
+    return subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
