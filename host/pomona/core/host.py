@@ -37,6 +37,7 @@ class Connection(Protocol):
 
     client_name: str
     connected: float
+    calls_under_way: int
 
     @property
     def policy(self) -> Policy: ...

@@ -39,6 +39,7 @@ class Session:
         self.host = host
         self.client_name = client_name
         self.connected = time.time()
+        self.calls_under_way = 0
         self.environ = dict(environ)
         self._resolved: tuple[object, Policy, dict[str, ServedTool]] | None = None
 

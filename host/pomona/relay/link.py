@@ -3,6 +3,9 @@
 A connection opens with one line each way. The client says `{"version", "request", "environ"}`; the host answers
 `{"status": "ready" | "leaving", "version", "pid"}`. After `ready` to the request `mcp`, the socket carries MCP;
 to `ui`, it carries `{"port"}` and the web app's address, and holds the web app open.
+
+A host has the grants of the client that started it. Any other client adds `"guest": true`, and is told the paths that
+the host is `refused`. If it can open one itself, it asks the host to `yield`, and starts the next.
 """
 
 from __future__ import annotations
@@ -59,7 +62,7 @@ class Link:
         self._socket.close()
 
 
-def greet(data_dir: Path, request: str, environ: Mapping[str, str]) -> Link | None:
+def greet(data_dir: Path, request: str, environ: Mapping[str, str], *, guest: bool = False) -> Link | None:
     """Say hello to the running host. None if there is none."""
     settings = {
         key: value for key, value in environ.items() if key.startswith(SETTING_PREFIXES) or key in SETTING_NAMES
@@ -69,7 +72,8 @@ def greet(data_dir: Path, request: str, environ: Mapping[str, str]) -> Link | No
     try:
         connection.settimeout(START_SECONDS)
         connection.connect(str(socket_path(data_dir)))
-        link.send(json.dumps({"version": __version__, "request": request, "environ": settings}).encode() + b"\n")
+        hello = {"version": __version__, "request": request, "environ": settings, "guest": guest}
+        link.send(json.dumps(hello).encode() + b"\n")
         link.greeting = json.loads(link.receive())
     except (OSError, ValueError):
         link.close()
@@ -85,10 +89,13 @@ def connect(data_dir: Path, environ: Mapping[str, str], request: str = "mcp") ->
     own_turn = time.monotonic() + (SERVICE_SECONDS if service_record(data_dir).exists() else 0)
     started: subprocess.Popen[bytes] | None = None
     while time.monotonic() < deadline:
-        if link := greet(data_dir, request, environ):
-            if link.greeting["status"] == "ready":
+        if link := greet(data_dir, request, environ, guest=started is None or started.returncode is not None):
+            better_placed = any(map(_can_open, link.greeting.get("refused", ())))
+            if link.greeting["status"] == "ready" and not better_placed:
                 return link
             link.close()
+            if better_placed and (asked := greet(data_dir, "yield", {})):
+                asked.close()
         elif started and started.returncode:
             said = _output_path(data_dir).read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
             raise HostError(f"The host could not start: {said}. See {_output_path(data_dir)}.")
@@ -113,6 +120,14 @@ def stop(data_dir: Path) -> bool:
     if data_dir.is_dir():
         raise HostError(f"The host did not stop within {START_SECONDS} s. Its process id is in {data_dir}/host.lock.")
     return False
+
+
+def _can_open(path: str) -> bool:
+    try:
+        os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
+    except OSError:
+        return False
+    return True
 
 
 def _output_path(data_dir: Path) -> Path:

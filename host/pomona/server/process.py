@@ -21,11 +21,13 @@ from pomona.core.host import Host
 from pomona.core.session import Session
 from pomona.relay.link import MAX_MESSAGE_BYTES, POLL_SECONDS, greet
 from pomona.relay.location import lock_path, make_private, socket_path, take_lock
+from pomona.server.access import Access
 from pomona.server.logs import configure_logging, set_log_level
 from pomona.server.protocol import build_server, serve_mcp
 from pomona.system.faults import describe
 
 HOUSEKEEPING_SECONDS = 30
+YIELD_SECONDS = 20
 GC_ALLOCATIONS = 50_000  # reading a store makes many short-lived objects and few cycles
 GIL_TURN_SECONDS = 0.0002  # a search gives up the GIL for every row, and must get it back from the index job
 
@@ -62,6 +64,7 @@ class HostProcess:
     def __init__(self, host: Host, lock: int) -> None:
         self._host = host
         self._lock = lock
+        self._access = Access(host)
         self._leaving = asyncio.Event()
         self._last_busy = time.monotonic()
 
@@ -108,16 +111,31 @@ class HostProcess:
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             hello = json.loads(await reader.readline())
+            if hello["request"] == "yield":
+                await self._finish_calls()
             if reason := self._reason_to_make_way(hello):
                 self._leave(reason)
+            refused = await self._refused_paths(hello)
             leaving = self._leaving.is_set()
-            writer.write(json.dumps(self._greeting(leaving)).encode() + b"\n")
+            writer.write(json.dumps(self._greeting(leaving) | refused).encode() + b"\n")
             if hello["request"] in _CONVERSATIONS and not leaving:
                 await self._converse(hello, reader, writer)
         except Exception as error:  # one client's broken connection is no other's concern
             log.info("connection ended", **describe(error))
         finally:
             writer.close()
+
+    async def _refused_paths(self, hello: dict[str, Any]) -> dict[str, list[str]]:
+        """The service yields to no client: launchd would bring it back, and its gates are stricter."""
+        if not hello.get("guest") or self._host.is_service or self._leaving.is_set():
+            return {}
+        return {"refused": await self._access.refused_paths(Session(self._host, hello["environ"]))}
+
+    async def _finish_calls(self) -> None:
+        """The other clients come back with their next request, but one that is under way would fail."""
+        deadline = time.monotonic() + YIELD_SECONDS
+        while any(each.calls_under_way for each in self._host.sessions) and time.monotonic() < deadline:
+            await asyncio.sleep(POLL_SECONDS)
 
     async def _converse(
         self, hello: dict[str, Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
@@ -134,6 +152,8 @@ class HostProcess:
     def _reason_to_make_way(self, hello: dict[str, Any]) -> str | None:
         if hello["request"] == "stop":
             return "asked to stop"
+        if hello["request"] == "yield" and not self._host.is_service:
+            return "a client has access that this host lacks"
         if hello["request"] == "service" and _release(hello["version"]) >= _release(__version__):
             return "the service takes over"
         if hello["request"] not in _CONVERSATIONS:

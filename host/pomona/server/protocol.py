@@ -76,11 +76,13 @@ def build_server(session: Session) -> Server[Any]:
         limiter = threads[(served.surface, served.tool.writes) if served else None]
         cancelled, ask = threading.Event(), approvals.asker(ctx, params)
         call = partial(session.call, params.name, params.arguments or {}, progress, ask, cancelled=cancelled)
+        session.calls_under_way += 1
         try:
             outcome = await anyio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=limiter)
         except AnswerNeeded as needed:
             return needed.result
         finally:
+            session.calls_under_way -= 1
             cancelled.set()  # a thread cannot be stopped, so an abandoned one is told to start no further script
         # One JSON text: structured output would send and check everything twice.
         text = json.dumps(outcome.payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
