@@ -31,6 +31,19 @@ def test_reading_never_opens_the_app_and_writing_does(writer, app):
     assert app.running
 
 
+def test_an_app_that_never_opens_is_a_plain_failure(writer, app):
+    app.never_open()
+    error = writer.error("apple_jotter_edit", ref="jotter:a", text="x")
+    assert "did not open" in error["error"]
+    assert (error.get("status"), app.events) == (None, [])
+
+
+def test_the_stand_in_is_not_opened_by_launch(mac, tmp_path):
+    (tmp_path / "launch.js").write_text("function main(app) { app.launch(); }", encoding="utf-8")
+    with pytest.raises(ToolError, match="-600"):
+        mac.host.lane.run(Script(jotter.APP, tmp_path / "launch.js"), {}, "proceed")
+
+
 def test_a_refusal_names_the_pane(writer, app):
     app.permit("refused")
     assert "Privacy_Automation" in writer.error("apple_jotter_edit", ref="jotter:a", text="x")["hint"]

@@ -68,7 +68,7 @@ class CoreSettings(PassedSettings):
         default=Path("/usr/bin/osascript"), description="The program that runs scripts."
     )
     approve_sends: Annotated[bool, Authority.CONFIG] = Field(
-        default=True, description="Whether each mail or message needs your approval, asked through the client."
+        default=True, description="Whether each mail or message needs your approval, in the client or a dialog."
     )
     region: Annotated[str | None, Authority.HOST] = Field(
         default=None,

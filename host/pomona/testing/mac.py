@@ -25,6 +25,7 @@ from pomona.relay.location import make_private
 from pomona.system.hooks import GROUP
 from pomona.testing import osascript
 from pomona.testing.osascript.control import AppControl
+from pomona.testing.osascript.screen import Screen
 from pomona.writing import write
 from pomona.writing.lane import Finished
 
@@ -107,6 +108,8 @@ class SampleMac:
         self.home.mkdir(parents=True, exist_ok=True)
         self.data_dir = make_private(root / "data")
         self.environ = {"HOME": str(self.home), "POMONA_MODEL": "none", **environ}
+        self.screen = Screen(self.home)
+        """Where the host asks for approval if a client cannot."""
         self.showings: list[Showing] = []
         """The calls that the plugins suggest for the tour, once `build_demo` has run."""
         self.after_script: Callable[[], object] = lambda: None
@@ -128,6 +131,7 @@ class SampleMac:
             self._host = Host(self.data_dir, self.environ, [*chosen, *self._extra_plugins])
             if "POMONA_OSASCRIPT" not in self.environ:
                 self._host.lane.execute = self._run_script
+                self._host.lane.has_screen = self.screen.exists
         return self._host
 
     def app(self, surface: str) -> AppControl:
@@ -143,7 +147,7 @@ class SampleMac:
         self.restart()
         return path
 
-    def _run_script(self, source: str, request: bytes, timeout: float) -> Finished:
+    def _run_script(self, source: str, request: bytes, timeout: float, _stop: object = None) -> Finished:
         models = osascript.models_of(self.host.hooks)
         self._acting_as_app.now = True
         try:

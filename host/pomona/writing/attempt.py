@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import structlog
@@ -24,6 +25,7 @@ from pomona.api.batch import Outcome, Step
 from pomona.system.faults import describe, translated
 from pomona.writing import history
 from pomona.writing.caller import Caller
+from pomona.writing.dialog import ask_in_dialog
 from pomona.writing.failures import not_tried
 from pomona.writing.gate import DryRunEnd, Gate
 from pomona.writing.journal import Record
@@ -45,7 +47,17 @@ class Attempt:
         self.tool = tool
         self._insists = bool(arguments.get("send_again"))
         dry_run, confirmed = arguments.pop("dry_run"), arguments.pop("confirm", False)
-        self.gate = Gate(arguments, dry_run, tool.needs_confirm, confirmed, caller.approval_required, caller.ask)
+        dialog = partial(ask_in_dialog, caller.lane, caller.cancelled)
+        self.gate = Gate(
+            arguments,
+            dry_run,
+            tool.needs_confirm,
+            confirmed,
+            caller.approval_required,
+            caller.ask,
+            dialog,
+            caller.cancelled,
+        )
         self.record = Record(surface, name, name, [history.ANYWHERE], [])
         self.batch: Batch[Any] | None = None
         self.steps = [Step()]

@@ -37,6 +37,15 @@ class CancelledError(ToolError):
         super().__init__("The call was cancelled before this step.", "It is safe to repeat.", status="cancelled")
 
 
+class UnansweredError(ToolError):
+    """A request for approval got neither a yes nor a no. If the user cannot have seen it, it may be put another way."""
+
+    def __init__(self, why: str, *, unseen: bool = False, status: str = "not_sent") -> None:
+        hint = "Ask the user whether they want it sent before you try again. They can also do it in the app."
+        super().__init__(f"Nothing was sent or changed: {why}.", hint, status=status)
+        self.unseen = unseen
+
+
 def not_tried(cause: ToolError) -> ToolError:
     """For the items of a batch after the one that met `cause`."""
     why = "the app had stopped answering" if isinstance(cause, OutcomeUnknownError) else "an earlier one failed"

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from pomona.api import Send, ToolError
 from pomona.writing.approval import question_for
+from pomona.writing.failures import CancelledError, UnansweredError
 
 Ask = Callable[[str], bool]
-"""Puts a question to the user through the client. None where the client cannot."""
+"""Puts a question to the user through the client, or raises `UnansweredError`. None where the client cannot."""
 
 
 class DryRunEnd(BaseException):
@@ -29,6 +31,8 @@ class Gate:
     confirmed: bool
     approval_required: bool
     ask: Ask | None
+    ask_in_dialog: Callable[[str], bool | None]
+    cancelled: threading.Event
     passed: bool = False
     _allowed: set[str] = field(default_factory=set)
     _unapproved: bool = False
@@ -66,11 +70,25 @@ class Gate:
     def _approved(self, send: Send) -> bool:
         if not self.approval_required:
             return True
-        if self.ask is None:
+        answer = self._answer(question_for(send, self.arguments))
+        if answer is None:
             return False
-        if not self.ask(question_for(send, self.arguments)):
+        if self.cancelled.is_set():  # while the question was open: nobody waits for this send any more
+            raise CancelledError
+        if not answer:
             raise ToolError("Nothing was done: the user said no.", "Do not try again unasked.", status="declined")
         return True
+
+    def _answer(self, question: str) -> bool | None:
+        """None if there is no way to ask."""
+        if self.ask is None:
+            return self.ask_in_dialog(question)
+        try:
+            return self.ask(question)
+        except UnansweredError as error:
+            if not error.unseen or (answer := self.ask_in_dialog(question)) is None:
+                raise
+            return answer
 
 
 def _cannot_ask() -> ToolError:

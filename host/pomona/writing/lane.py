@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections import defaultdict
@@ -28,6 +29,11 @@ READ_RETRY_SECONDS = 1.5
 SNAPSHOT_SECONDS = 30
 FAILED_SNAPSHOT_SECONDS = 3
 MAX_SNAPSHOTS = 64
+MIN_OPEN_SECONDS = 1
+CANCEL_POLL_SECONDS = 0.1
+APPLES_OSASCRIPT = Path("/usr/bin/osascript")
+SCREEN_SUFFIX = ".screen"
+"""Another program in osascript's place shows dialogs if a file with its name and this suffix is beside it."""
 
 IfClosed = Literal["fail", "launch", "proceed"]
 _ERROR_NUMBER = re.compile(r"\((-?\d{1,6})\)\s*$")
@@ -42,8 +48,11 @@ class Finished(NamedTuple):
 
 class Lane(AppleEvents):
     def __init__(self, osascript: Path, home: Path) -> None:
-        self.execute: Callable[[str, bytes, float], Finished] = self._spawn
-        """Runs a script's text on a request. `pomona.testing` puts its stand-in here."""
+        self.execute: Callable[..., Finished] = self._spawn
+        """Runs a script's text on a request, as `_spawn` does. `pomona.testing` puts its stand-in here."""
+        self.has_screen: Callable[[], bool] = lambda: (
+            (sys.platform == "darwin" and osascript == APPLES_OSASCRIPT) or Path(f"{osascript}{SCREEN_SUFFIX}").exists()
+        )
         self.patience: dict[App, float] = {}
         """The timeout for an app's snapshots. They belong to no call, so it is that of the last client to need one."""
         self._osascript = osascript
@@ -86,6 +95,25 @@ class Lane(AppleEvents):
                 self.forget(script.app)
             queue.release()
 
+    @excused()
+    def show(self, script: Script, values: Mapping[str, object], timeout: float, cancelled: threading.Event) -> Any:
+        """Run a script that waits for the user, one at a time. Cancelling stops it; running late is `TimeoutError`."""
+        queue, deadline = self._queues[script.app], time.monotonic() + timeout
+        while not queue.acquire(timeout=CANCEL_POLL_SECONDS):
+            if cancelled.is_set() or time.monotonic() > deadline:
+                raise TimeoutError
+        try:
+            if cancelled.is_set():
+                raise CancelledError
+            request = _encode({"bundleId": script.app.bundle_id, "ifClosed": "proceed", "input": values}).encode()
+            return unwrap(script, _outcome(script, self.execute(_source(script), request, timeout, cancelled)))
+        except TimeoutError:
+            raise
+        except OSError as error:
+            raise self._not_available(error) from error
+        finally:
+            queue.release()
+
     def snapshot(self, script: Script, values: Mapping[str, object] | None = None) -> Any:
         if script.effect != "read":
             raise ValueError("a snapshot is a read")
@@ -124,9 +152,9 @@ class Lane(AppleEvents):
         by_item: bool = False,
     ) -> Any:
         app = script.app
-        request = _encode(
-            {"bundleId": app.bundle_id, "ifClosed": if_closed, "byItem": by_item, "input": values}
-        ).encode()
+        # An app that never opens must be told apart from a write that got no answer, so it has half of the time.
+        opening = {"ifClosed": if_closed, "openSeconds": max(timeout / 2, MIN_OPEN_SECONDS)}
+        request = _encode({"bundleId": app.bundle_id, **opening, "byItem": by_item, "input": values}).encode()
         try:
             finished = self.execute(_source(script), request, timeout)
         except TimeoutError as timed_out:
@@ -136,11 +164,14 @@ class Lane(AppleEvents):
                 return outcomes
             raise _no_answer(script, reason) from None
         except OSError as error:
-            reason = f"Apple Events are not available: {self._osascript} cannot be run ({error.strerror})."
-            raise NoAnswerError(reason, "They need a Mac. If this is one, correct POMONA_OSASCRIPT.") from error
+            raise self._not_available(error) from error
         return unwrap(script, _outcome(script, finished))
 
-    def _spawn(self, source: str, request: bytes, timeout: float) -> Finished:
+    def _not_available(self, error: OSError) -> NoAnswerError:
+        reason = f"Apple Events are not available: {self._osascript} cannot be run ({error.strerror})."
+        return NoAnswerError(reason, "They need a Mac. If this is one, correct POMONA_OSASCRIPT.")
+
+    def _spawn(self, source: str, request: bytes, timeout: float, stop: threading.Event | None = None) -> Finished:
         with subprocess.Popen(
             [self._osascript, "-l", "JavaScript", "-e", source],
             stdin=subprocess.PIPE,
@@ -149,6 +180,8 @@ class Lane(AppleEvents):
             env={"PATH": "/usr/bin:/bin", "HOME": str(self._home)},
             process_group=0,
         ) as child:
+            if stop:
+                threading.Thread(target=_kill_when, args=[stop, child], daemon=True).start()
             try:
                 stdout, stderr = child.communicate(request, timeout)
             except subprocess.TimeoutExpired as expired:
@@ -156,6 +189,13 @@ class Lane(AppleEvents):
                     os.killpg(child.pid, signal.SIGKILL)
                 raise TimeoutError(expired.stderr or b"") from None
         return Finished(child.returncode, stdout, stderr)
+
+
+def _kill_when(stop: threading.Event, child: subprocess.Popen[bytes]) -> None:
+    while child.returncode is None:
+        if stop.wait(CANCEL_POLL_SECONDS):
+            child.kill()
+            return
 
 
 def unwrap(script: Script, outcome: Mapping[str, Any]) -> Any:

@@ -14,6 +14,7 @@ from pomona.api import ScriptApp, ScriptError
 from pomona.system.hooks import GROUP, Hooks
 from pomona.testing.osascript.control import AppControl
 from pomona.testing.osascript.events import Events
+from pomona.testing.osascript.screen import Screen
 
 NO_SUCH_APP = -2700
 
@@ -60,6 +61,8 @@ def run(
         try:
             if crashes:
                 raise ScriptError(NO_SUCH_APP)
+            if event["operation"] == "dialog":
+                return json.dumps({"value": Screen(home).display(*event["values"])})
             return json.dumps({"value": events_of(event["app"]).handle(event)})
         except ScriptError as error:
             return json.dumps({"number": error.number, "message": str(error)})

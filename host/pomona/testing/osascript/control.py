@@ -25,6 +25,10 @@ class AppControl:
     def quit(self) -> None:
         self.update(running=False)
 
+    def never_open(self) -> None:
+        """Stay closed when `open` is run."""
+        self.update(running=False, opens=False)
+
     def permit(self, permission: Permission) -> None:
         self.update(permission=permission)
 
@@ -57,7 +61,7 @@ class AppControl:
 
     @property
     def state(self) -> dict[str, Any]:
-        start = {"running": False, "permission": "granted", "fault": None, "events": [], "memory": {}}
+        start = {"running": False, "opens": True, "permission": "granted", "fault": None, "events": [], "memory": {}}
         return start | json.loads(self._path.read_bytes()) if self._path.exists() else start
 
     def update(self, **values: object) -> None:

@@ -20,6 +20,7 @@ WRONG_TYPE = -1700
 REFUSED = -1743
 NOT_YET_ASKED = -1744
 NOT_RUNNING = -600
+POLLS_TO_OPEN = 3
 
 Step = Sequence[Any]
 
@@ -56,6 +57,7 @@ class Events:
         self._state = control.state
         self._handles: list[Any] = []
         self._changed = False
+        self._polls_to_open = 0
 
     @cached_property
     def _app(self) -> ScriptApp:
@@ -74,9 +76,15 @@ class Events:
             codes = {"granted": 0, "refused": REFUSED, "unasked": NOT_YET_ASKED}
             return codes[self._state["permission"]] if self._state["running"] else NOT_RUNNING
         if operation == "call" and path == [["term", "running"]]:
-            return self._state["running"]
-        if operation == "call" and path == [["term", "launch"]]:
-            self._state["running"] = self._changed = True
+            return self._poll()
+        if operation == "task":
+            assert values[:-1] == ["/usr/bin/open", "-g", "-j", "-b"], "an app is opened hidden, in the background"
+            self._polls_to_open = POLLS_TO_OPEN if self._state["opens"] else 0
+            return None
+        launching = operation == "call" and path == [["term", "launch"]]
+        if not self._state["running"] and (launching or self._polls_to_open):
+            raise ScriptError(NOT_RUNNING, "Application isn't running.")
+        if launching:
             return None
         name = next((step[1] for step in reversed(path) if step[0] == "term"), "")
         if operation == "count":
@@ -86,6 +94,13 @@ class Events:
         if operation == "push":
             return self._push(path[:-1], name, values[0])
         return self._encode(self._call(path, name, values))
+
+    def _poll(self) -> bool:
+        """An app takes a while to open."""
+        if self._polls_to_open == 1:
+            self._state["running"] = self._changed = True
+        self._polls_to_open = max(0, self._polls_to_open - 1)
+        return bool(self._state["running"])
 
     def _event(self, description: str, act: Callable[[], Any]) -> Any:
         self._state["running"] = self._changed = True  # any event launches the app

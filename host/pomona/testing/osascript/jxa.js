@@ -52,6 +52,14 @@ function Application(bundleId) {
   return specifier(bundleId, []);
 }
 
+Application.currentApplication = () => ({
+  activate() {},
+  displayDialog(text, options) {
+    if (!this.includeStandardAdditions) throw Object.assign(new Error("Message not understood."), { errorNumber: -1708 });
+    return send("", "dialog", [], text, options);
+  },
+});
+
 function Path(text) {
   return Object.defineProperty({ $path: String(text) }, "toString", { value: () => String(text) });
 }
@@ -66,6 +74,9 @@ const $ = {
   NSUTF8StringEncoding: 4,
   NSFileHandle: { fileHandleWithStandardInput: { readDataToEndOfFile: standardInput } },
   NSString: { alloc: { initWithDataEncoding: (data) => data } },
+  NSTask: {
+    launchedTaskWithLaunchPathArguments: (program, words) => send(words[words.length - 1], "task", [], program, ...words),
+  },
   NSAppleEventDescriptor: { descriptorWithBundleIdentifier: (bundleId) => ({ aeDesc: bundleId }) },
   AEDeterminePermissionToAutomateTarget: (bundleId, _, __, ask) => send(bundleId, "permission", [], ask),
 };

@@ -58,6 +58,18 @@ function outcomeOf(act) {
   }
 }
 
+// A script's own `launch` fails with -600 on a closed app.
+function openInBackground(app, bundleId, seconds) {
+  const POLL_SECONDS = 0.1;
+  $.NSTask.launchedTaskWithLaunchPathArguments("/usr/bin/open", ["-g", "-j", "-b", bundleId]);
+  for (let waited = 0; !app.running(); waited += POLL_SECONDS) {
+    if (waited > seconds) {
+      refuse(`The app did not open within ${seconds} s, so it was asked nothing.`, "Open it yourself, and try again.");
+    }
+    delay(POLL_SECONDS);
+  }
+}
+
 function run() {
   // Not an argument: those show in `ps`, and may total only about 1 MB.
   ObjC.import("Foundation");
@@ -65,11 +77,11 @@ function run() {
   const request = JSON.parse(ObjC.unwrap($.NSString.alloc.initWithDataEncoding(data, $.NSUTF8StringEncoding)));
   reportsItems = Boolean(request.byItem);
   const outcome = outcomeOf(() => {
-    const app = Application(request.bundleId);
+    const app = request.bundleId ? Application(request.bundleId) : Application.currentApplication();
     // Any event launches the app, but asking whether it runs does not.
     if (request.ifClosed !== "proceed" && !app.running()) {
       if (request.ifClosed === "fail") throw { errorNumber: NOT_RUNNING, message: "Application isn't running." };
-      app.launch();
+      openInBackground(app, request.bundleId, request.openSeconds);
     }
     return main(app, request.input);
   });
