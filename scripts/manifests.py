@@ -7,6 +7,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from pomona.relay.bootstrap import PYTHONS
+
 ROOT = Path(__file__).resolve().parents[1]
 LAUNCHER = "host/launch.py"
 
@@ -55,6 +57,6 @@ def _server(root: str) -> dict[str, Any]:
     return {
         "command": "uv",
         # No project and no config: uv must write nothing beside the source, and heed nothing in the client's folder.
-        "args": ["run", "--no-project", "--no-config", "--python", ">=3.11,<3.14", f"{root}/{LAUNCHER}"],
+        "args": ["run", "--no-project", "--no-config", "--python", PYTHONS, f"{root}/{LAUNCHER}"],
         "env": {each["variable"]: f"${{user_config.{name}}}" for name, each in product()["options"].items()},
     }

@@ -1,8 +1,11 @@
 import json
 import shlex
+import sys
+from pathlib import Path
 
 import pytest
 
+from pomona.cli.installing import connect_client
 from pomona.setup import SetupError
 from pomona.setup.clients import EDITED, ClientFile, client_name, command_to_paste, server_entry
 from tests.real_host import run
@@ -84,6 +87,27 @@ def test_pasted_commands_are_at_user_scope_and_survive_the_shell(mac):
     claude = shlex.split(command_to_paste(client_name("Claude Code"), remove=False))
     assert claude == ["claude", "mcp", "add", "--scope", "user", "pomona", "--", entry["command"], *entry["args"]]
     assert json.loads(shlex.split(command_to_paste(client_name("VS Code"), remove=False))[2])["args"] == entry["args"]
+
+
+@pytest.mark.parametrize(
+    ("client", "program"),
+    [("claude-desktop", str(Path(sys.executable).resolve())), ("cursor", "Cursor"), ("vscode", "Visual Studio Code")],
+)
+def test_connecting_names_the_program_to_grant(mac, client, program):
+    finished = run(mac, "connect", client)
+    assert f"Full Disk Access to {program}." in finished.stdout + finished.stderr
+
+
+def test_a_client_with_a_tool_limit_gets_the_compact_list_unless_the_user_chose(mac, cursor, capsys):
+    connect_client("lm-studio")
+    connect_client("cursor")
+    assert (ClientFile.of("lm-studio").tools, cursor.tools) == (None, "compact")
+    run(mac, "connect", "cursor", "--tools", "all")
+    connect_client("cursor")
+    assert cursor.tools == "all"
+    capsys.readouterr()
+    connect_client("vscode")
+    assert json.loads(shlex.split(capsys.readouterr().out)[2])["env"] == {"POMONA_TOOLS": "compact"}
 
 
 def test_the_command_lists_without_a_client_and_names_the_valid_ones(mac, cursor):

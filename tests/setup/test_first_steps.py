@@ -1,9 +1,12 @@
+import asyncio
 import json
 from zipfile import ZipFile
 
+import mcp
 import pytest
 
 from pomona.langchain import IncompleteSearchError, PomonaRetriever, get_tools
+from pomona.server.protocol import build_server
 from pomona.setup.language import needs_multilingual_model
 from pomona_notes.testing import NotesBuilder
 from scripts.bundle import build
@@ -25,6 +28,20 @@ def test_setup_ends_in_a_first_search_and_connects_only_what_was_agreed(mac, not
     assert "1. Boiler" in finished.stdout
     assert (mac.home / ".cursor/mcp.json").exists()
     assert not (mac.home / ".lmstudio/mcp.json").exists()
+
+
+def test_claude_desktop_is_told_to_restart_once_its_tools_have_changed(mac, notes):
+    async def converse():
+        desktop = mcp.types.Implementation(name="claude-ai", version="1")
+        async with mcp.Client(build_server(mac.client().session), mode="legacy", client_info=desktop) as client:
+            await client.list_tools()
+            before = await client.call_tool("apple_notes_list_notes", {})
+            mac.configure("[notes]\nallow_writes = true")
+            return before, await client.call_tool("apple_notes_list_notes", {})
+
+    before, after = (json.loads(result.content[0].text) for result in asyncio.run(converse()))
+    assert "notice" not in before
+    assert "restart Claude Desktop" in after["notice"]
 
 
 def test_the_multilingual_model_is_offered_for_other_languages(mac, monkeypatch):

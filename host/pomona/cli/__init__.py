@@ -60,10 +60,14 @@ def build_parser() -> argparse.ArgumentParser:
     plugins.add_argument("action", nargs="?", choices=["list", "install", "remove"], default="list")
     plugins.add_argument("package", nargs="?", metavar="PACKAGE", help="a name, a folder or a git URL")
 
-    command("setup", "setup", "walk through permissions, model, clients and index, to a first search")
+    setup = command("setup", "setup", "walk through permissions, model, clients and index, to a first search")
     connect = command("connect", "installing", "add Pomona to an MCP client; without one, list them")
     connect.add_argument("client", nargs="?", metavar="CLIENT")
     connect.add_argument("--remove", action="store_true", help="take it out again")
+    for connecting in (setup, connect):
+        connecting.add_argument(
+            "--tools", choices=["all", "compact"], help="default: compact for a client that limits its tools"
+        )
     service = command("service", "installing", "run the host as a LaunchAgent, with one grant for all clients")
     service.add_argument("action", choices=["install", "uninstall", "status"])
 

@@ -22,7 +22,7 @@ from pomona.config.models import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from pomona.relay import link
 from pomona.relay.location import find_data_dir
 from pomona.setup import SetupError
-from pomona.setup.clients import EDITED, PASTED, ClientFile
+from pomona.setup.clients import EDITED, PASTED, ClientFile, program_to_grant
 from pomona.setup.language import needs_multilingual_model
 
 SAMPLED_ITEMS = 50
@@ -30,6 +30,7 @@ SAMPLED_ITEMS = 50
 
 def setup(arguments: Namespace) -> int:
     _step("1. Permissions")
+    line("These are for searching from this terminal. Each client needs a grant of its own, which step 3 names.")
     report = _permissions(arguments)
     if not any(surface.get("state") == "readable" for surface in report["surfaces"].values()):
         raise SetupError("No app's store can be read, so there is nothing to search. `pomona demo` works anywhere.")
@@ -41,7 +42,7 @@ def setup(arguments: Namespace) -> int:
     _step("2. Model")
     _model(arguments)
     _step("3. Clients")
-    _clients()
+    _clients(arguments.tools)
     _step("4. Index")
     with open_client(arguments) as client:
         print_counts(run_index(client, "start", quiet=False, keywords_suffice=True))
@@ -84,20 +85,22 @@ def _model(arguments: Namespace) -> None:
     line(text(f"Model: {model}. It runs on this Mac."))
 
 
-def _clients() -> None:
+def _clients(tools: str | None) -> None:
     states = {name: ClientFile.of(name).state for name in EDITED}
     for name, state in states.items():
         if state == "not connected" and _agrees(f"Connect {name}?", default=False):
             try:
-                connect_client(name)
+                connect_client(name, tools=tools)
             except SetupError as error:
                 print_error(error)
+        elif state == "connected":
+            line(text(f"{name}: connected. It needs Full Disk Access for {program_to_grant(name)}."))
         elif state != "not installed":
             line(text(f"{name}: {state}"))
     for name, program in zip(PASTED, ("claude", "code", "codex"), strict=True):
         if shutil.which(program):
             line(f"For {name}, paste:")
-            connect_client(name)
+            connect_client(name, tools=tools)
     line(text("`pomona connect` does this at any time.", "dim"))
 
 

@@ -26,6 +26,8 @@ from pomona.relay.stdio import Relay
 PATIENCE_SECONDS = 20
 METHOD_NOT_FOUND = -32601
 STATUS_TOOL = "apple_diagnostics"
+# Every dependency has a wheel for these on both kinds of Mac. uv downloads one if there is none.
+PYTHONS = ">=3.11,<3.14"
 
 
 class Environment:
@@ -55,8 +57,9 @@ class Environment:
             venv = str(self.python.parents[1])
             keep = self.python.exists() and set(self._installed().get("extras", ())) <= set(self._extras)
             pip = [uv, "pip", "install", "--python", str(self.python), "--compile-bytecode"]
+            python = sys.executable if sys.version_info < (3, 14) else PYTHONS
             steps = [
-                [uv, "venv", "--allow-existing" if keep else "--clear", "--python", sys.executable, venv],
+                [uv, "venv", "--allow-existing" if keep else "--clear", "--python", python, venv],
                 # By a relative name: uv splits this option's value at spaces.
                 [
                     *pip,
@@ -100,7 +103,10 @@ class WaitingRelay(Relay):
             return None
         self._stood_in = True
         log = self._environment.log
-        status = f"Pomona is still installing its dependencies, which it does once. Its tools follow. Progress: {log}"
+        status = (
+            "Pomona is still installing its dependencies, which it does once. Its tools follow; in Claude Desktop, "
+            f"tell the user to restart it in a few minutes to see them. Progress: {log}"
+        )
         if self.installed.is_set():
             status = f"Pomona could not install its dependencies. See {log}, then restart this client."
         results = {

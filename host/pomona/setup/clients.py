@@ -6,6 +6,7 @@ import json
 import os
 import shlex
 import shutil
+import sys
 import time
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from pomona.api.files import replace_file
-from pomona.relay.location import find_data_dir
+from pomona.relay.location import find_data_dir, service_record
 from pomona.setup import PROGRAM, SetupError
 
 NAME = "pomona"
@@ -27,6 +28,18 @@ EDITED = {
 }
 # Their files hold credentials or comments, and are rewritten while they run: their own commands are safer.
 PASTED = ("claude-code", "vscode", "codex")
+# They cap the tools of all their servers together, and Pomona's alone would use up most of that.
+TOOL_LIMITED = ("cursor", "windsurf", "vscode")
+TOOLS_VARIABLE = "POMONA_TOOLS"
+
+RESPONSIBLE = {
+    "cursor": "Cursor",
+    "lm-studio": "LM Studio",
+    "windsurf": "Windsurf",
+    "vscode": "Visual Studio Code",
+    "claude-code": "the terminal or editor in which you run Claude Code",
+    "codex": "the terminal or editor in which you run Codex, or the ChatGPT app if you use it there",
+}
 
 
 def client_name(typed: str) -> str:
@@ -36,16 +49,25 @@ def client_name(typed: str) -> str:
     raise SetupError(f"Unknown client {typed!r}. Valid: {', '.join(names.values())}.")
 
 
-def server_entry() -> dict[str, Any]:
+def program_to_grant(client: str) -> str:
+    """Whom macOS charges with Pomona's reads. Claude Desktop passes that on to the command that it starts."""
+    if client == "claude-desktop" or service_record(find_data_dir(os.environ)).exists():
+        return str(Path(sys.executable).resolve())
+    return RESPONSIBLE[client]
+
+
+def server_entry(tools: str | None = None) -> dict[str, Any]:
     command, *arguments = [*PROGRAM, "serve"]
     entry: dict[str, Any] = {"command": command, "args": arguments}
     if os.environ.get("POMONA_DATA_DIR"):
         entry["env"] = {"POMONA_DATA_DIR": str(find_data_dir(os.environ))}
+    if tools:
+        entry.setdefault("env", {})[TOOLS_VARIABLE] = tools
     return entry
 
 
-def command_to_paste(client: str, *, remove: bool) -> str:
-    entry = server_entry()
+def command_to_paste(client: str, *, remove: bool, tools: str | None = None) -> str:
+    entry = server_entry(tools)
     if client == "vscode" and remove:
         return f"# In VS Code, run “MCP: Open User Configuration” and delete “{NAME}”."
     if client == "vscode":
@@ -74,7 +96,14 @@ class ClientFile:
         except SetupError as error:
             return str(error)
 
-    def change(self, *, remove: bool) -> dict[str, object]:
+    @property
+    def tools(self) -> str | None:
+        """The choice of tools that our entry has already."""
+        entry = self._parse(self._read()).get(ROOT_KEY, {}).get(NAME, {})
+        chosen: str | None = (entry.get("env") or {}).get(TOOLS_VARIABLE)
+        return chosen
+
+    def change(self, *, remove: bool, tools: str | None = None) -> dict[str, object]:
         """Only our own entry is touched, and settings that the user added to it are kept."""
         before = self._read()
         config = self._parse(before)
@@ -83,11 +112,11 @@ class ClientFile:
         if remove:
             servers.pop(NAME, None)
         else:
-            entry = server_entry()
+            entry = server_entry(tools)
             kept = old or {}
             servers[NAME] = kept | entry | {"args": entry["args"] + _own_flags(kept)}
             if "env" in entry:
-                servers[NAME]["env"] = kept.get("env", {}) | entry["env"]
+                servers[NAME]["env"] = (kept.get("env") or {}) | entry["env"]
         if servers.get(NAME) == old:
             return {"changed": False, "file": str(self.path)}
         content = json.dumps(config, indent=2, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
