@@ -4,13 +4,17 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --constraints constraints.txt
 
-.PHONY: demo test soak bench bench-noisy bench-models lint install generate record-release bundle constraints clean
+.PHONY: demo test samples soak bench bench-noisy bench-models lint install generate record-release bundle constraints clean
 
 demo: .venv/.installed
 	@$(BIN)/pomona demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -q -n auto --dist loadfile
+	$(BIN)/pytest -q -n auto --dist loadfile $(TESTS)
+
+# Stores, blobs and schemas that Apple's software wrote, for the conformance tests. tests/samples.toml names the sources.
+samples: .venv/.installed
+	$(BIN)/python -m scripts.samples $(SAMPLES_SERVER)
 
 # The long form of every seeded test. At 100: a hundred kills, and ten minutes of writes under eight clients.
 POMONA_SOAK ?= 100

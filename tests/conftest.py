@@ -9,7 +9,8 @@ import structlog
 from pomona.relay.location import default_model_cache
 from pomona.testing import SampleMac
 
-SAMPLES = Path(__file__).resolve().parents[2] / "shared" / "samples"
+ROOT = Path(__file__).resolve().parents[1]
+SAMPLES = next(filter(Path.is_dir, [ROOT.parent / "shared" / "samples"]), ROOT / ".samples")
 MODEL_CACHE = os.environ.get("POMONA_MODEL_CACHE") or str(default_model_cache())
 
 
@@ -17,7 +18,22 @@ def pytest_report_header():
     return f"SQLite {sqlite3.sqlite_version}; Apple-written samples {'found' if SAMPLES.is_dir() else 'not found'}"
 
 
-def pytest_configure():
+def unpublished(path):
+    """For a sample that `make samples` cannot get: expected values, or a file that was edited by hand."""
+    if not path.exists():
+        pytest.skip(f"{path.name} is not among the published samples")
+    return path
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "samples" in item.fixturenames:
+            item.add_marker("samples")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "samples: reads the Apple-written samples")
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("warning"))
 
 
@@ -41,5 +57,5 @@ def client(mac):
 @pytest.fixture
 def samples():
     if not SAMPLES.is_dir():
-        pytest.skip("the Apple-written samples are not beside this checkout")
+        pytest.skip("the Apple-written samples are missing: run `make samples`")
     return SAMPLES

@@ -14,6 +14,7 @@ from pomona_mail.decoders.layout import html_text
 from pomona_mail.decoders.mime import parse
 from pomona_mail.decoders.quotes import own_words, without_signature
 from pomona_mail.testing import MailBuilder
+from tests.conftest import unpublished
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def real(mac, folder):
 
 def rows(folder, suffix):
     """The cells of the rows of SOURCES.md that describe files of one kind."""
-    lines = (folder / "SOURCES.md").read_text(encoding="utf-8").splitlines()
+    lines = unpublished(folder / "SOURCES.md").read_text(encoding="utf-8").splitlines()
     cells = [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in lines]
     return [row for row in cells if row and re.fullmatch(rf"[\w.-]+\.{suffix}", row[0])]
 
@@ -113,7 +114,7 @@ def test_the_schema_of_2020(mac, mail, client, titles, folder):
     mail.path.unlink()
     with closing(sqlite3.connect(mail.path)) as store:
         store.executescript(
-            f"""BEGIN; {(folder / "schema/envelope-index-legacy-2020.sql").read_text()};
+            f"""BEGIN; {unpublished(folder / "schema/envelope-index-legacy-2020.sql").read_text()};
             INSERT INTO mailboxes (url) VALUES ('{url}');
             INSERT INTO subjects (subject) VALUES ('Old');
             INSERT INTO addresses VALUES (1, 'ann@x.com', NULL), (2, 'bo@x.com', 'Bo');

@@ -12,6 +12,7 @@ from pomona_messages.decoders import DecodeError, decode_card, decode_object, de
 from pomona_messages.store.database import STORE_PATH
 from pomona_messages.testing import Attached, MessagesBuilder
 from pomona_messages.testing.standin import MessagesApp
+from tests.conftest import unpublished
 
 ANA, BEN = "+14155550201", "+14155550202"
 OLD_JOIN = "CREATE TABLE chat_message_join (chat_id INTEGER, message_id INTEGER, PRIMARY KEY (chat_id, message_id))"
@@ -25,7 +26,7 @@ def folder(samples):
 @pytest.fixture
 def expected(folder):
     """The files of one folder, each with what it holds."""
-    everything = json.loads((folder / "expected.json").read_bytes())
+    everything = json.loads(unpublished(folder / "expected.json").read_bytes())
 
     def under(prefix):
         files = [((folder / name).read_bytes(), value) for name, value in everything.items() if name.startswith(prefix)]

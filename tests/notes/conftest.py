@@ -6,6 +6,7 @@ import pytest
 
 from pomona_notes.store import STORE_PATH
 from pomona_notes.testing import NotesBuilder
+from tests.conftest import unpublished
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def install(mac, samples):
     def copy(name):
         container = (mac.home / STORE_PATH).parent
         shutil.rmtree(container, ignore_errors=True)
-        shutil.copytree(samples / "notes" / name, container, copy_function=shutil.copyfile)
+        shutil.copytree(unpublished(samples / "notes" / name), container, copy_function=shutil.copyfile)
         container.chmod(0o700)
         return container
 

@@ -9,6 +9,7 @@ from pomona_notes.decoders import decode_body, decode_table
 from pomona_notes.models import OBJECT, TABLE_UTI, TAG_UTI, Block
 from pomona_notes.store import NotesStore
 from pomona_notes.testing import NotesBuilder
+from tests.conftest import unpublished
 
 STORES = ["macos-12", "macos-15", "macos-26", "macos-26-earlier", "ios-17-icloud"]
 BODIES = [
@@ -23,12 +24,13 @@ BODIES = [
 
 
 def read_json(path):
-    return json.loads(path.read_text(encoding="utf-8"))
+    return json.loads(unpublished(path).read_text(encoding="utf-8"))
 
 
 def blob(samples, name):
     path = samples / "notes" / "blobs" / f"{name}_gzipped.bin"
-    return path.read_bytes(), read_json(path.with_suffix(".expected.json"))
+    expected = read_json(path.with_suffix(".expected.json"))
+    return path.read_bytes(), expected
 
 
 def live(expected):
@@ -122,7 +124,7 @@ def test_a_body_blob_has_the_expected_runs(samples, name):
 )
 def test_a_body_blob_comes_as_markdown(client, notes, samples, name, markdown):
     ref = notes.add_note("Sample")
-    notes.set_body(ref, blob(samples, name)[0])
+    notes.set_body(ref, (samples / "notes" / "blobs" / f"{name}_gzipped.bin").read_bytes())
     assert markdown in client.call("apple_notes_get_note", ref=ref)["text"]
 
 
