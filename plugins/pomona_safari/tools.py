@@ -170,7 +170,7 @@ READ_TOOLS = (
     Tool(get_page, getter=True),
     Tool(list_bookmarks),
     Tool(list_reading_list),
-    Tool(list_tabs),
+    Tool(list_tabs, trial={"enrich": False}),
 )
 
 

@@ -79,6 +79,9 @@ def test_trying_writes_asks_first_and_leaves_no_scratch_item(mac, notes):
     mac.install_osascript()
     declined = run(mac, "doctor", "--try-writes", stdin="\n", POMONA_SURFACES="notes")
     assert (declined.returncode, mac.app("notes").events) == (1, [])
-    agreed = run(mac, "doctor", "--try-writes", "--json", stdin="y\n", POMONA_SURFACES="notes")
+    without_launchctl = str(mac.home)  # on a Mac, the test must not touch the real LaunchAgent
+    agreed = run(mac, "doctor", "--try-writes", "--json", stdin="y\n", POMONA_SURFACES="notes", PATH=without_launchctl)
     assert json.loads(agreed.stdout) == {"notes": {"make": "ok", "read back": "ok", "remove": "ok"}}
+    checks = json.loads((mac.data_dir / "logs/try-writes.json").read_bytes())["checks"]
+    assert checks["osascript"]["prelude"] == checks["notes"]["read the undo back"] == "ok"
     assert {note["title"] for note in mac.client().call("apple_notes_list_notes")["items"]} == {"Boiler", "Review"}

@@ -35,7 +35,8 @@ class Tool:
     undo: Callable[[Any, dict[str, Any]], Mapping[str, object]] | None = None
     """Takes a context and the journalled state. Refuses if the item has changed, and reverses in a `write`."""
     trial: Mapping[str, object] | None = None
-    """Arguments that make a scratch item, which `pomona doctor --try-writes` reads back and undoes."""
+    """Arguments that make a scratch item, which `pomona doctor --try-writes` reads back and undoes. The first text
+    among them must show in the item. On a read tool: arguments with which it asks the live app."""
     keeps_state: bool = False
     """It changes Pomona's own data, and no app's: it needs no gate, but is not annotated as read-only."""
     getter: bool = False
@@ -48,6 +49,8 @@ class Tool:
     """Replaces the function's name."""
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """Other names that callers may use for arguments, such as `{"due_before": "before"}`. No schema shows them."""
+    trial_edit: Mapping[str, object] | None = None
+    """Arguments that, with its `ref`, edit the scratch item of the plugin's `trial`. They are checked the same way."""
 
 
 def _not_blank(text: str) -> str:

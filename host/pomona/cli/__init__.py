@@ -53,7 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
     doctor = command("doctor", "health", "check access to each app, and say what to click", surfaces=True)
     further = doctor.add_mutually_exclusive_group()
     further.add_argument("--report", action="store_true", help="print a report that is safe to share")
-    further.add_argument("--try-writes", action="store_true", help="make, read and remove scratch items, after asking")
+    further.add_argument("--try-writes", action="store_true", help="try scripts, writes and the service, after asking")
     command("status", "health", "show the host and the index; starts nothing")
     command("stop", "plumbing", "stop the host")
     plugins = command("plugins", "health", "list the plugins, the broken ones too; install or remove one")

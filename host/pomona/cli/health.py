@@ -10,7 +10,7 @@ from typing import Any
 from pomona.cli.indexing import print_counts
 from pomona.cli.output import errors, line, text
 from pomona.cli.plumbing import open_client, print_json
-from pomona.cli.trial import try_writes
+from pomona.cli.trial import TRIAL_KEYS, try_writes
 from pomona.relay.link import greet, stop
 from pomona.relay.location import find_data_dir
 from pomona.setup import SetupError, packages
@@ -25,7 +25,7 @@ def doctor(arguments: Namespace) -> int:
     with open_client(arguments) as client:
         report = client.call("apple_diagnostics", {"report": arguments.report})
     if arguments.report:
-        print_json({key: value for key, value in report.items() if key not in ("trials", "degraded")})
+        print_json({key: value for key, value in report.items() if key not in (*TRIAL_KEYS, "degraded")})
         return 0
     if warning := lost_grant(find_data_dir(os.environ)):
         report |= {"ok": False, "service": warning}

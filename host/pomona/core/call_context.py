@@ -199,7 +199,7 @@ class CallContext(HostContext, UndoContext):
             lane=call.host.lane,
             may_write=call.policy.allows_writes(name),
             tool_count=sum(tool.surface == name for tool in call.tools.values()),
-            trials={tool.name: tool.tool.trial for tool in plugin.tools if tool.tool.trial},
+            tools={tool.name: tool.tool for tool in plugin.tools},
             last_fault=call.host.last_faults.get(name),
         )
 

@@ -39,7 +39,11 @@ def _trials(mac: SampleMac, name: str) -> list[WriteCase]:
     plugin = mac.host.plugins[name]
     if plugin.app and name not in mac.host.hooks.collect("pomona_stand_in").answers:
         return []
-    return [WriteCase(each.name, partial(dict, each.tool.trial)) for each in plugin.tools if each.tool.trial]
+    return [
+        WriteCase(each.name, partial(dict, each.tool.trial))
+        for each in plugin.tools
+        if each.tool.trial and each.tool.writes
+    ]
 
 
 def _check_source(surface: Surface) -> None:

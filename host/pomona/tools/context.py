@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from pomona.api import App, Context, Degraded, Probe
+from pomona.api import App, Context, Degraded, Probe, Tool
 from pomona.index.indexer import Indexer
 from pomona.index.surface import Surface, View
 from pomona.system.watch import Watch
@@ -54,7 +54,7 @@ class Examinee:
     lane: Lane
     may_write: bool
     tool_count: int
-    trials: Mapping[str, Mapping[str, object]]
+    tools: Mapping[str, Tool]
     """By write tool, the arguments that make a scratch item."""
     last_fault: str | None
 

@@ -6,7 +6,7 @@ import os
 import platform
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -103,12 +103,19 @@ def _shareable(host: Installation) -> dict[str, object]:
         "sqlite": sqlite3.sqlite_version,
         "surfaces": surfaces,
         "broken_plugins": [failure.name for failure in host.broken_plugins],
-        "trials": [
-            {"surface": name, "tool": tool, "arguments": arguments}
-            for name, plugin in host.plugins.items()
-            for tool, arguments in plugin.trials.items()
-        ],
+        "trials": _trials(host, lambda tool: tool.trial if tool.writes else None),
+        "trial_edits": _trials(host, lambda tool: tool.trial_edit),
+        "trial_reads": _trials(host, lambda tool: None if tool.writes else tool.trial),
     }
+
+
+def _trials(host: Installation, arguments_of: Callable[[Tool], object]) -> list[dict[str, object]]:
+    return [
+        {"surface": surface, "tool": name, "arguments": arguments}
+        for surface, plugin in host.plugins.items()
+        for name, tool in plugin.tools.items()
+        if (arguments := arguments_of(tool))
+    ]
 
 
 def _examine(plugin: Examinee) -> dict[str, Any]:

@@ -232,6 +232,6 @@ WRITE_TOOLS = (
         undo=undo_create,
         trial={"summary": "Pomona scratch event", "start": "yesterday 03:00"},
     ),
-    Tool(update_event, writes=True, sends=True, undo=undo_update),
+    Tool(update_event, writes=True, sends=True, undo=undo_update, trial_edit={"location": "Edited by Pomona"}),
     Tool(delete_events, writes=True, needs_confirm=True, sends=True, undo=undo_delete),
 )

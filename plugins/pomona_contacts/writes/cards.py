@@ -145,7 +145,7 @@ WRITE_TOOLS = (
         undo=undo_create,
         trial={"first_name": "Pomona", "last_name": "Trial"},
     ),
-    Tool(update_contact, writes=True, undo=undo_update),
+    Tool(update_contact, writes=True, undo=undo_update, trial_edit={"job_title": "Edited by Pomona"}),
 )
 
 

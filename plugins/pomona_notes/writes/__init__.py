@@ -13,7 +13,7 @@ TRIAL = {"title": "Pomona scratch note", "body": 'Made by pomona doctor: <&> "é
 
 WRITE_TOOLS = (
     Tool(create_note, writes=True, only_adds=True, undo=undo_create, trial=TRIAL),
-    Tool(update_note, writes=True, undo=undo_update),
+    Tool(update_note, writes=True, undo=undo_update, trial_edit={"body": "Edited by Pomona", "mode": "append"}),
     Tool(move_note, writes=True, needs_confirm=True, undo=move_back),
     Tool(delete_notes, writes=True, needs_confirm=True, undo=move_back),
     Tool(add_attachment, writes=True, only_adds=True),

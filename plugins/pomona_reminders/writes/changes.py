@@ -257,7 +257,7 @@ WRITE_TOOLS = (
         undo=undo.remove_created,
         trial={"name": "Pomona scratch reminder", "body": "Safe to delete.", "due": "tomorrow"},
     ),
-    Tool(update_reminder, writes=True, undo=undo.restore_fields),
+    Tool(update_reminder, writes=True, undo=undo.restore_fields, trial_edit={"body": "Edited by Pomona"}),
     Tool(complete_reminders, writes=True, undo=undo.restore_fields),
     Tool(move_reminders, writes=True, needs_confirm=True, undo=undo.move_back),
     Tool(delete_reminders, writes=True, needs_confirm=True),
