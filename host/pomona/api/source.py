@@ -87,6 +87,12 @@ class Source(ABC):
     nested = True
     """Whether asking for a container includes those inside it."""
 
+    documents_version = 1
+    """Raise it when `documents` gives something else for an unchanged item, such as cleaner text or a new label.
+
+    The host then reads every item again in the background, and embeds only the passages that changed.
+    """
+
     lacks: str = ""
     """For a fallback source: what it cannot give, which every result from it then says."""
     names_everyone = False

@@ -18,10 +18,25 @@ SIMILAR_NAME_SCORE = 80
 
 T = TypeVar("T")
 
-# Latin, Greek and Cyrillic accents only: the marks of kana and of Indic scripts change the word.
-_IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff]")
-_LOOK_ALIKES = dict(zip("øłđıħ‘’ʼ“”‐‑–—\0", "oldih'''\"\"---- ", strict=True)) | {"æ": "ae", "œ": "oe"}
+# The marks that writers leave out at will. Those of kana and of Indic scripts change the word, and stay.
+_IGNORED = re.compile(
+    "[\u0300-\u036f"  # Latin, Greek and Cyrillic accents
+    "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"  # Hebrew points
+    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u08d3-\u08ff"  # Arabic vowels, tatweel, a letter's hamza
+    "\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff]"  # layout
+)
+_LOOK_ALIKES = {
+    **dict(zip("øłđıħ‘’ʼ“”‐‑–—\0", "oldih'''\"\"---- ", strict=True)),
+    "æ": "ae",
+    "œ": "oe",
+    **dict.fromkeys("\u0671\u0672\u0673", "\u0627"),  # alef
+    **dict.fromkeys("\u0649\u06cc", "\u064a"),  # alef maksura and Persian yeh, as yeh
+    **dict.fromkeys("\u06a9\u06aa", "\u0643"),  # kaf
+    **dict.fromkeys("\u0629\u06c1\u06c3\u06d5", "\u0647"),  # teh marbuta and the forms of heh
+    **dict(zip("\u066b\u066c\u066a\u05be\u05f3\u05f4", ".,%-'\"", strict=True)),  # Arabic and Hebrew punctuation
+}
 _LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 
 def one_line(text: str) -> str:
@@ -30,10 +45,15 @@ def one_line(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which texts are compared: without case, accents, width, typographic quotes or layout."""
+    """The form in which texts are compared: without case, accents, vowel marks, width, typographic quotes or layout.
+
+    The digits of every script become 0 to 9.
+    """
+    # The index holds folded text: see index/versions.py before changing this.
     if text.isascii():
         return one_line(text.lower().replace("\0", " "))
     plain = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    plain = _OTHER_DIGIT.sub(lambda match: str(int(match[0])), plain)
     return one_line(unicodedata.normalize("NFC", _LOOK_ALIKE.sub(lambda match: _LOOK_ALIKES[match[0]], plain)))
 
 

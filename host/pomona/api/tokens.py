@@ -1,4 +1,4 @@
-"""Text to words and keyword terms, for the index, queries and plugins. A change here changes the index format."""
+"""Text to words and keyword terms, for the index, queries and plugins. A change here needs a new `ANALYSIS`."""
 
 from __future__ import annotations
 

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from pomona.api import StoreState, UnavailableError, json_list
 from pomona.index.filters import Facets, Filter
 from pomona.index.items import Item, Passage
+from pomona.index.versions import ANALYSIS, FORMAT_VERSION, migrate
 
-FORMAT_VERSION = 1
 MAX_TRIGRAMS = 24
 TEXTS_AT_A_TIME = 24
 BUSY_TIMEOUT_SECONDS = 10
@@ -46,6 +46,8 @@ class Catalogue:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             if version == 0:
                 _create(connection)
+            elif version < FORMAT_VERSION:
+                migrate(connection, version)
             elif version > FORMAT_VERSION:
                 raise UnavailableError(
                     StoreState.UNKNOWN_SCHEMA,
@@ -96,6 +98,12 @@ class Catalogue:
     def revisions(self, where: Filter) -> dict[str, str]:
         condition, parameters = where.sql()
         return dict(self.query(f"SELECT key, revision FROM items WHERE {condition}", parameters))
+
+    def outdated(self, where: Filter, reading: int) -> set[str]:
+        """The keys of the items that another analysis made, or another version of their source."""
+        condition, parameters = where.sql()
+        sql = f"SELECT key FROM items WHERE {condition} AND (analysis != ? OR reading != ?)"
+        return {row[0] for row in self.query(sql, [*parameters, ANALYSIS, reading])}
 
     def terms(self, wanted: Iterable[str]) -> dict[str, Term]:
         rows = self.query(f"SELECT term, id, chunks FROM terms WHERE term {IN_LIST}", [json_list(wanted)])

@@ -17,10 +17,16 @@ class Changes:
     added: list[Entry] = field(default_factory=list)
     changed: list[Entry] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    outdated: list[Entry] = field(default_factory=list)
+    """The same in the store, but indexed by an earlier version."""
 
 
 def compare(
-    entries: Sequence[Entry], indexed: Mapping[str, str], ceiling: Selection, wanted: Collection[Selection]
+    entries: Sequence[Entry],
+    indexed: Mapping[str, str],
+    ceiling: Selection,
+    wanted: Collection[Selection],
+    outdated: Collection[str] = (),
 ) -> Changes:
     """What to do. An item enters the index once some client may see it, and stays current from then on."""
     changes = Changes()
@@ -42,6 +48,8 @@ def compare(
                 changes.added.append(entry)
         elif known != revision(entry, suffix):
             changes.changed.append(entry)
+        elif entry.id in outdated:
+            changes.outdated.append(entry)
     changes.removed = list(left)
     return changes
 

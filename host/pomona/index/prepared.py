@@ -6,11 +6,12 @@ import hashlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from pomona.api import Attachment, Document, Entry, fold
+from pomona.api import Attachment, Document, Entry
 from pomona.attachments.formats import format_of
 from pomona.index.chunking import Chunk, chunks, cleaned, storable
 from pomona.index.filters import Facets
 from pomona.index.items import FILE_SEPARATOR, IndexedFile, encode_fields
+from pomona.index.versions import ANALYSIS, fold_of
 
 MAX_FILES = 20
 MAX_FILE_CHARS = 200_000
@@ -67,8 +68,8 @@ def withheld(surface: str, facets: Facets, entry: Entry, revision: str) -> Prepa
     return Prepared(entry.id, revision, sorted(facets.of(surface, "container", entry.containers)))
 
 
-def folded(title: str, text: str) -> str:
-    return fold(f"{title} {text}")
+def folded(title: str, text: str, analysis: int = ANALYSIS) -> str:
+    return fold_of(analysis)(f"{title} {text}")
 
 
 def indexable_files(document: Document) -> list[Attachment]:

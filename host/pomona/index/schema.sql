@@ -1,4 +1,4 @@
--- The catalogue. Its format version is FORMAT_VERSION in catalogue.py, kept in PRAGMA user_version.
+-- The catalogue. Its format version is FORMAT_VERSION in versions.py, kept in PRAGMA user_version.
 -- Ids are never reused, so that a vector left behind by a crash cannot stand for another passage.
 
 CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -14,6 +14,8 @@ CREATE TABLE items (
     problem TEXT,
     fields TEXT NOT NULL,       -- JSON: containers, people, thread, url, labels, details, files
     files_owed INTEGER NOT NULL,
+    analysis INTEGER NOT NULL DEFAULT 1,    -- the ANALYSIS that made its terms, trigrams and facets
+    reading INTEGER NOT NULL DEFAULT 1,     -- the version of the source that gave its document
     UNIQUE (surface, key)
 );
 CREATE INDEX items_by_date ON items (surface, date);

@@ -86,7 +86,7 @@ class Sync:
         self._slow = time.monotonic() - started > SLOW_LISTING_SECONDS
         if changes.removed and (out_of_reach := self._out_of_reach(whole, ceiling)):
             changes.removed = [key for key in changes.removed if key not in out_of_reach]
-        to_read = changes.changed + changes.added
+        to_read = changes.changed + changes.added + changes.outdated
         self.total = len(to_read) + len(changes.removed)
         for start in range(0, len(changes.removed), BATCH_ITEMS):
             keys = changes.removed[start : start + BATCH_ITEMS]
@@ -94,7 +94,7 @@ class Sync:
                 parts.writer.remove(name, keys)
             self.done += len(keys)
             yield None
-        for batch in reader.batches(to_read, self._file_texts if changes.changed else lambda _: {}):
+        for batch in reader.batches(to_read, self._file_texts if changes.changed or changes.outdated else lambda _: {}):
             if not isinstance(batch, list):
                 yield batch
                 continue
@@ -102,7 +102,7 @@ class Sync:
                 if each.problem == UNREADABLE:
                     self.unreadable.add(tuple(to_read[position].containers))
             with self._storage.use() as parts:
-                parts.writer.put(name, batch)
+                parts.writer.put(name, batch, self.surface.source.documents_version)
             if self._listing:
                 self._listing.try_again.update(each.key for each in batch if each.revision == TRY_AGAIN)
             self.done += len(batch)
@@ -111,7 +111,8 @@ class Sync:
         if self.empty_since is None:
             with self._storage.use() as parts:
                 parts.writer.set_meta(indexed_at_key(name), time.time())
-        if self._settle_exclusions(had_items) or changes.removed or changes.changed or self.total > BATCH_ITEMS:
+        replaced = changes.removed or changes.changed or changes.outdated
+        if self._settle_exclusions(had_items) or replaced or self.total > BATCH_ITEMS:
             with self._storage.use() as parts:
                 parts.writer.erase_traces()
 
@@ -138,7 +139,7 @@ class Sync:
         if self._listing:
             self._listing.try_again.update(each.key for each in batch)
         with self._storage.use() as parts:
-            parts.writer.put(name, batch)
+            parts.writer.put(name, batch, self.surface.source.documents_version)
 
     def _find_changes(self, entries: list[Entry], ceiling: Selection, wanted: frozenset[Selection]) -> Changes:
         name = self.surface.name
@@ -154,11 +155,13 @@ class Sync:
                 indexed = catalogue.revisions(where)
                 self.empty_since = None
             else:
-                indexed = catalogue.revisions(Filter(name))
+                where = Filter(name)
+                indexed = catalogue.revisions(where)
                 if self._keeps_index_of_empty_store(entries, indexed):
                     return Changes()
+            outdated = catalogue.outdated(where, self.surface.source.documents_version)
         self._listing = listing
-        return compare(entries, indexed, ceiling, wanted)
+        return compare(entries, indexed, ceiling, wanted, outdated)
 
     def _out_of_reach(self, whole: Scope, configured: Scope) -> Collection[str]:
         """The items of stores that cannot be read now. They keep their place, and no scope shows them meanwhile."""

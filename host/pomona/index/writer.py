@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import struct
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from pomona.api import json_list
 from pomona.index.catalogue import IN_LIST, Catalogue
@@ -15,10 +16,33 @@ from pomona.index.items import Item
 from pomona.index.prepared import Prepared, folded
 from pomona.index.rewrites import Rewrites
 from pomona.index.vectors import Point, Sparse
+from pomona.index.versions import ANALYSIS
 
 CACHE_KIB = 32_000
 CHECKPOINT_PAGES = 16_000  # a long pass rewrites the same index pages again and again
 BYTES_PER_TERM = 6
+
+
+class _Stored(NamedTuple):
+    """What the catalogue has of an item. One that is withheld has no text."""
+
+    analysis: int
+    date: float | None
+    facets: str
+    title: str
+    context: str | None
+    text: str | None
+
+    @property
+    def folded(self) -> str:
+        return folded(self.title, self.text or "", self.analysis)
+
+    def filed_as(self, new: Prepared) -> bool:
+        return self.date == new.date and sorted(json.loads(self.facets)) == new.facets
+
+    def reads_as(self, new: Prepared) -> bool:
+        same_text = bool(new.chunks) and (self.title, self.context, self.text) == (new.title, new.context, new.text)
+        return same_text and (self.analysis == ANALYSIS or self.folded == new.folded)
 
 
 class Writer:
@@ -33,32 +57,40 @@ class Writer:
     def close(self) -> None:
         self._db.close()
 
-    def put(self, surface: str, batch: Sequence[Prepared]) -> None:
+    def put(self, surface: str, batch: Sequence[Prepared], reading: int) -> None:
+        """`reading` is the source's `documents_version`. Of a known item, only what differs is written."""
         with self._db:
             sql = f"SELECT key, id FROM items WHERE surface = ? AND key {IN_LIST}"
-            old = dict(self._db.execute(sql, [surface, json_list(each.key for each in batch)]))
-            if old:
-                self._clear(list(old.values()))
+            known = dict(self._db.execute(sql, [surface, json_list(each.key for each in batch)]))
+            old = self._stored(known.values())
             [(last_id,)] = self._db.execute("SELECT TOTAL(seq) FROM sqlite_sequence WHERE name = 'items'")
-            items = {old.get(each.key) or int(last_id) + number: each for number, each in enumerate(batch, 1)}
+            items = {known.get(each.key) or int(last_id) + number: each for number, each in enumerate(batch, 1)}
             self._db.executemany(
-                "INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                f"INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {ANALYSIS}, {int(reading)})",
                 (
                     (item, surface, p.key, p.revision, p.date, p.title, p.copy_of, p.problem, p.fields, p.files_owed)
                     for item, p in items.items()
                 ),
             )
-            facets = ((item, facet) for item, each in items.items() for facet in each.facets)
+            refiled = {item: each for item, each in items.items() if item not in old or not old[item].filed_as(each)}
+            self._db.execute(f"DELETE FROM facets WHERE item {IN_LIST}", [json_list(refiled.keys() & old)])
+            facets = ((item, facet) for item, each in refiled.items() for facet in each.facets)
             self._db.executemany("INSERT INTO facets VALUES (?, ?)", facets)
-            indexed = [(item, items[item]) for item in sorted(items) if items[item].chunks]
+            sql = f"UPDATE chunks SET placed = 0 WHERE item {IN_LIST}"
+            self._db.execute(sql, [json_list(refiled.keys() & old)])
+            added, reanalysed = [], {}
+            for item, each in items.items():
+                kept, new = self._keep_unchanged(surface, item, each) if item in old else ({}, each.chunks)
+                added += [(item, each.date, chunk) for chunk in new]
+                if kept and old[item].analysis != ANALYSIS:
+                    reanalysed.update(kept)
+            self._add_chunks(surface, added)
+            self._renew_terms(surface, reanalysed)
+            rewritten = [item for item in sorted(items) if item not in old or not old[item].reads_as(items[item])]
+            self._remove_texts({item: old[item] for item in rewritten if item in old})
+            indexed = [(item, items[item]) for item in rewritten if items[item].chunks]
             texts = ((item, each.context, each.text) for item, each in indexed)
             self._db.executemany("INSERT INTO texts VALUES (?, ?, ?)", texts)
-            added = [
-                (item, each.date, chunk)
-                for item, each in items.items()
-                for chunk in (self._keep_unchanged(surface, item, each) if each.key in old else each.chunks)
-            ]
-            self._add_chunks(surface, added)
             # Last and in id order: otherwise FTS5 writes a new segment for each row.
             rows = ((item, each.folded) for item, each in indexed)
             self._db.executemany("INSERT INTO trigrams (rowid, folded) VALUES (?, ?)", rows)
@@ -66,9 +98,9 @@ class Writer:
     def put_files(self, item: Item, prepared: Prepared | None) -> None:
         """Store an item with its attachments' text, or give up on that; unless a pass has since replaced it."""
         with self._db:
-            sql = "UPDATE items SET files_owed = 0 WHERE id = ? AND revision = ?"
-            if self._db.execute(sql, [item.id, item.revision]).rowcount and prepared:
-                self.put(item.surface, [prepared])
+            sql = "UPDATE items SET files_owed = 0 WHERE id = ? AND revision = ? RETURNING reading"
+            if (rows := self._db.execute(sql, [item.id, item.revision]).fetchall()) and prepared:
+                self.put(item.surface, [prepared], rows[0][0])
 
     def remove(self, surface: str, keys: Sequence[str]) -> None:
         with self._db:
@@ -76,7 +108,8 @@ class Writer:
             items = [row[0] for row in self._db.execute(sql, [surface, json_list(keys)])]
             rows = self._db.execute(f"SELECT id FROM chunks WHERE item {IN_LIST}", [json_list(items)])
             self._drop_chunks([row[0] for row in rows])
-            self._clear(items)
+            self._remove_texts(self._stored(items))
+            self._db.execute(f"DELETE FROM facets WHERE item {IN_LIST}", [json_list(items)])
             self._db.execute(f"DELETE FROM items WHERE id {IN_LIST}", [json_list(items)])
 
     def erase_trigrams(self) -> None:
@@ -111,7 +144,7 @@ class Writer:
         found = defaultdict(list)
         for chunk, surface, date, embedded, sparse, facets in rows:
             numbers = list(map(int, facets.split(","))) if facets else []
-            found[surface].append(Point(chunk, numbers, date, None if embedded else _unpack(sparse)))
+            found[surface].append(Point(chunk, numbers, date, _unpack(sparse), bool(embedded)))
         return found
 
     def mark_placed(self, surface: str, ids: Sequence[int]) -> None:
@@ -166,41 +199,45 @@ class Writer:
             self._db.execute(f"UPDATE chunks SET {column} = 1 WHERE id {IN_LIST}", [json_list(ids)])
             self._db.execute("UPDATE totals SET loose = loose + ? WHERE surface = ?", [len(ids), surface])
 
-    def _clear(self, items: Sequence[int]) -> None:
-        """Remove the items' text and facets."""
-        ids = [json_list(items)]
-        rows = self._db.execute(f"SELECT id, title, text FROM items JOIN texts ON item = id WHERE id {IN_LIST}", ids)
+    def _stored(self, items: Iterable[int]) -> dict[int, _Stored]:
+        rows = self._db.execute(
+            f"""SELECT id, analysis, date, (SELECT json_group_array(facet) FROM facets WHERE facets.item = id),
+                       title, context, text
+                FROM items LEFT JOIN texts ON texts.item = id WHERE id {IN_LIST} ORDER BY id""",
+            [json_list(items)],
+        )
+        return {row[0]: _Stored(*row[1:]) for row in rows}
+
+    def _remove_texts(self, items: Mapping[int, _Stored]) -> None:
         self._db.executemany(
             "INSERT INTO trigrams (trigrams, rowid, folded) VALUES ('delete', ?, ?)",
-            [(item, folded(title, text)) for item, title, text in rows],
+            [(item, each.folded) for item, each in items.items() if each.text is not None],
         )
-        self._db.execute(f"DELETE FROM texts WHERE item {IN_LIST}", ids)
-        self._db.execute(f"DELETE FROM facets WHERE item {IN_LIST}", ids)
+        self._db.execute(f"DELETE FROM texts WHERE item {IN_LIST}", [json_list(items)])
 
-    def _keep_unchanged(self, surface: str, item: int, prepared: Prepared) -> list[Chunk]:
-        """Keep the item's chunks that are still the same, with their embeddings. Returns those to add."""
+    def _keep_unchanged(self, surface: str, item: int, prepared: Prepared) -> tuple[dict[int, Chunk], Sequence[Chunk]]:
+        """Keep the item's chunks that are still the same, with their embeddings. Returns them, and those to add."""
         old: dict[int, list[int]] = {}
         for chunk_id, digest in self._db.execute("SELECT id, digest FROM chunks WHERE item = ?", [item]):
             old.setdefault(digest, []).append(chunk_id)
-        new = []
+        kept, new = {}, []
         for chunk in prepared.chunks:
             if same := old.get(chunk.digest):
-                self._db.execute(
-                    "UPDATE chunks SET start = ?, end = ?, date = ?, placed = 0 WHERE id = ?",
-                    [chunk.start, chunk.end, prepared.date, same.pop()],
-                )
+                kept[same.pop(0)] = chunk
             else:
                 new.append(chunk)
+        self._db.executemany(
+            """UPDATE chunks SET start = ?1, end = ?2, date = ?3
+               WHERE id = ?4 AND (start, end, date) IS NOT (?1, ?2, ?3)""",
+            [(chunk.start, chunk.end, prepared.date, chunk_id) for chunk_id, chunk in kept.items()],
+        )
         if gone := [chunk_id for ids in old.values() for chunk_id in ids]:
             self.rewrites.begin(surface)
             self._drop_chunks(gone)
-        return new
+        return kept, new
 
     def _add_chunks(self, surface: str, added: Sequence[tuple[int, float | None, Chunk]]) -> None:
-        counts = Counter(chain.from_iterable(chunk.terms for _, _, chunk in added))
-        sql = """INSERT INTO terms (term, chunks) SELECT key, value FROM json_each(?) WHERE true
-                 ON CONFLICT DO UPDATE SET chunks = chunks + excluded.chunks RETURNING term, id"""
-        ids = dict(self._db.execute(sql, [json.dumps(counts, sort_keys=True)]))
+        ids = self._count_terms(chunk for _, _, chunk in added)
         self._db.executemany(
             "INSERT INTO chunks (item, surface, date, start, end, digest, sparse) VALUES (?, ?, ?, ?, ?, ?, ?)",
             [
@@ -209,9 +246,36 @@ class Writer:
             ],
         )
 
+    def _renew_terms(self, surface: str, chunks: Mapping[int, Chunk]) -> None:
+        """Give stored chunks the terms of today's analysis, where those differ. Their embeddings stay."""
+        if not chunks:
+            return
+        wanted = {term for chunk in chunks.values() for term in chunk.terms}
+        ids = dict.fromkeys(wanted, 0)  # no term has that id
+        ids.update(self._db.execute(f"SELECT term, id FROM terms WHERE term {IN_LIST}", [json_list(wanted)]))
+        rows = self._db.execute(f"SELECT id, sparse FROM chunks WHERE id {IN_LIST}", [json_list(chunks)])
+        if stale := {chunk_id: sparse for chunk_id, sparse in rows if sparse != _pack(chunks[chunk_id], ids)}:
+            self.rewrites.begin(surface)
+            ids = self._count_terms(chunks[chunk_id] for chunk_id in stale)
+            self._db.executemany(
+                "UPDATE chunks SET sparse = ?, placed = 0 WHERE id = ?",
+                [(_pack(chunks[chunk_id], ids), chunk_id) for chunk_id in stale],
+            )
+            self._discount_terms(stale.values())
+
     def _drop_chunks(self, ids: Sequence[int]) -> None:
         rows = self._db.execute(f"DELETE FROM chunks WHERE id {IN_LIST} RETURNING sparse", [json_list(ids)])
-        counts = Counter(term for (sparse,) in rows for term in _unpack(sparse).indices)
+        self._discount_terms(sparse for (sparse,) in rows)
+
+    def _count_terms(self, chunks: Iterable[Chunk]) -> dict[str, int]:
+        """Enter the chunks' terms in the vocabulary. Returns their ids."""
+        counts = Counter(chain.from_iterable(chunk.terms for chunk in chunks))
+        sql = """INSERT INTO terms (term, chunks) SELECT key, value FROM json_each(?) WHERE true
+                 ON CONFLICT DO UPDATE SET chunks = chunks + excluded.chunks RETURNING term, id"""
+        return dict(self._db.execute(sql, [json.dumps(counts, sort_keys=True)]))
+
+    def _discount_terms(self, vectors: Iterable[bytes]) -> None:
+        counts = Counter(term for sparse in vectors for term in _unpack(sparse).indices)
         self._db.executemany(
             "UPDATE terms SET chunks = chunks - ? WHERE id = ?", [(count, term) for term, count in counts.items()]
         )

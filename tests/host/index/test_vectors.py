@@ -77,7 +77,7 @@ def test_keywords_score_by_dot_product_and_filters_come_before_the_cut(store):
 def test_dense_vectors_come_later_and_survive_new_facets_and_a_restart(store, reopen):
     store.reset_dense(32)
     store.set_dense({1: axis(1), 2: axis(2)})
-    store.place([Point(2, [30], 200.0, None)])
+    store.place([Point(2, [30], 200.0, Sparse([7], [2.0]), embedded=True)])
     store.delete([1, 99])
     store = reopen()
     assert store.count() == 3
@@ -109,7 +109,7 @@ def test_compaction_changes_no_answer_and_later_writes_still_work(store, reopen,
     store.compact(lambda: True)
     store.compact(lambda: False)
     store.set_dense({3: axis(3)})
-    store.place([Point(2, [30], 200.0, None), Point(5, [], None, Sparse([7], [9.0]))])
+    store.place([Point(2, [30], 200.0, Sparse([7], [2.0]), embedded=True), Point(5, [], None, Sparse([7], [9.0]))])
     store = reopen()
     assert list(store.search(WORD, EVERYTHING, 9)) == [5, 1, 2, 3]
     assert list(store.search(axis(2), PointFilter(required=[[30]]), 9)) == [2]

@@ -32,8 +32,9 @@ class Point(NamedTuple):
     id: int
     facets: list[int]
     date: float | None
-    sparse: Sparse | None
-    """None when only the facets and date are new: writing the point again would erase its dense vector."""
+    sparse: Sparse
+    embedded: bool = False
+    """The store has its dense vector, which must stay."""
 
     @property
     def payload(self) -> dict[str, object]:

@@ -55,10 +55,11 @@ class ClientStore(VectorStore):
         with self._using():
             new = []
             for point in points:
-                if point.sparse is None:
+                vector: Any = {SPARSE: _sparse(point.sparse)}
+                if point.embedded:
+                    self._client.update_vectors(self._name, [models.PointVectors(id=point.id, vector=vector)])
                     self._client.overwrite_payload(self._name, point.payload, [point.id])
                 else:
-                    vector: Any = {SPARSE: _sparse(point.sparse)}
                     new.append(models.PointStruct(id=point.id, vector=vector, payload=point.payload))
             if new:
                 self._client.upsert(self._name, new)

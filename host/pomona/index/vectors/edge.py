@@ -86,10 +86,12 @@ class EdgeStore(VectorStore):
         with self._using():
             new = []
             for point in points:
-                if point.sparse is None:
+                vector: Any = {SPARSE: edge.SparseVector(*point.sparse)}
+                if point.embedded:
+                    self._shard.update(UpdateOperation.update_vectors([edge.PointVectors(point.id, vector)]))
                     self._shard.update(UpdateOperation.overwrite_payload([point.id], point.payload))
                 else:
-                    new.append(edge.Point(point.id, {SPARSE: edge.SparseVector(*point.sparse)}, point.payload))
+                    new.append(edge.Point(point.id, vector, point.payload))
             self._shard.update(UpdateOperation.upsert_points(new))
 
     def delete(self, ids: Sequence[int]) -> None:
