@@ -28,6 +28,7 @@ from pomona.api.library import IndexedItem, Library, Version
 from pomona.api.paging import Page, Paging
 from pomona.api.people import Directory, Participant, Person, handle_kind, normalise_handle
 from pomona.api.permissions import FULL_DISK_ACCESS, Grant, reading
+from pomona.api.phones import handle_forms
 from pomona.api.probes import Finding, Probe
 from pomona.api.prompts import Prompt
 from pomona.api.recurrence import describe_recurrence
@@ -128,6 +129,7 @@ __all__ = [
     "fold",
     "from_apple_time",
     "from_unix_time",
+    "handle_forms",
     "handle_kind",
     "hookimpl",
     "html_to_text",

@@ -14,6 +14,7 @@ from pomona.api import StoreState, UnavailableError, json_list
 from pomona.index.filters import Facets, Filter
 from pomona.index.items import Item, Passage
 from pomona.index.versions import ANALYSIS, FORMAT_VERSION, migrate
+from pomona.index.vocabulary import Vocabulary
 
 MAX_TRIGRAMS = 24
 TEXTS_AT_A_TIME = 24
@@ -42,6 +43,7 @@ class Catalogue:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._idle: list[sqlite3.Connection] = []
+        self.vocabulary = Vocabulary(self.query)
         with closing(self.connect()) as connection:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             if version == 0:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import math
 import string
+import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from rapidfuzz.distance import OSA
 
-from pomona.api.tokens import is_unspaced, query_terms, stem
+from pomona.api import fold, handle_forms
+from pomona.api.tokens import WORD, is_unspaced, query_terms, stem
 from pomona.index.catalogue import Catalogue, Term
 from pomona.index.vectors import Sparse
+from pomona.search.compounds import compounds
+from pomona.search.lexicon import begins_english_word, is_english, is_listed
 from pomona.search.parsing import Parsed
 
 MIN_TYPO_CHARS = 4
@@ -21,6 +25,10 @@ MAX_CORRECTED_WORDS = 5
 MAX_GUESSES = 3
 MAX_TERMS_COMPARED = 2000
 GUESS_WEIGHT = 0.7
+COMPOUND_WEIGHT = 0.4
+MAX_COMPOUNDED_WORDS = 8
+MIN_DISTINCTIVE_CHARS = 6
+"""A shorter word is one letter away from other real words in any language."""
 
 
 @dataclass
@@ -35,6 +43,10 @@ class Keywords:
     """For a term that was guessed, the word as typed."""
     unknown: list[str] = field(default_factory=list)
     """Words that the index lacks, with nothing like them."""
+    compounds: dict[str, str] = field(default_factory=dict)
+    """For a longer term that holds one of the words, that word."""
+    whole_words: bool = False
+    """The unknown words are all English. Inside other words their letters are an accident."""
     full_match: float = 0.0
     """The score of a typical passage that holds each word once, the unknown ones too."""
 
@@ -61,7 +73,8 @@ def weigh(parsed: Parsed, catalogue: Catalogue, chunks: int, named: Mapping[str,
     keywords.minor = set(known) - {term for word in parsed.words for term in by_word[word]}
     keywords.full_match = sum(weight for term, weight in keywords.weights.items() if term not in keywords.minor)
     missing = [word for word in dict.fromkeys(parsed.words) if by_word[word] and known.keys().isdisjoint(by_word[word])]
-    for word, handles in named.items():
+    for word, own in named.items():
+        handles = handle_forms(own)
         keywords.handles.update(handles)
         numbers = catalogue.terms(handle.lstrip("+") for handle in handles if "@" not in handle)
         for term, found in numbers.items():
@@ -69,8 +82,10 @@ def weigh(parsed: Parsed, catalogue: Catalogue, chunks: int, named: Mapping[str,
         if numbers and (typed := {word, f"{word}'s"}.intersection(missing)):
             missing = [each for each in missing if each not in typed]
             keywords.full_match += rarity(max(found.chunks for found in numbers.values()))
+    spellings = {fold(each): each for each in WORD.findall(unicodedata.normalize("NFC", parsed.meaning))}
     for position, word in enumerate(missing):
-        guesses = _guess(word, catalogue) if position < MAX_CORRECTED_WORDS else {}
+        doubted = position < MAX_CORRECTED_WORDS and word not in named
+        guesses = _guess(word, spellings.get(word, word), catalogue) if doubted else {}
         for term in sorted(guesses, key=lambda term: -guesses[term].chunks)[:MAX_GUESSES]:
             if term not in known:
                 add(term, guesses[term], GUESS_WEIGHT)
@@ -78,25 +93,59 @@ def weigh(parsed: Parsed, catalogue: Catalogue, chunks: int, named: Mapping[str,
         if not guesses:
             keywords.unknown.append(word)
         keywords.full_match += rarity(max((found.chunks for found in guesses.values()), default=1))
+    sought = parsed.plain_words
+    for word in sought[:MAX_COMPOUNDED_WORDS]:
+        # No rarer than the word itself, or an item that has it bare would come second.
+        bare = known.get(stem(word))
+        for term, found in compounds(word, catalogue, alone=len(sought) == 1).items():
+            if term not in keywords.weights:
+                add(
+                    term,
+                    found._replace(chunks=max(found.chunks, bare.chunks)) if bare else found,
+                    COMPOUND_WEIGHT if bare else GUESS_WEIGHT,
+                )
+                keywords.compounds[term] = word
+    keywords.whole_words = bool(keywords.unknown) and not parsed.phrases and all(map(is_english, keywords.unknown))
     return keywords
 
 
-def _guess(word: str, catalogue: Catalogue) -> dict[str, Term]:
-    """Terms that the word may stand for. Numbers and codes are never guessed: a near one is simply another."""
-    if not word.isalpha() or is_unspaced(word) or len(word) < MIN_PREFIX_CHARS:
+def _guess(word: str, typed: str, catalogue: Catalogue) -> dict[str, Term]:
+    """Terms that the word may stand for. Numbers, codes and real words are never guessed: a near one is another."""
+    if not word.isalpha() or is_unspaced(word) or len(word) < MIN_PREFIX_CHARS or is_english(word):
         return {}
-    found = catalogue.terms_starting(word, MAX_GUESSES)
-    if len(word) >= MIN_TYPO_CHARS:
-        found |= catalogue.terms(stem(edit) for edit in _one_edit_away(word) if _same_start(word, edit))
-    if not found and len(word) >= MIN_TWO_TYPOS_CHARS:
-        similar = catalogue.terms_starting(word[:2], MAX_TERMS_COMPARED)
-        forms = {word, stem(word)}
-        found = {
-            term: entry
-            for term, entry in similar.items()
-            if len(term) >= MIN_TWO_TYPOS_CHARS - 1 and any(OSA.distance(form, term) <= 2 for form in forms)
-        }
-    return found
+    completed, corrected = catalogue.terms_starting(word, MAX_GUESSES), _corrections(word, typed, catalogue)
+    if not completed and not corrected:
+        corrected = _two_edits_away(word, catalogue)
+    if (completed or corrected) and any(map(is_listed, {word, typed.lower()})):
+        # Many an unfinished English word is a word of some other language.
+        return {term: found for term, found in completed.items() if begins_english_word(term)}
+    return completed | corrected
+
+
+def _corrections(word: str, typed: str, catalogue: Catalogue) -> dict[str, Term]:
+    if len(word) < MIN_TYPO_CHARS:
+        return {}
+    edits = {edit: stem(edit) for edit in _one_edit_away(word) if _same_start(word, edit)}
+    found = catalogue.terms(edits.values())
+    if len(word) >= MIN_DISTINCTIVE_CHARS:
+        return found
+    # It may be a name, or of a language that has no list. Swapped letters are a slip in any.
+    return {
+        term: found[term]
+        for edit, term in edits.items()
+        if term in found and (sorted(edit) == sorted(word) or (not typed.istitle() and is_listed(edit)))
+    }
+
+
+def _two_edits_away(word: str, catalogue: Catalogue) -> dict[str, Term]:
+    if len(word) < MIN_TWO_TYPOS_CHARS:
+        return {}
+    forms = {word, stem(word)}
+    return {
+        term: entry
+        for term, entry in catalogue.terms_starting(word[:2], MAX_TERMS_COMPARED).items()
+        if len(term) >= MIN_TWO_TYPOS_CHARS - 1 and any(OSA.distance(form, term) <= 2 for form in forms)
+    }
 
 
 def _same_start(word: str, edit: str) -> bool:

@@ -127,7 +127,7 @@ class Retrieval:
 
     def _literal_candidates(self, where: Filter, pool: int) -> set[int]:
         """For what keywords cannot express: only common words, symbols, or a part of a word."""
-        if self._major.indices and not self._keywords.unknown:
+        if self._keywords.whole_words or (self._major.indices and not self._keywords.unknown):
             return set()
         catalogue = self._parts.catalogue
         items = catalogue.scan(where) if self._parsed.phrases else containing(catalogue, where, self._literal, "files")
