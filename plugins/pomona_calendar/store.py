@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from pomona.api import Account, IndexMode, Store, Table, json_list, normalise_handle, one_line
+from pomona.api import Account, IndexMode, Person, Store, Table, json_list, normalise_handle, one_line
 from pomona_calendar.models import clock
 from pomona_calendar.models.events import Attendee, Calendar, Details, Event, Repeat, Status
 from pomona_calendar.models.rules import parse_rule
@@ -183,6 +183,12 @@ class CalendarStore(Store):
             pk: sorted((found.get(pk) or found.get(series, {})).values(), key=lambda each: not each.organizer)
             for pk, series in owners.items()
         }
+
+    def events_with(self, person: Person) -> set[int]:
+        """The primary keys of the events in which someone has the person's name."""
+        identities = self.cached("identities", self._read_identities)
+        called = [pk for pk, (name, _) in identities.items() if person.is_called(name)]
+        return {row[0] for row in self._among("Participant", "owner_id", "identity_id", called)} if called else set()
 
     def alarms(self, event: Event) -> list[tuple[float | None, float | None]]:
         """Each as seconds from the start, or else as an instant."""

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pomona.api import Attachment, Document, Entry, Source, Store
+from pomona.api import Attachment, Document, Entry, Participant, Selection, Source, Store
 from pomona_mail.decoders.quotes import is_forward
 from pomona_mail.models import Mailbox, Message, deep_link
 from pomona_mail.store.content import Content, File
@@ -99,6 +99,9 @@ class MailSource(MailReader):
             entries.append(Entry(key, revision, containers))
         self._awaited = awaited
         return entries
+
+    def people_named(self, name: str, selection: Selection) -> list[Participant]:
+        return self.store.senders_called(name, selection)
 
     def newest(self, count: int) -> list[Entry]:
         return [Entry(message.id, "", message.containers) for message in self.store.last_added(count)]

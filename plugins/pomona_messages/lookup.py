@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import cast
 
-from pomona.api import Context, NotFoundError, Person, ToolError, fold, handle_kind, quoted, similar
+from pomona.api import Context, NotFoundError, Person, ToolError, fold, handle_forms, handle_kind, quoted, similar
 from pomona_messages.models import CHAT_PREFIX, SURFACE, Chat, Message
 from pomona_messages.settings import MessagesSettings
 from pomona_messages.source import MessagesSource
@@ -66,7 +66,7 @@ def find_chat(ctx: MessagesContext, chat: str, *, exact: bool = False) -> Chat:
 
 
 def direct_chats(ctx: MessagesContext, handles: Collection[str]) -> list[Chat]:
-    wanted = frozenset(handles)
+    wanted = handle_forms(handles)
     return [chat for chat in visible_chats(ctx) if not chat.is_group and not wanted.isdisjoint(chat.people)]
 
 
@@ -75,7 +75,7 @@ def handles_of(ctx: MessagesContext, who: str) -> frozenset[str]:
     person: Person = ctx.person(who)
     # A business can have a name in place of a number.
     handles = person.handles or frozenset([ctx.source.store.normalised(who) or ""])
-    handles |= _shown_as(ctx, person)
+    handles = handle_forms(handles) | _shown_as(ctx, person)
     same = frozenset(handle for chat in direct_chats(ctx, handles) for handle in chat.people)
     if not person.handles and not same:
         raise ToolError(

@@ -87,3 +87,12 @@ def test_a_search_of_all_apps_gives_the_day_and_the_floating_time_of_the_callers
         hits = client.call("apple_search", query="launch", **dates)["items"]
         assert sorted(hit["date"] for hit in hits) == ["2026-03-02", "2026-03-02T23:00:00+14:00"]
         assert all(hit["start"] == hit["date"] for hit in hits)
+
+
+def test_a_name_says_which_guests_have_it_within_the_scope(mac, store, client):
+    store.add_event("Review", MONDAY, guests=[Guest("chen@post.example", "Mark Chen")])
+    store.add_event("Lunch", MONDAY, guests=[Guest("mo@corp.example", "Mark Ortiz"), Guest("ann@post.example")])
+    others = client.call("apple_calendar_list_events", person="Mark")["person"]["others"]
+    assert {each["name"] for each in others} == {"Mark Chen", "Mark Ortiz"}
+    narrow = mac.client(POMONA_EXCLUDE_PEOPLE="ann@post.example")
+    assert "Ortiz" not in str(narrow.call("apple_calendar_list_events", person="Mark"))

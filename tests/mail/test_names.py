@@ -61,3 +61,32 @@ def test_rerank_reaches_the_search(mac, mail, client):
     client.index()
     result = client.call("apple_mail_search_messages", query="plan", rerank=True)
     assert [each["capability"] for each in result["degraded"]] == ["rerank"]
+
+
+def test_a_name_says_who_else_has_it_within_the_scope(mac, mail, client):
+    ContactsBuilder(mac.home).add_contact("Mark Chen", emails=["chen@post.example"])
+    mail.add_message("Card", sender="Mark Chen <chen@post.example>")
+    mail.add_message("Shop", sender="Market Hall <hall@shop.example>")
+    mail.add_message("Spam", sender="Mark Prize <prize@spam.example>", mailbox="Junk")
+    assert "others" not in client.call("apple_mail_search_messages", person="Mark")["person"]
+    mail.add_message("No card", sender='"Ortiz, Mark" <mo@corp.example>')
+    for tool in ("apple_mail_search_messages", "apple_search"):
+        person = client.call(tool, person="Mark")["person"]
+        assert person["name"] == "Mark Chen"
+        assert person["others"] == [{"name": "Ortiz, Mark", "handle": "mo@corp.example"}]
+    assert "others" not in client.call("apple_search", person="Mark Chen")["person"]
+    for narrowing in ({"POMONA_EXCLUDE_PEOPLE": "mo@corp.example"}, {"POMONA_SURFACES": "contacts"}):
+        assert "Ortiz" not in str(mac.client(**narrowing).call("apple_search", person="Mark"))
+
+
+def test_a_name_without_a_card_says_when_it_covers_several(mail, client):
+    mail.add_message("One", sender="Mark Chen <chen@post.example>")
+    assert "others" not in client.call("apple_mail_search_messages", person="Mark")["person"]
+    mail.add_message("Two", sender="Mark Ortiz <mo@corp.example>")
+    others = client.call("apple_mail_search_messages", person="Mark")["person"]["others"]
+    assert {each["name"] for each in others} == {"Mark Chen", "Mark Ortiz"}
+
+
+def test_arabic_names_and_subjects_match_however_they_are_written(mail, found):
+    mail.add_message("كِتَاب ٤٥", "plan", sender="أحمد <a@post.example>")
+    assert found(person="احمد") == found(sender="احمد") == found(subject="کتاب 45") == ["كِتَاب ٤٥"]

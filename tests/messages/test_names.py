@@ -51,3 +51,26 @@ def test_a_cards_ref_is_a_person(store, say, client, texts):
     say(store.add_chat(ANA), "hello", sender=ANA)
     (card,) = client.call("apple_contacts_search_contacts", query="Ana")["items"]
     assert texts(person=card["ref"]) == ["hello"]
+
+
+MOBILES = [
+    ("+5491155550123", "+541155550123"),
+    ("+5215555550123", "+525555550123"),
+    ("+5511987650123", "+551187650123"),
+]
+
+
+@pytest.mark.parametrize(("written", "handle"), [*MOBILES, *(pair[::-1] for pair in MOBILES)])
+def test_a_mobile_is_the_same_with_or_without_its_extra_digit(mac, store, say, client, listed, found, written, handle):
+    ContactsBuilder(mac.home).add_contact("Luz Paz", phones=[written])
+    ref = say(store.add_chat(handle), "the plan", sender=handle)
+    assert [(item["from"], item["handle"]) for item in listed(person="Luz")] == [("Luz Paz", handle)]
+    assert found("plan", person="Luz") == found("plan", person=written) == [ref]
+    assert ref in [hit["ref"] for hit in client.call("apple_search", query="plan", person="Luz")["items"]]
+    assert not mac.client(POMONA_EXCLUDE_PEOPLE=written).call("apple_messages_list_messages")["items"]
+
+
+def test_a_brazilian_landline_is_not_the_mobile_that_ends_like_it(mac, store, say, listed):
+    ContactsBuilder(mac.home).add_contact("Luz Paz", phones=["+55 11 93456-0123"])
+    say(store.add_chat("+551134560123"), "hello", sender="+551134560123")
+    assert "Luz" not in str(listed())

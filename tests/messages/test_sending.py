@@ -234,3 +234,11 @@ def test_an_attachment_is_saved_inside_the_folder_whatever_its_name(mac, store, 
     assert client.call("apple_messages_save_attachment", **saving)["path"] == str(mac.home / "Downloads" / "photo.png")
     assert (mac.home / "Downloads" / "photo.png").read_bytes() == b"png"
     assert "exists" in client.error("apple_messages_save_attachment", **saving)["error"]
+
+
+def test_a_send_goes_to_the_number_as_the_chat_has_it(mac, store, say, client, targets):
+    ContactsBuilder(mac.home).add_contact("Luz Paz", phones=["+54 9 11 5555-0123"])
+    say(store.add_chat("+541155550123"), "hola", sender="+541155550123")
+    for to in ("Luz", "+5491155550123"):
+        client.call(SEND, to=to, text=f"hola {to}", confirm=True)
+    assert [target.rpartition(";")[2] for target in targets()] == ["+541155550123"] * 2

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
+from pomona.api.phones import handle_forms
 from pomona.api.scope import Scope
 from pomona.api.text import fold
 
@@ -45,7 +46,11 @@ class Person:
 
     def matches(self, handle: str, name: str) -> bool:
         """Whether that is them: by handle, or by name if none of their handles is known."""
-        return handle in self.handles if self.handles else self.is_called(name)
+        return handle in self._forms if self.handles else self.is_called(name)
+
+    @cached_property
+    def _forms(self) -> frozenset[str]:
+        return handle_forms(self.handles)
 
     @cached_property
     def _words(self) -> frozenset[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pomona.api.errors import ToolError, UnknownNameError, quoted
+from pomona.api.phones import handle_forms
 from pomona.api.text import fold
 
 
@@ -110,7 +111,7 @@ class Scope:
                 self._in_accounts(limit.exclude_accounts) or (), self._in_folders(limit.exclude_folders) or ()
             )
             self.doubtful |= self._possibly_excluded(limit)
-            people |= limit.exclude_people
+            people |= handle_forms(limit.exclude_people)
         self.doubtful -= exclude
         self.visible = Selection(include, exclude | self.doubtful, people)
         """All that the client may see, hidden containers included."""

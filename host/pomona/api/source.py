@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pomona.api.dates import DateRange
 from pomona.api.errors import UnavailableError
 from pomona.api.people import Participant
-from pomona.api.scope import Container
+from pomona.api.scope import Container, Selection
 from pomona.api.store import Store
 
 
@@ -138,6 +138,13 @@ class Source(ABC):
     def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
         """The content of one of a document's `attachments`; None if it is not on this Mac."""
         return None
+
+    def people_named(self, name: str, selection: Selection) -> Iterable[Participant]:
+        """Those in the selected items whom the store calls by that name, as `Person.is_called` judges it.
+
+        Every call with a name as its `person` asks, in order to say who else may be meant: keep it quick.
+        """
+        return ()
 
     def occurrences(self, dates: DateRange) -> Mapping[str, Occurrence] | None:
         """For items that happen more than once: which fall within `dates`, and when. None filters by their `date`.

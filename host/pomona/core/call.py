@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
 from pomona.api import (
     Degraded,
+    Participant,
     Person,
     Scope,
     Settings,
@@ -57,6 +59,7 @@ class Call:
         self.now = datetime.now(policy.zone)
         self.degraded: list[Degraded] = []
         self.echoes: dict[str, object] = {}
+        self._named: dict[str, list[Participant]] = {}
         self._views: dict[str, View] = {}
         self._unchanged: dict[str, View] = {}
 
@@ -260,6 +263,18 @@ class Call:
         else:
             person = found[0] if found else Person(who.strip(), frozenset())
         return person
+
+    def people_named(self, who: str) -> list[Participant]:
+        """Those whom the apps call so, with or without a card. An app that cannot be read knows nobody."""
+        if who not in self._named:
+            self._named[who] = []
+            is_name = handle_kind(normalise_handle(who, self.host.mac.region)) == "other" and ":" not in who
+            for app in self.searchable if is_name and fold(who) != "me" else ():
+                with suppress(ToolError):
+                    if self.surface(app).knows_names:
+                        view = self._views.get(app) or self.store_view(app)
+                        self._named[who] += view.surface.people_named(who, view.scope.select())
+        return self._named[who]
 
     def no_such_tool(self, name: str) -> ToolError:
         known = self.host.tools.get(name)

@@ -25,6 +25,7 @@ from pomona.api import (
 from pomona.api.paging import DEFAULT_LIMIT
 from pomona.api.search import DEFAULT_SEARCH_LIMIT
 from pomona.core.call import Call
+from pomona.core.namesakes import describe
 from pomona.relay.location import make_private
 from pomona.search.engine import Search
 from pomona.system.faults import blaming
@@ -137,8 +138,7 @@ class CallContext(HostContext, UndoContext):
 
     def person(self, who: str) -> Person:
         person = self.state.person(who)
-        note = None if person.handles else "No address or number is known for this name, so only names are matched."
-        self.echo(person={"name": person.name, "ref": person.ref, "handles": person.handles or None, "note": note})
+        self.echo(person=describe(person, self.state.people_named(who)))
         return person
 
     def people(self, name: str) -> Sequence[Person]:

@@ -17,7 +17,9 @@ from pomona.api import (
     Entry,
     NotFoundError,
     Occurrence,
+    Participant,
     Scope,
+    Selection,
     Source,
     StoreState,
     ToolError,
@@ -199,6 +201,13 @@ class Surface:
             return None if found is None else dict(found)
 
         return self._call("occurrences()", ask, ANSWER_SECONDS)
+
+    @property
+    def knows_names(self) -> bool:
+        return type(self.source).people_named is not Source.people_named
+
+    def people_named(self, name: str, selection: Selection) -> list[Participant]:
+        return self._call("people_named()", lambda: list(self.source.people_named(name, selection)), ANSWER_SECONDS)
 
     def fingerprints(self) -> list[str]:
         return self._call("stores()", lambda: [each.fingerprint() for each in self.source.stores()], ANSWER_SECONDS)

@@ -17,6 +17,7 @@ from pomona.api import (
     UnavailableError,
     UnknownNameError,
     fold,
+    handle_forms,
 )
 from pomona.index.catalogue import Catalogue
 from pomona.index.filters import Filter
@@ -38,7 +39,7 @@ class Target:
         if query.thread:
             where.required.append(facets.of(surface, "thread", [query.thread]))
         if person:
-            by_handle = facets.of(surface, "handle", person.handles)
+            by_handle = facets.of(surface, "handle", handle_forms(person.handles))
             where.required.append(by_handle or facets.of(surface, "name", _spellings(person.name)))
         where.dates = query.dates if self.occurrences is None else DateRange()
         keys = [set(keys) for keys in (query.ids, self.occurrences) if keys is not None]

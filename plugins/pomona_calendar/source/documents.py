@@ -15,6 +15,8 @@ from pomona.api import (
     Mac,
     Occurrence,
     Participant,
+    Person,
+    Selection,
     Source,
     Store,
     StoreState,
@@ -75,6 +77,21 @@ class CalendarSource(Source):
             return f"{zlib.crc32(ascii(state).encode()):x}"
 
         return [Entry(event.id, revision(event), (event.calendar.id,)) for event in reversed(self.schedule.events)]
+
+    def people_named(self, name: str, selection: Selection) -> Iterator[Participant]:
+        person = Person(name, frozenset())
+        if not (keys := self.store.events_with(person)):
+            return
+        events = [event for event in self.schedule.events if event.pk in keys]
+        attendees = self.store.attendees(events)
+        for event in events:
+            guests = attendees[event.pk]
+            if selection.allows([event.calendar.id], (each.handle for each in guests)):
+                yield from (
+                    Participant(each.handle, each.name)
+                    for each in guests
+                    if each.handle and person.is_called(each.name)
+                )
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
         store, schedule = self.store, self.schedule

@@ -8,7 +8,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, S
 from functools import cached_property
 from typing import NamedTuple
 
-from pomona.api import Selection, fold, handle_kind
+from pomona.api import Selection, fold, handle_forms, handle_kind
 from pomona_contacts.models import ID_SUFFIX, Card, Contact
 
 MIN_NATIONAL_DIGITS = 7
@@ -56,6 +56,9 @@ class Book:
         """Everyone who has a normalised handle."""
         if found := self._by_handle.get(handle):
             return Match(found)
+        for form in handle_forms([handle]):
+            if found := self._by_handle.get(form):
+                return Match(found)
         if handle_kind(handle) != "phone":
             return Match(())
         endings = (handle[-length:] for length in range(MIN_NATIONAL_DIGITS, len(handle)))
@@ -149,7 +152,7 @@ def _spellings(contact: Contact) -> frozenset[str]:
 def _texts(contact: Contact) -> Iterator[str]:
     for card in contact.cards:
         yield from card.fields.values()
-        yield from card.handles
+        yield from handle_forms(card.handles)
         yield from (each.value for values in card.lists.values() for each in values)
         yield from (re.sub(r"\D", "", each.value) for each in card.lists.get("phones", ()))
 
@@ -173,7 +176,9 @@ def _unify(cards: Sequence[Card]) -> list[Contact]:
     first_with: dict[Hashable, int] = {}
     for index, card in enumerate(cards):
         name = fold(card.name)
-        for key in [(name, handle) for handle in card.handles] + ([("", card.link_id)] if card.link_id else []):
+        for key in [(name, handle) for handle in handle_forms(card.handles)] + (
+            [("", card.link_id)] if card.link_id else []
+        ):
             leaders[leader(index)] = leader(first_with.setdefault(key, index))
     members = defaultdict(list)
     for index, card in enumerate(cards):

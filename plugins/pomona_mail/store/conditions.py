@@ -54,6 +54,12 @@ class Conditions:
             return f"m.ROWID IN ({members}) AND {self.sql(by_key=True)}"
         return self.sql()
 
+    def senders_called(self, person: Person) -> str:
+        """A query for the address and name of those who have the person's name and sent a message that passes."""
+        theirs = self._of_person(person)
+        sent = f"SELECT m.sender FROM messages m WHERE m.sender IN {theirs} AND {self.sql(by_key=True)}"
+        return f"SELECT address, {self._schema.name} FROM addresses a WHERE ROWID IN ({sent}) ORDER BY ROWID DESC"
+
     def is_later_copy(self, *, same_mailbox: bool = False) -> str:
         """Whether an earlier row that passes too is the same message. A Message-ID alone can be forged."""
         if not Table(self._schema.store, "messages").has("message_id"):

@@ -13,6 +13,8 @@ from pomona.api import (
     IndexMode,
     Mac,
     Participant,
+    Person,
+    Selection,
     Store,
     SystemAccounts,
     UnavailableError,
@@ -135,6 +137,12 @@ class MailStore:
         page = f"""SELECT m.ROWID FROM messages m WHERE {where.by_date()} AND NOT {where.is_later_copy()}
                    {order} LIMIT {limit} OFFSET {offset}"""
         return self._messages(schema, f"m.ROWID IN ({page}) {order}", where.parameters)
+
+    def senders_called(self, name: str, selection: Selection) -> list[Participant]:
+        schema = self.schema()
+        where = Conditions(schema, Criteria(selection=selection))
+        rows = schema.store.query(where.senders_called(Person(name, frozenset())), where.parameters)
+        return [Participant(normalise_handle(address, self._mac.region), shown) for address, shown in rows if address]
 
     def ids(self, criteria: Criteria) -> list[str]:
         """Of every copy, in no order."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from pomona.api import ToolError, handle_kind, json_list, quoted
+from pomona.api import ToolError, handle_forms, handle_kind, json_list, quoted
 from pomona_messages.lookup import MessagesContext, find_chat, names_of
 from pomona_messages.models import Chat, ChatRow
 from pomona_messages.store.database import IN_LIST, MessagesStore
@@ -107,7 +107,7 @@ def _is_usable(handle: str) -> bool:
 
 def _direct_rows(ctx: MessagesContext, handles: Collection[str], to: str) -> list[ChatRow]:
     """The one-to-one chats with these handles. A chat that is out of scope cannot be reached by its number either."""
-    wanted = frozenset(handles)
+    wanted = handle_forms(handles)
     chats = [chat for chat in ctx.source.containers() if not chat.is_group and not wanted.isdisjoint(chat.people)]
     if not all(chat.id in ctx.scope.containers for chat in chats) or not ctx.scope.allows(
         [chat.id for chat in chats], handles
