@@ -69,6 +69,9 @@ MEANINGS = table("""
     past 2 weeks | 10-14..10-28
     last 24 hours | 10-27 10:30..10-28 10:30
     two days ago | 10-26
+    twenty-one days ago | 10-07
+    in 1 hour 30 minutes | 10-28 12:00
+    05-Dec-26 | 12-05
     a week ago | 10-21
     in 3 days | 10-31
     in 3 days at 5pm | 10-31 17:00
@@ -155,6 +158,8 @@ def test_tonight_is_never_scheduled_in_the_past():
         时间：1月8日 19:30 | 1月8日 19:30 | 2027-01-08 19:30
         Your stay, 8–11 Jan | 8–11 Jan | 2027-01-08..2027-01-11
         Stay 28 Dec – 3 Jan 2028 | 28 Dec – 3 Jan 2028 | 2027-12-28..2028-01-03
+        your letter of Sept 20th | Sept 20th | 09-20
+        a week from today, then | a week from today | 11-04
         明天一点都不忙 | 明天 | 10-29
     """),
 )
@@ -168,7 +173,14 @@ def test_a_date_is_found_in_prose(text, words, meaning):
         *("may I", "march on", "sat down", "on sun cream", "Mark", "5 people", "1/2 cup", "$12.50", "asap", "now"),
         *("this may be", "5 may be enough", "ask April", "version 2024.1.15", "v1.13.2026", "order 2026-12-05"),
         *("#2026-1205", "+1 415-555-2026", "John 3:16", "open 24/7", "on the 5th floor", "Black Friday", "in 3D"),
-        *("01/02/2026", "Thu 25 Dec 2026", "https://example.com/2026/12/05/", "目前天气不错", "一周一次", "5号线"),
+        *(
+            "01/02/2026",
+            "Thu 25 Dec 2026 at 2pm",
+            "https://example.com/2026/12/05/",
+            "目前天气不错",
+            "一周一次",
+            "5号线",
+        ),
     ],
 )
 def test_what_is_no_date_is_not_found(text):

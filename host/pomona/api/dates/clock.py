@@ -50,7 +50,7 @@ _HALF = r"[ap](?:\.m\.?|m)"
 _CLOCK = Pattern(
     r"(?P<at>(?:at|@|by|from|around) ?)?(?:(?:12 )?(?P<word>noon|midday|midnight)"
     r"|(?P<hour>\d\d?)(?:(?P<mark>[:.h])(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?)?"
-    rf"(?: ?(?P<half>{_HALF})|(?P<oclock> o'?clock))?"
+    rf"(?: ?(?P<half>{_HALF})|(?P<oclock> o'?clock)|(?<=12:00) noon)?"
     rf"(?P<until>(?: ?- ?| to )\d\d?(?:[:.]\d\d)? ?(?P<last_half>{_HALF}))?)"
     rf"(?:(?: ?(?:utc|gmt)| |(?<=:\d\d:\d\d)|(?=\+))(?P<offset>(?<=[ct])[+-]\d\d?(?::?\d\d)?|[+-]\d\d:?\d\d)"
     rf"| ?(?P<open>\()?(?P<zone>(?:africa|america|asia|atlantic|australia|europe|indian|pacific)(?:/[a-z_-]+)+"

@@ -27,7 +27,10 @@ MONTHS = {name[:cut]: number for number, name in enumerate(_MONTH_NAMES.split(),
 WEEKDAYS = {name[:cut]: number for number, name in enumerate(_WEEKDAY_NAMES.split()) for cut in (3, 4, 5, None)}
 WEEKDAYS["weds"] = 2
 COUNTS: dict[str, float] = {name: number for number, name in enumerate(_COUNT_NAMES.split(), 1)}
-COUNTS |= {"fourteen": 14, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "sixty": 60, "ninety": 90}
+_TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+COUNTS |= {name: number for number, name in enumerate(_TEENS.split(), 13)}
+COUNTS |= {name: 10 * number for number, name in enumerate(_TENS.split(), 2)}
 COUNTS |= {"a": 1, "an": 1, "a couple of": 2, "a couple": 2, "half an": 0.5}
 STEPS = {"last": -1, "previous": -1, "past": -1, "this past": -1, "this": 0, "current": 0, "next": 1}
 STEPS |= {"coming": 1, "this coming": 1}
@@ -49,14 +52,18 @@ _BEFORE_A_NAME = {"black", "cyber", "good", "every", "each", "happy"}
 _PHRASE_GOES_ON = Pattern(r" (?!(?:at|and|or|to|from|for|in|if|so|then|please|pls|i|we|with|about|is|works)\b)[a-z]")
 
 MONTH, UNIT = any_of(MONTHS), any_of(_UNITS)
+COUNT = rf"{any_of(COUNTS)}(?:(?<=ty)(?: |-){any_of(_COUNT_NAMES.split()[:9])})?"
 _MONTH = rf"(?P<month>{MONTH})(?![a-z])"
 _STEP = any_of(STEPS)
 _WEEKDAY = rf"(?P<weekday>{any_of(WEEKDAYS)})"
 _ON = rf"(?:(?:{_STEP} )?{_WEEKDAY}\.?,? )?"
 _TH = "(?:st|nd|rd|th)"
 _DAY = rf"(?P<day>\d\d?)(?P<th>{_TH})?(?:(?: ?- ?| to )(?P<last>\d\d?){_TH}?(?![:.]\d| ?[ap]\.?m\b))?"
-_YEAR = rf"(?:(?:\.?,? ?|-| of )(?P<year>(?:19|2[01])\d\d|'\d\d){NUMBER_END}| (?:of )?(?P<years>last|this|next) year)?"
-_AMOUNT = rf"(?P<count>\d{{1,7}}(?:\.\d+)?|{any_of(COUNTS)}(?= )) ?(?P<unit>{UNIT}){WORD_END}"
+_YEAR = (
+    rf"(?:(?:\.?,? ?|-| of )(?P<year>(?:19|2[01])\d\d|'\d\d|(?<=[a-z]-)\d\d){NUMBER_END}"
+    r"| (?:of )?(?P<years>last|this|next) year)?"
+)
+_AMOUNT = rf"(?P<count>\d{{1,7}}(?:\.\d+)?|{COUNT}(?= )) ?(?P<unit>{UNIT}){WORD_END}"
 _PERIOD = "(?P<unit>weekend|week|month|quarter|year)"
 
 
@@ -66,7 +73,9 @@ def _key(words: str) -> str:
 
 def _count(found: Match) -> float:
     words = _key(found["count"])
-    return COUNTS[words] if words in COUNTS else float(words)
+    if words[0].isdecimal():
+        return float(words)
+    return COUNTS.get(words) or sum(COUNTS[word] for word in words.replace("-", " ").split())
 
 
 def _year(found: Match, view: Viewpoint) -> int | None:
@@ -217,6 +226,10 @@ def _last_hour(found: Match, view: Viewpoint) -> Days | When:
 def _ahead(found: Match, view: Viewpoint) -> Days | When | None:
     if view.prose and len(found["unit"]) == 1 and found["unit"] != "h":  # "in 3D", "within 5m"
         return None
+    if found["minutes"] or found["half"]:
+        if _UNITS[found["unit"]] != "hour":
+            return None
+        return grammar.away(view, "minute", 60 * _count(found) + int(found["minutes"] or 30))
     return grammar.away(view, _UNITS[found["unit"]], _count(found))
 
 
@@ -289,7 +302,11 @@ FROM_A_LETTER = [
         ),
         (rf"(?:(?P<step>{_STEP}) )?{_MONTH}{_YEAR}{WORD_END}", _month),
         (rf"(?P<the>the )?(?P<step>{_STEP}) {_PERIOD}{WORD_END}(?! of\b)", _period),
-        (rf"(?:in|within) {_AMOUNT}(?:'? time)?(?! ago)", _ahead),
+        (
+            rf"(?:in|within) {_AMOUNT}(?: (?:and )?(?P<minutes>\d\d?) ?m(?:in(?:ute)?s?)?\b|(?P<half> and a half))?"
+            r"(?:'? time)?(?! ago)",
+            _ahead,
+        ),
         (rf"(?:the )?(?P<step>{_STEP}) {_AMOUNT}", _stretch),
         (rf"(?:the )?(?:(?P<step>last|past|next) (?P<unit>hour|fortnight)|past day){WORD_END}", _last_hour),
         (rf"(?:the )?weekend{WORD_END}", lambda found, view: grammar.nearest_weekend(view)),
@@ -306,6 +323,16 @@ FROM_A_LETTER = [
         ),
     ),
 ]
+
+
+def _only(*meanings: grammar.Meaning) -> list[grammar.Rule]:
+    return [rule for rule in FROM_A_LETTER if rule[1] in meanings]
+
+
+# Most dates in prose begin with one of these, and need not try every rule.
+BY_FIRST_LETTERS = {name[:3]: _only(_day_and_month, _month) for name in MONTHS} | {
+    name[:3]: _only(_day_and_month, _year_first, _figures, _ordinal_day, _weekday) for name in WEEKDAYS
+}
 FROM_A_SIGN = rules(
     (rf"(?P<sign>[+-]) ?{_AMOUNT}", _signed),
     (r"--(\d\d)-(\d\d)", lambda found, view: grammar.dated(view, None, int(found[1]), int(found[2]))),  # a birthday

@@ -2,29 +2,35 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 
 from pomona.api.dates import chinese, english
 from pomona.api.dates.grammar import Pattern, Viewpoint, any_of, plain, word_before
 from pomona.api.dates.periods import ONE_DAY, When
-from pomona.api.dates.phrases import Phrase, WrongDateError, read_phrase
+from pomona.api.dates.phrases import Phrase, WrongDateError, end_of_time, read_phrase
 
 _NAMES = [*english.MONTHS, *english.WEEKDAYS]
-_COUNT = rf"(?:\d+(?:\.\d+)? ?|{any_of(english.COUNTS)} )"
+_COUNT = rf"(?:\d+(?:\.\d+)? ?|{english.COUNT} )"
 _AFTER_A_STEP = any_of([*_NAMES, "week", "month", "quarter", "year", "hour", "fortnight", "day", "night", "q"])
 _OPENING_WORDS = [*_NAMES, *english.NAMED_DAYS, *english.ENDS, "noon", "midday", "midnight", "q1", "q2", "q3", "q4"]
 _OPENING_WORDS += ["end of", "end-of", "start of", "beginning of", "the end of", "the weekend", "the day after"]
 _OPENING_WORDS += ["the day before", "this morning", "this afternoon", "this evening"]
+_LEADING_WORDS = [*english.STEPS, *english.COUNTS, "in", "within", "at", "the", "first", "second", "third", "fourth"]
+_FIRST_LETTERS = any_of(
+    {f"{word} "[:3] for word in _LEADING_WORDS if word != "a"} | {word[:3] for word in _OPENING_WORDS}
+)
 # Where a date may begin. The rules run only there, so text without dates costs one scan. Starting at the character
 # before lets the scan skip through words, and leaves out prices, paths, addresses and the insides of numbers.
 _OPENING = Pattern(
-    r"[^a-z0-9$€£¥#/.:@_=+&?\\](?<![\d/]-)(?="
-    rf"\d(?:\d{{0,3}}(?:[-/.:h]\d|(?:st|nd|rd|th)\b|(?:\.? ?|-| of )(?:{english.MONTH}|[ap]\.?m\b|q\d|o'?clock|noon)"
+    r"[^a-z0-9$€£¥#/.:@_=+&?\\]"
+    rf"(?=\d|a\s|{_FIRST_LETTERS})(?<![\d/]-)(?="
+    rf"\d(?!\d\d[-/.:])(?:\d{{0,3}}(?:[-/.:h]\d|(?:st|nd|rd|th)\b|(?:\.? ?|-| of )(?:{english.MONTH}|[ap]\.?m\b|q\d|o'?clock|noon)"
     rf"| ?(?:-|to) ?\d| ?{english.UNIT} (?:ago|back|from|on))|(?<=[12])[09]\d\d\b)"
     rf"|{any_of(_OPENING_WORDS)}(?![a-z])"
     rf"|{any_of(english.STEPS)} (?:{_AFTER_A_STEP}|{_COUNT}{english.UNIT})"
-    rf"|{any_of(english.COUNTS)} {english.UNIT} (?:ago|back|from|on)"
+    rf"|{english.COUNT} {english.UNIT} (?:ago|back|from|on)"
     rf"|(?:in|within) {_COUNT}{english.UNIT}\b|at \d|the (?:\d\d?[snrt]|last (?:week|month|year))"
     r"|(?:first|second|third|fourth) quarter)"
 )
@@ -34,6 +40,7 @@ _CHINESE_OPENING = Pattern(
     r"|大?[前昨今明后去][天日年晚夜早]"
     r"|最近|过去|近|未来|接下来|凌晨|早[上晨]|[上中下]午|傍晚|晚上|(?<=[一-鿿]:)\d"
 )
+_TOO_FAR_AHEAD = timedelta(days=300)
 _HAS_CHINESE = Pattern("[一-鿿]")
 _BEFORE_A_NUMBER = {"v", "version", "ver", "release", "build", "order", "invoice", "ref", "no.", "number", "id", "tel"}
 _BEFORE_A_NUMBER |= {"phone", "code", "sku", "ticket", "tracking"}
@@ -64,7 +71,7 @@ def find_dates(text: str, now: datetime, *, past: bool = False) -> list[FoundDat
         try:
             phrase = _phrase(words, place, view)
         except WrongDateError as wrong:
-            done = wrong.end
+            done = end_of_time(words, wrong.end, view)  # or its time would be taken for today's
             continue
         if phrase:
             done = phrase.end
@@ -91,6 +98,10 @@ def _is_a_number(words: str, place: int) -> bool:
 
 def _phrase(words: str, place: int, view: Viewpoint) -> Phrase | None:
     phrase = read_phrase(words, place, view)
+    if phrase and phrase.unsaid == "year" and not view.past and phrase.when.start - view.now > _TOO_FAR_AHEAD:
+        # "Your letter of 20 September", written in October, is not about next year.
+        with suppress(WrongDateError):
+            return read_phrase(words, place, view._replace(past=True))
     if (
         phrase
         and phrase.unsaid == "day"

@@ -17,6 +17,7 @@ _TO_A_TIME = Pattern(r"\.?,? ?(?:[-|·•] )?")
 _TO_NEXT_LINE = Pattern(r"\s{1,4}(?:time: ?)?")
 _TO_A_DAY = Pattern(r",? (?:on )?")
 _THROUGH = Pattern(r" ?[-~至到] ?| (?:to|through|until) ")
+_TIME_WORDS = ("at", "noon", "mid", "eod", "cob", "end", "close")
 _BLANK = Pattern(" ?")
 
 
@@ -41,12 +42,21 @@ class WrongDateError(ValueError):
 def read_phrase(text: str, place: int, view: Viewpoint) -> Phrase | None:
     """The date that starts at `place` in a plain text. A time with no day is today's."""
     try:
-        phrase = _time_first(text, place, view) or _day_first(text, place, view)
+        may_be_time = not view.prose or not "a" <= text[place] <= "z" or text.startswith(_TIME_WORDS, place)
+        phrase = (_time_first(text, place, view) if may_be_time else None) or _day_first(text, place, view)
     except WrongDateError:
         raise
     except (ValueError, OverflowError) as error:
         raise WrongDateError(place + 1, error) from error
     return phrase if phrase and phrase.when.start.year in YEARS else None
+
+
+def end_of_time(text: str, place: int, view: Viewpoint) -> int:
+    """Where the time that follows a day ends, if one does."""
+    try:
+        return _time(text, _skip(_TO_A_TIME, text, place), view)[2]
+    except ValueError:
+        return place
 
 
 def _skip(pattern: Pattern, text: str, place: int) -> int:
@@ -68,7 +78,7 @@ def _days(text: str, place: int, view: Viewpoint) -> tuple[Days | When, int] | N
             return None
         return english.edge_of(inner[0], view, end=bool(edge[1])), inner[1]
     else:
-        rules = english.FROM_A_LETTER
+        rules = english.BY_FIRST_LETTERS.get(text[place : place + 3], english.FROM_A_LETTER)
     for pattern, meaning in rules:
         if found := pattern.regex.match(text, place):
             try:
@@ -103,7 +113,7 @@ def _time_first(text: str, place: int, view: Viewpoint) -> Phrase | None:
         if not part and (later := read_part(text, _skip(_BLANK, text, end))):
             part, end = later
     part = part or days.part
-    if clock and ((clock.needs_part and not part) or (unsaid and not clock.alone and not part)):
+    if clock and not part and (clock.needs_part or (unsaid and not clock.alone)):
         return None
     if (not clock and view.prose) or days.following - days.first > ONE_DAY:
         return None
