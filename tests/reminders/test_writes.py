@@ -303,7 +303,7 @@ def test_notes_that_cannot_be_read_are_not_overwritten_by_a_link(client, store, 
     assert app.changes == []
 
 
-def test_a_due_date_in_days_is_a_whole_day_and_a_part_of_a_day_has_its_hour(client, today):
-    day = today + timedelta(days=3)
+def test_a_due_date_in_days_is_a_whole_day_and_a_part_of_a_day_has_its_hour(client):
+    day = datetime.now(UTC).date() + timedelta(days=3)
     dues = [client.call(CREATE, name=due, due=due)["due"][:16] for due in ("in 3 days", "in 3 days in the morning")]
     assert dues == [f"{day}", f"{day}T09:00"]

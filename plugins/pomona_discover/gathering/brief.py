@@ -88,7 +88,7 @@ def _event(ctx: DiscoverContext, ref: str) -> Row:
 
 
 def _whole_days(ctx: DiscoverContext, date: str) -> DateRange:
-    when = parse_when(date, ctx.now)
+    when = parse_when(date, ctx.now, day=ctx.now.date())
     if when.all_day:
         return DateRange(when.start, when.end)
     midnight = datetime.combine(when.start.date(), time.min, ctx.zone)

@@ -71,6 +71,7 @@ MEANINGS = table("""
     two days ago | 10-26
     twenty-one days ago | 10-07
     in 1 hour 30 minutes | 10-28 12:00
+    20261205 3pm | 12-05 15:00
     05-Dec-26 | 12-05
     a week ago | 10-21
     in 3 days | 10-31

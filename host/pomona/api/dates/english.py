@@ -110,6 +110,10 @@ def _year_first(found: Match, view: Viewpoint) -> Days:
     return grammar.dated(view, int(found["year"]), month, int(found["day"]), WEEKDAYS.get(found["weekday"]))
 
 
+def _run_together(found: Match, view: Viewpoint) -> Days | None:
+    return None if view.prose else one_day(date.fromisoformat(found[0]))._replace(year_stated=True)
+
+
 def _figures(found: Match, view: Viewpoint) -> Days | None:
     year, first, second = found["year"], int(found["first"]), int(found["second"])
     if found["mark"] != "/" and len(year or "") < 4:
@@ -284,6 +288,7 @@ FROM_A_DIGIT = [
     *rules((r"\d{4}-\d\d-\d\dt\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d(?::?\d\d)?)?(?! ?[a-z])", _iso_moment)),
     *_EITHER_WAY,
     *rules(
+        (rf"\d{{8}}{WORD_END}", _run_together),
         (rf"(\d{{4}})(?: |-)?q([1-4]){WORD_END}", _year_and_quarter),
         (rf"(?P<year>\d{{4}})(?:[-/](?P<month>\d\d?))?(?!-\d){NUMBER_END}", _year_and_month),
     ),
@@ -334,6 +339,7 @@ BY_FIRST_LETTERS = {name[:3]: _only(_day_and_month, _month) for name in MONTHS} 
     name[:3]: _only(_day_and_month, _year_first, _figures, _ordinal_day, _weekday) for name in WEEKDAYS
 }
 FROM_A_SIGN = rules(
+    (rf"- ?{_AMOUNT} (?P<ago>ago)", _ago),
     (rf"(?P<sign>[+-]) ?{_AMOUNT}", _signed),
     (r"--(\d\d)-(\d\d)", lambda found, view: grammar.dated(view, None, int(found[1]), int(found[2]))),  # a birthday
 )

@@ -18,15 +18,14 @@ _OPENING_WORDS = [*_NAMES, *english.NAMED_DAYS, *english.ENDS, "noon", "midday",
 _OPENING_WORDS += ["end of", "end-of", "start of", "beginning of", "the end of", "the weekend", "the day after"]
 _OPENING_WORDS += ["the day before", "this morning", "this afternoon", "this evening"]
 _LEADING_WORDS = [*english.STEPS, *english.COUNTS, "in", "within", "at", "the", "first", "second", "third", "fourth"]
-_FIRST_LETTERS = any_of(
-    {f"{word} "[:3] for word in _LEADING_WORDS if word != "a"} | {word[:3] for word in _OPENING_WORDS}
-)
+_FIRST_LETTERS = any_of({f"{word} "[:3] for word in _LEADING_WORDS + _OPENING_WORDS if word != "a"})
 # Where a date may begin. The rules run only there, so text without dates costs one scan. Starting at the character
 # before lets the scan skip through words, and leaves out prices, paths, addresses and the insides of numbers.
 _OPENING = Pattern(
     r"[^a-z0-9$€£¥#/.:@_=+&?\\]"
     rf"(?=\d|a\s|{_FIRST_LETTERS})(?<![\d/]-)(?="
-    rf"\d(?!\d\d[-/.:])(?:\d{{0,3}}(?:[-/.:h]\d|(?:st|nd|rd|th)\b|(?:\.? ?|-| of )(?:{english.MONTH}|[ap]\.?m\b|q\d|o'?clock|noon)"
+    rf"\d(?!\d\d[-/.:])(?:\d{{0,3}}(?:[-/.:h]\d|(?:st|nd|rd|th)\b"
+    rf"|(?:\.? ?|-| of )(?:{english.MONTH}|[ap]\.?m\b|q\d|o'?clock|noon)"
     rf"| ?(?:-|to) ?\d| ?{english.UNIT} (?:ago|back|from|on))|(?<=[12])[09]\d\d\b)"
     rf"|{any_of(_OPENING_WORDS)}(?![a-z])"
     rf"|{any_of(english.STEPS)} (?:{_AFTER_A_STEP}|{_COUNT}{english.UNIT})"
