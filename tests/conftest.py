@@ -19,9 +19,9 @@ def pytest_report_header():
 
 
 def unpublished(path):
-    """For a sample that `make samples` cannot get: expected values, or a file that was edited by hand."""
+    """For a sample that `make samples` does not get: expected values, what needs them, or a hand-edited file."""
     if not path.exists():
-        pytest.skip(f"{path.name} is not among the published samples")
+        pytest.skip(f"{path.name} is not among the files that `make samples` gets")
     return path
 
 
