@@ -33,6 +33,9 @@ class Relay:
         self._link: Link | None = None
         self._in_flight: set[int | str] = set()
         self._handshake: list[bytes] = []
+        self._handshake_id: int | str | None = None
+        self._handshake_refused = False
+        """A modern client tries the old handshake when a host is slow to start. Replayed, it would lock it out."""
 
     def run(self) -> None:
         while line := self._stdin.readline(MAX_MESSAGE_BYTES):
@@ -54,6 +57,8 @@ class Relay:
         message = _parse(line)
         method = message.get("method")
         request = _id(message.get("id")) if method else None
+        if method == "initialize":
+            self._handshake_id, self._handshake_refused = request, False
         if method == "notifications/cancelled" and isinstance(message.get("params"), dict):
             self._settle(_id(message["params"].get("requestId")))
         if (answer := self.answer_alone(message)) is not None:
@@ -84,7 +89,7 @@ class Relay:
 
     def _reconnect(self) -> Link:
         link = connect(self._data_dir, self._environ)
-        for line in self._handshake:
+        for line in () if self._handshake_refused else self._handshake:
             link.send(line)
             if "id" in _parse(line):
                 link.receive()  # the client has had its answer already
@@ -96,6 +101,8 @@ class Relay:
         for line in link:
             self._write(line)
             if "method" not in (message := _parse(line)):
+                if self._handshake_id is not None and message.get("id") == self._handshake_id:
+                    self._handshake_id, self._handshake_refused = None, "error" in message
                 self._settle(_id(message.get("id")))
         with self._state:
             self._link = None
