@@ -21,6 +21,7 @@ from pomona.api import (
     fold,
 )
 from pomona_mail import scripting
+from pomona_mail.decoders.quotes import is_forward
 from pomona_mail.models import LOCAL_ACCOUNT, Mailbox, Message, Role
 from pomona_mail.source import MailReader
 from pomona_mail.store.content import Content, File
@@ -78,6 +79,10 @@ class AppSource(MailReader):
             message_from(fields, box) for box, each in zip(boxes, found, strict=True) for fields in each["messages"]
         ]
         messages = [message for message in messages if selection.allows(message.containers, message.handles)]
+        if people := selection.exclude_people:  # each look inside costs an Apple Event
+            forwards = self.contents(message for message in messages if is_forward(message.subject))
+            barred = {each.message.id for each in forwards if not people.isdisjoint(each.quoted)}
+            messages = [message for message in messages if message.id not in barred]
         messages.sort(key=lambda message: message.received.timestamp() if message.received else 0, reverse=True)
         return messages, sum(each["total"] for each in found)
 

@@ -26,9 +26,14 @@ def find_message(ctx: MailContext, ref: str) -> Message:
     if isinstance(ctx.source, AppSource):
         ctx.source.check_scope(ctx.scope.visible)
     for message in ctx.source.successors(ctx.item_id(ref)):
-        if ctx.scope.allows(message.containers, message.handles):
+        if ctx.scope.allows(message.containers, message.handles) and not _quotes_the_excluded(ctx, message):
             return message
     raise NotFoundError(ref)
+
+
+def _quotes_the_excluded(ctx: MailContext, message: Message) -> bool:
+    excluded = ctx.scope.visible.exclude_people
+    return bool(excluded) and not excluded.isdisjoint(next(ctx.source.contents([message])).quoted)
 
 
 def open_message(ctx: MailContext, message: Message) -> Content:
@@ -38,6 +43,8 @@ def open_message(ctx: MailContext, message: Message) -> Content:
         with suppress(ToolError):  # Mail is closed, or may not be asked
             if source := ctx.actions.run(SOURCE, {"target": target(message, message.message_id)}):
                 content = Content(message, source.encode(errors="replace"))
+    if (excluded := ctx.scope.visible.exclude_people) and not excluded.isdisjoint(content.quoted):
+        raise NotFoundError(ctx.ref(message.id))
     if content.problem:
         ctx.degrade("message-file", content.problem, DOWNLOAD_HINT if content.raw is None else "Open it in Mail.")
     return content

@@ -9,14 +9,17 @@ from pathlib import Path
 
 from pomona.api import Attachment, Document, Entry, Participant, Selection, Source, Store
 from pomona_mail.decoders.quotes import is_forward
-from pomona_mail.models import Mailbox, Message, deep_link
+from pomona_mail.models import Criteria, Mailbox, Message, deep_link
 from pomona_mail.store.content import Content, File
 from pomona_mail.store.envelope import MailStore
 from pomona_mail.store.files import SUFFIXES, Inventory, MailFiles
+from pomona_mail.store.quotations import Quotations
 
 BATCH_MESSAGES = 500
 # Mail can write a new message's row before its file. The stamp looks out for the files of this many.
 WATCHED_MESSAGES = 10
+# Part of every revision. Change it when a document gains something, so that existing indexes read their mail again.
+READING = "/2"
 
 
 class MailReader(Source):
@@ -62,6 +65,7 @@ class MailSource(MailReader):
         self._files = MailFiles()
         self._awaited: list[tuple[Mailbox, int]] = []
         self._arrivals = 0
+        store.quotations = Quotations(lambda ids: self.contents(self.by_ids(ids)))
 
     @property
     def store(self) -> MailStore:
@@ -96,12 +100,18 @@ class MailSource(MailReader):
                     awaited.append((home, rowid))
             elif rowid in with_attachments:
                 revision += "+"
-            entries.append(Entry(key, revision, containers))
+            entries.append(Entry(key, revision + READING, containers))
         self._awaited = awaited
         return entries
 
     def people_named(self, name: str, selection: Selection) -> list[Participant]:
         return self.store.senders_called(name, selection)
+
+    def known_handles(self) -> list[str]:
+        return [str(row[0]).lower() for row in self.store.sqlite.query("SELECT address FROM addresses")]
+
+    def count_selected(self, selection: Selection) -> int:
+        return self.store.count(Criteria(selection=selection))
 
     def newest(self, count: int) -> list[Entry]:
         return [Entry(message.id, "", message.containers) for message in self.store.last_added(count)]
@@ -163,4 +173,5 @@ def document(content: Content, attachments: Sequence[Attachment] = ()) -> Docume
         details={"from_me": True} if from_me else {"draft": True} if draft else {},
         attachments=tuple(attachments),
         problem=content.problem,
+        quoted=content.quoted,
     )

@@ -11,6 +11,7 @@ from pomona.api import Authority, Settings, UserPath
 
 class MessagesSettings(Settings):
     folders_word: ClassVar[str] = "chats"
+    folders_are_people: ClassVar[bool] = True
 
     store: Annotated[UserPath | None, Authority.HOST] = Field(
         None, description="The path of chat.db, if it is not in its usual place."

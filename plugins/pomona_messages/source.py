@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pomona.api import REDACTED, Document, Entry, Participant, Source, Store, excerpt, handle_kind
+from pomona.api import REDACTED, Document, Entry, Participant, Selection, Source, Store, excerpt, handle_kind
 from pomona_messages.models import Chat, Message
 from pomona_messages.store.content import file_id, read_messages
 from pomona_messages.store.database import MessagesStore, Neighbours
+from pomona_messages.store.finding import Criteria, Finder
 from pomona_messages.store.links import repeats
 from pomona_messages.store.revisions import NEIGHBOURS, Revisions
 
@@ -35,6 +36,12 @@ class MessagesSource(Source):
 
     def entries(self) -> list[Entry]:
         return self._revisions.entries()
+
+    def known_handles(self) -> Iterable[str]:
+        return self.store.roster().handles.values()
+
+    def count_selected(self, selection: Selection) -> int:
+        return len(Finder(self.store, Criteria(selection=selection)).pks())
 
     def newest(self, count: int) -> list[Entry]:
         return self._revisions.newest(count)

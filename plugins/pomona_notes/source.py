@@ -41,6 +41,9 @@ class NotesSource(Source):
         """By script id: the last few notes that Pomona wrote, with the HTML that it set. The store shows them later."""
         self._taggings: dict[str, Tagging] = {}
 
+    def known_handles(self) -> Iterable[str]:
+        return ()
+
     def stamp(self) -> Hashable:
         return self.notebook.stamp()
 

@@ -51,6 +51,9 @@ class SafariSource(Source):
         self._histories: dict[str, History] = {}
         self._merged: dict[tuple[str, ...], tuple[list[Pages], Pages]] = {}
 
+    def known_handles(self) -> Iterable[str]:
+        return ()
+
     def stamp(self) -> Hashable:
         paths, unlisted = self._paths()
         histories = self._stores.survey(paths, lambda _, store: store.stamp())

@@ -26,7 +26,7 @@ from pomona.api.files import replace_file
 from pomona.api.hooks import API_VERSION, hookimpl
 from pomona.api.library import IndexedItem, Library, Version
 from pomona.api.paging import Page, Paging
-from pomona.api.people import Directory, Participant, Person, handle_kind, normalise_handle
+from pomona.api.people import Directory, Participant, Person, handle_kind, name_handle, normalise_handle
 from pomona.api.permissions import FULL_DISK_ACCESS, Grant, reading
 from pomona.api.phones import handle_forms
 from pomona.api.probes import Finding, Probe
@@ -136,6 +136,7 @@ __all__ = [
     "is_unspaced",
     "json_list",
     "make_ref",
+    "name_handle",
     "normalise_handle",
     "one_line",
     "page_text",

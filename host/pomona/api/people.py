@@ -73,6 +73,11 @@ class Directory(ABC):
         """The user."""
 
 
+def name_handle(name: str) -> str:
+    """For `Document.quoted`, where a quotation gives only a name. Excluding a card by that name then hides it."""
+    return "name:" + " ".join(sorted(_WORD.findall(fold(name))))
+
+
 def handle_kind(handle: str) -> HandleKind:
     """What sort of handle a normalised one is."""
     if "@" in handle:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pomona.api.errors import ToolError, UnknownNameError, quoted
+from pomona.api.excluded import ExcludedPeople, Exclusion, Recall, Someone, is_near, resolve
 from pomona.api.phones import handle_forms
 from pomona.api.text import fold
 
@@ -59,6 +60,9 @@ class Limits:
     exclude_accounts: tuple[str, ...] = ()
     exclude_folders: tuple[str, ...] = ()
     exclude_people: frozenset[str] = frozenset()
+    partners: tuple[Someone, ...] = ()
+    """Entries of `exclude_folders`, read as people."""
+    recall: Recall | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,15 @@ class Selection:
     """Container ids. None selects every item, even one that is in no container."""
     exclude: frozenset[str] = frozenset()
     exclude_people: frozenset[str] = frozenset()
+    """Test a handle with `in` or `isdisjoint`, which also know the excluded domains."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "exclude_people", ExcludedPeople(self.exclude_people))
+
+    @property
+    def exclude_domains(self) -> tuple[str, ...]:
+        """For SQL: addresses at these domains, or below them, are excluded too."""
+        return ExcludedPeople(self.exclude_people).domains
 
     def allows(self, containers: Collection[str], handles: Iterable[str] = ()) -> bool:
         return (
@@ -92,26 +105,28 @@ class Scope:
         noun: str = "folder",
         nested: bool = True,
         partial: bool = False,
+        source: str = "",
     ) -> None:
         self._all = {container.id: container for container in containers}
         self._noun = noun
         self._nested = nested
         self.unmatched: list[str] = []
         """Names in the limits that match nothing, which is probably a slip."""
+        self.exclusions: list[Exclusion] = []
+        """What each excluded name hides. Never show one to a client."""
         self.doubtful: frozenset[str] = frozenset()
         """Containers that are hidden because an exclusion may mean them: their account's name could not be read."""
         include = frozenset(self._all) if partial and self._all else None
-        exclude: frozenset[str] = frozenset()
         people: frozenset[str] = frozenset()
         for limit in limits:
             for allowed in (self._in_accounts(limit.accounts), self._in_folders(limit.folders)):
                 if allowed is not None:
                     include = allowed if include is None else include & allowed
-            exclude = exclude.union(
-                self._in_accounts(limit.exclude_accounts) or (), self._in_folders(limit.exclude_folders) or ()
-            )
+            for each in self._resolve(limit):
+                self._note(each, limit.recall, source)
             self.doubtful |= self._possibly_excluded(limit)
             people |= handle_forms(limit.exclude_people)
+        exclude = self.within(frozenset().union(*(each.ids for each in self.exclusions)))
         self.doubtful -= exclude
         self.visible = Selection(include, exclude | self.doubtful, people)
         """All that the client may see, hidden containers included."""
@@ -174,30 +189,79 @@ class Scope:
         """The first of an item's containers that the client may see."""
         return next((self.containers[key] for key in containers if key in self.containers), None)
 
+    @property
+    def unmatched_allowed(self) -> list[str]:
+        """Those of `unmatched` that are in an allow-list, and so may be shown."""
+        excluded = {each.entry for each in self.exclusions}
+        return [name for name in self.unmatched if name not in excluded]
+
+    def within(self, ids: Collection[str]) -> frozenset[str]:
+        """These containers and all inside them, visible or not."""
+        return self._with_descendants(ids) if ids else frozenset()
+
+    def near(self, exclusion: Exclusion) -> str | None:
+        """The name of something visible that an exclusion may have been meant for."""
+        names = [name for each in self.accounts for name in (each.name, *each.aliases)]
+        wanted = [exclusion.name]
+        if exclusion.setting == "exclude_folders":
+            # A chat without a name is called by its members, and is no slip for one of them.
+            names = [
+                each.name for each in self.containers.values() if len(each.people) < 2 or each.name in each.aliases
+            ]
+            wanted.append(exclusion.name.rpartition("/")[2])
+        return next((name for name in names if any(is_near(each, fold(name)) for each in wanted)), None)
+
+    def _resolve(self, limit: Limits) -> Iterator[Exclusion]:
+        if entries := limit.exclude_accounts:
+            accounts = {key: each.account for key, each in self._all.items() if each.account}
+            names = {key: [each.id, each.name, *each.aliases] for key, each in accounts.items()}
+            yield from resolve("exclude_accounts", entries, names, self._by_account(entries))
+        if entries := limit.exclude_folders:
+            names = {key: list(_every_name(each)) for key, each in self._all.items()}
+            yield from resolve("exclude_folders", entries, names, self._by_folder(entries), limit.partners)
+
+    def _note(self, exclusion: Exclusion, recall: Recall | None, source: str) -> None:
+        """Add what the name matched before, which may have been renamed since."""
+        ids, kind = exclusion.ids, f"{exclusion.setting} in {source}"
+        if recall and exclusion.setting == "exclude_accounts":
+            owners = {key: each.account.id for key, each in self._all.items() if each.account}
+            known = recall(kind, exclusion.name, {owners[key] for key in ids})
+            ids = frozenset(key for key, owner in owners.items() if owner in known)
+        elif recall:
+            ids = recall(kind, exclusion.name, ids).intersection(self._all)
+        self.exclusions.append(replace(exclusion, ids=ids))
+        if not ids and exclusion.entry not in self.unmatched:
+            self.unmatched.append(exclusion.entry)
+
     @cached_property
     def _hidden(self) -> frozenset[str]:
         return frozenset(key for key, container in self._all.items() if container.hidden)
 
     def _in_accounts(self, names: Sequence[str]) -> frozenset[str] | None:
+        return self._union(names, self._by_account(names)) if names else None
+
+    def _in_folders(self, names: Sequence[str]) -> frozenset[str] | None:
+        return self._with_descendants(self._union(names, self._by_folder(names))) if names else None
+
+    def _by_account(self, names: Sequence[str]) -> list[list[str]]:
         def matches(container: Container, wanted: str) -> bool:
             account = container.account
             return account is not None and wanted in map(fold, (account.id, account.name, *account.aliases))
 
-        found = [[key for key, each in self._all.items() if matches(each, fold(name))] for name in names]
-        return self._union(names, found) if names else None
+        return [[key for key, each in self._all.items() if matches(each, fold(name))] for name in names]
 
-    def _in_folders(self, names: Sequence[str]) -> frozenset[str] | None:
-        found = [
+    def _by_folder(self, names: Sequence[str]) -> list[list[str]]:
+        return [
             [key for key, each in self._all.items() if wanted in _full_names(each) or _ends_with(each, wanted)]
             for wanted in map(fold, names)
         ]
-        return self._with_descendants(self._union(names, found)) if names else None
 
     def _possibly_excluded(self, limit: Limits) -> frozenset[str]:
         nameless = {key: each for key, each in self._all.items() if each.account and not each.account.named}
         if any(name in self.unmatched for name in limit.exclude_accounts):
             return frozenset(nameless)
         paths = {fold(name).partition("/")[2] for name in limit.exclude_folders if name in self.unmatched}
+        paths |= {each.name.partition("/")[2] for each in self.exclusions if not each.ids}
         named = [key for key, each in nameless.items() if fold(each.label) in paths]  # as in "Work/Clients"
         return self._with_descendants(named) if named else frozenset()
 
@@ -220,6 +284,12 @@ def _full_names(container: Container) -> Iterator[str]:
     yield from map(fold, (container.id, container.label, *container.aliases))
     if container.account:
         yield fold(f"{container.account.name}/{container.label}")
+
+
+def _every_name(container: Container) -> Iterator[str]:
+    yield from (container.id, container.name, *container.aliases)
+    steps = [*([container.account.name] if container.account else []), *container.label.split("/")]
+    yield from ("/".join(steps[start:]) for start in range(len(steps)))
 
 
 def _ends_with(container: Container, wanted: str) -> bool:

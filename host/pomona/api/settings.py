@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Annotated, ClassVar
 from pydantic import AfterValidator, BeforeValidator, Field
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
+from pomona.api.lists import as_written, split_list
 from pomona.api.store import IndexMode
 
 
@@ -32,12 +32,14 @@ class Variable:
     name: str
 
 
+def _as_written(value: object) -> object:
+    return as_written(value) if isinstance(value, str) else value
+
+
 def _split_names(value: object) -> object:
     if not isinstance(value, str):
         return value
-    if value.lstrip().startswith('["'):  # for names that hold a comma
-        return json.loads(value)
-    return tuple(name.strip().strip("\"'") for name in value.split(",") if name.strip())
+    return as_written(value) if value.lstrip().startswith('["') else split_list(value)
 
 
 def _lower(value: object) -> object:
@@ -45,7 +47,9 @@ def _lower(value: object) -> object:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
-"""A list, or one string with commas."""
+"""A list, or one string with commas, semicolons or line breaks. A name that holds one needs the list, or JSON."""
+Entries = Annotated[tuple[str, ...], BeforeValidator(_as_written)]
+"""A list that is split further only once the real names are known, since these may hold any punctuation."""
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 """A path in the settings, which may begin with `~`."""
 
@@ -81,10 +85,13 @@ class Settings(PassedSettings):
     folders_word: ClassVar[str] = "folders"
     """What users write for `folders`, here and in `exclude_folders`: `calendars`, say."""
 
-    accounts: Names = Field(default=(), description="Only these accounts, by name or id.")
-    folders: Names = Field(default=(), description="Only these, with what is inside them.")
-    exclude_accounts: Names = Field(default=(), description="Never these accounts.")
-    exclude_folders: Names = Field(default=(), description="Never these, nor what is inside them.")
+    folders_are_people: ClassVar[bool] = False
+    """Whether `exclude_folders` also takes a number, an address or a card's name, for a container with that alias."""
+
+    accounts: Entries = Field(default=(), description="Only these accounts, by name or id.")
+    folders: Entries = Field(default=(), description="Only these, with what is inside them.")
+    exclude_accounts: Entries = Field(default=(), description="Never these accounts.")
+    exclude_folders: Entries = Field(default=(), description="Never these, nor what is inside them.")
     max_results: Annotated[int, Authority.CEILING] = Field(
         default=200, ge=1, description="The most items in one result."
     )

@@ -65,6 +65,13 @@ class Document:
     attachments: tuple[Attachment, ...] = ()
     problem: str | None = None
     """Why the text is missing or partial. It is shown on a hit and counted in the index's health."""
+    quoted: tuple[str, ...] = ()
+    """The handles of those whose words it repeats, as a forward does. Excluding one of them hides it."""
+
+    @property
+    def handles(self) -> tuple[str, ...]:
+        """All that `Scope.allows` must be asked about."""
+        return (*(person.handle for person in self.people), *self.quoted)
 
 
 class Occurrence(NamedTuple):
@@ -130,6 +137,14 @@ class Source(ABC):
         The host keeps the answer until the stamp changes.
         """
         return ()
+
+    def known_handles(self) -> Iterable[str] | None:
+        """Everyone in the store, to tell whether `exclude_people` matches. With None, the host reads every document."""
+        return None
+
+    def count_selected(self, selection: Selection) -> int | None:
+        """How many items a selection has, to show what `exclude_people` hides. None has the same effect."""
+        return None
 
     def stores(self) -> Iterable[Store]:
         """The SQLite files behind it, whose schemas `pomona doctor --report` fingerprints."""

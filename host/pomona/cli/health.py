@@ -9,9 +9,10 @@ from typing import Any
 
 from pomona.cli.indexing import print_counts
 from pomona.cli.output import errors, line, text
-from pomona.cli.plumbing import open_client, print_json
+from pomona.cli.plumbing import client_environ, open_client, print_json
 from pomona.cli.trial import TRIAL_KEYS, try_writes
-from pomona.relay.link import greet, stop
+from pomona.relay.client import HostClient
+from pomona.relay.link import FOR_THE_USER, greet, stop
 from pomona.relay.location import find_data_dir
 from pomona.setup import SetupError, packages
 from pomona.setup.service import lost_grant
@@ -22,7 +23,7 @@ _PROBE_FIELDS = {"name", "ok", "state", "detail", "hint", "settings_pane", "gran
 def doctor(arguments: Namespace) -> int:
     if arguments.try_writes:
         return try_writes(arguments)
-    with open_client(arguments) as client:
+    with HostClient(find_data_dir(os.environ), client_environ(arguments) | FOR_THE_USER) as client:
         report = client.call("apple_diagnostics", {"report": arguments.report})
     if arguments.report:
         print_json({key: value for key, value in report.items() if key not in (*TRIAL_KEYS, "degraded")})
@@ -38,6 +39,9 @@ def doctor(arguments: Namespace) -> int:
         for name, surface in report["surfaces"].items():
             print_surface(name, surface)
         _print_broken(report)
+        for each in report.get("exclusions", ()):
+            mark = text("✓ ", "green") if each["ok"] else text("! ", "yellow")
+            line(mark, text(f"{each['setting']}: {each['entry']}", "bold"), text(f"  {each['detail']}"))
         for note in filter(None, [*report.get("ignored_settings", ()), warning]):
             line(text(f"! {note}", "yellow"))
     return 0 if report["ok"] else 1
@@ -99,7 +103,7 @@ def print_surface(name: str, surface: Mapping[str, Any]) -> None:
         if "hint" in probe:
             line(text(probe["hint"], "dim" if probe["ok"] else "yellow"), indent=2)
     for setting in surface.get("settings_that_match_nothing", ()):
-        line(text(f"The settings name {setting!r}, which matches no account or folder.", "yellow"), indent=2)
+        line(text(f"In the settings, this matches no account or folder: {setting}.", "yellow"), indent=2)
     if "last_fault" in surface:
         line(text(surface["last_fault"], "yellow"), indent=2)
 

@@ -6,7 +6,8 @@ import os
 import plistlib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -15,13 +16,13 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError
 from pydantic.fields import FieldInfo
 
-from pomona.api import Authority, Names, Settings, ToolError, UserPath, Variable
-from pomona.api.settings import PassedSettings
+from pomona.api import Authority, Settings, ToolError, UserPath, Variable
+from pomona.api.settings import Entries, PassedSettings
 from pomona.config.models import DEFAULT_MODEL, DEFAULT_RERANKER
 from pomona.relay.location import default_model_cache
 
 FORMAT_VERSION = 1
-SCOPE_SETTINGS = ("surfaces", "exclude_people", "accounts", "folders", "exclude_accounts", "exclude_folders")
+ALLOW_LISTS = ("surfaces", "accounts", "folders")
 FILE_NAME = "config.toml"
 
 S = TypeVar("S", bound=BaseModel)
@@ -29,6 +30,20 @@ S = TypeVar("S", bound=BaseModel)
 
 class SettingsError(ToolError):
     """A setting cannot be read. What it bounds is refused, since a guess could show more than was meant."""
+
+
+def is_scope_setting(name: str) -> bool:
+    return name in ALLOW_LISTS or "exclu" in name
+
+
+def config_stamp(path: Path) -> Hashable:
+    """Unlike `file_stamp`, it tells a broken link from no file, and notices a change of permissions."""
+    stamps = []
+    for look in (path.lstat, path.stat):
+        with suppress(OSError):
+            stat = look()
+            stamps.append((stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+    return tuple(stamps)
 
 
 def _vector_store(value: str) -> str:
@@ -42,9 +57,9 @@ def _vector_store(value: str) -> str:
 class CoreSettings(PassedSettings):
     """`POMONA_<FIELD>`, or the top level of the config file."""
 
-    surfaces: Names = Field(default=(), description="Only these apps. The config file's list bounds a client's.")
-    exclude_people: Names = Field(
-        default=(), description="Never show or index items that involve these addresses or numbers."
+    surfaces: Entries = Field(default=(), description="Only these apps. The config file's list bounds a client's.")
+    exclude_people: Entries = Field(
+        default=(), description="Never show or index items that involve these addresses, numbers, domains or cards."
     )
     timezone: str | None = Field(default=None, description="An IANA zone. Default: `TZ`, then the Mac's.")
     tools: Literal["all", "compact"] = Field(
@@ -96,17 +111,21 @@ class ConfigFile:
     @classmethod
     def read(cls, path: Path) -> ConfigFile:
         try:
-            values = _lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+            values = _lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")), path)
         except FileNotFoundError:
+            if path.is_symlink():
+                raise SettingsError(f"{path} is a link to a file that is missing.", "Restore or remove it.") from None
             return cls(path)
-        except (ValueError, OSError) as error:
+        except OSError as error:
+            raise SettingsError(f"Could not read {path}: {error.strerror}.", "Make it a file you can read.") from error
+        except ValueError as error:
             hint = "Correct it: it is TOML, saved as UTF-8, with text in straight quotes."
             raise SettingsError(f"Could not read {path}: {error}.", hint) from error
         version = values.pop("version", FORMAT_VERSION)
         if version != FORMAT_VERSION:
             message = f"{path} has version {version!r}, and this Pomona reads version {FORMAT_VERSION}."
             raise SettingsError(message, "Upgrade Pomona, or correct the version.")
-        sections = {key: _lower_keys(value) for key, value in values.items() if isinstance(value, dict)}
+        sections = {key: _lower_keys(value, path) for key, value in values.items() if isinstance(value, dict)}
         return cls(path, {key: value for key, value in values.items() if key not in sections}, sections)
 
 
@@ -146,11 +165,12 @@ class Layers:
         spellings = {
             spelling: variable
             for name, variable in self.variables.items()
-            if name in SCOPE_SETTINGS
+            if is_scope_setting(name)
             for spelling in (name.upper(), variable.removeprefix(self._prefix))
         }
         for variable in unknown:
-            if close := get_close_matches(variable.removeprefix(self._prefix), spellings, n=1, cutoff=0.75):
+            name = variable.removeprefix(self._prefix).upper()
+            if close := get_close_matches(name, spellings, n=1, cutoff=0 if "EXCLU" in name else 0.75):
                 raise SettingsError(f"Unknown setting {variable}.", f"Did you mean {spellings[close[0]]}?")
         return unknown
 
@@ -246,8 +266,12 @@ def mac_region(home: Path, environ: Mapping[str, str]) -> str:
     return country[1].upper() if country else "US"
 
 
-def _lower_keys(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {key.lower().replace("-", "_"): value for key, value in values.items()}
+def _lower_keys(values: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    written: dict[str, str] = {}
+    for key in values:
+        if (first := written.setdefault(key.lower().replace("-", "_"), key)) != key:
+            raise SettingsError(f"{path} has both {first} and {key}, which are the same name.", "Join them into one.")
+    return {name: values[key] for name, key in written.items()}
 
 
 def _exceeds(wish: Any, ceiling: Any) -> bool:

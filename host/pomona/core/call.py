@@ -26,6 +26,7 @@ from pomona.api import (
 )
 from pomona.api.scope import Limits
 from pomona.config.layers import SettingsError
+from pomona.core.audit import check_people, check_places
 from pomona.core.directory import GuardedDirectory
 from pomona.core.host import Host
 from pomona.core.plugins import PluginFailure
@@ -62,6 +63,7 @@ class Call:
         self._named: dict[str, list[Participant]] = {}
         self._views: dict[str, View] = {}
         self._unchanged: dict[str, View] = {}
+        self._about_people: list[Degraded] | None = None
 
     @cached_property
     def caller(self) -> Caller:
@@ -128,7 +130,19 @@ class Call:
         if bounds.settings.index_mode == "off":
             reason = f"Reading the {name} store is switched off."
             raise UnavailableError(StoreState.DENIED, reason, f"Unset APPLE_{name.upper()}_INDEX_MODE.")
-        return surface.view(bounds.ceiling, bounds.narrowing)
+        return self._checked(surface.view(bounds.ceiling, bounds.narrowing))
+
+    @property
+    def stores(self) -> dict[str, Surface]:
+        return {name: self.surface(name) for name in self.searchable}
+
+    def _checked(self, view: View) -> View:
+        """No exclusion is passed over in silence."""
+        if self._about_people is None:
+            self._about_people = list(check_people(self.policy, self.stores)) if self.policy.people else []
+        for warning in (*check_places(view, self.policy.of(view.app)), *self._about_people):
+            self.degrade(warning)
+        return view
 
     def _fallback_view(self, name: str, denial: UnavailableError) -> View:
         fallback, bounds = self.host.plugins[name].fallback, self.policy.of(name)
@@ -144,10 +158,11 @@ class Call:
         except UnavailableError as error:
             hint = f"{denial.hint} Reading through the app instead did not work: {error.message}"
             raise UnavailableError(denial.state, denial.message, hint, pane=denial.pane) from error
-        limits = (bounds.ceiling, bounds.narrowing)
-        excluded = {name for each in limits for name in (*each.exclude_accounts, *each.exclude_folders)}
-        if excluded.intersection(view.scope.unmatched):  # it may be there under a name that only the store knows
-            raise denial
+        recalls = [each.recall for each in (bounds.ceiling, bounds.narrowing) if each.recall]
+        for each in view.scope.exclusions:  # it may be there under a name that only the store knows
+            in_store = (len(recall(f"{each.setting} in {name}", each.name)) for recall in recalls)
+            if len(each.ids) < max([1, *in_store]):
+                raise denial
         reason = f"{denial.message} It was read through Apple Events instead. {fallback.source.lacks}"
         self.degrade(Degraded(name, reason.strip(), denial.hint or ""))
         return view
@@ -155,7 +170,7 @@ class Call:
     def view(self, name: str) -> View:
         if name not in self._views:
             try:
-                view = self._unchanged.pop(name, None) or self.store_view(name)
+                view = self._checked(self._unchanged.pop(name)) if name in self._unchanged else self.store_view(name)
             except UnavailableError as denial:
                 view = self._fallback_view(name, denial)
             self._views[name], bounds = view, self.policy.of(name)
@@ -167,9 +182,10 @@ class Call:
             if view.scope.doubtful:
                 reason = f"Some of {name} is hidden: an account's name cannot be read, and the settings may exclude it."
                 self.degrade(Degraded(name, reason, "Give Full Disk Access, or exclude the account by its id."))
-            elif view.scope.unmatched and not view.scope.containers:
-                reason = f"Nothing in {name} is visible: the settings name {quoted(view.scope.unmatched[0])}, "
-                self.degrade(Degraded(name, reason + "which matches nothing.", "Correct the allow-list."))
+            elif unmatched := view.scope.unmatched_allowed:
+                reason = f"The settings for {name} allow {quoted(unmatched[0])}, which matches nothing."
+                reason += "" if view.scope.containers else f" Nothing in {name} is visible."
+                self.degrade(Degraded(name, reason, "Correct the allow-list: exact names, with commas between them."))
         return self._views[name]
 
     def views(self, names: Sequence[str] = ()) -> tuple[list[View], bool]:

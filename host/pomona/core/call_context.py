@@ -24,6 +24,7 @@ from pomona.api import (
 )
 from pomona.api.paging import DEFAULT_LIMIT
 from pomona.api.search import DEFAULT_SEARCH_LIMIT
+from pomona.core.audit import census
 from pomona.core.call import Call
 from pomona.core.namesakes import describe
 from pomona.relay.location import make_private
@@ -184,6 +185,7 @@ class CallContext(HostContext, UndoContext):
             plugins={name: self.examinee(name) for name in policy.surfaces},
             broken_plugins=host.failures,
             ignored_settings=policy.notes,
+            exclusions=lambda: census(policy, self.state.stores) if policy.for_the_user else [],
         )
 
     def examinee(self, name: str) -> Examinee:

@@ -10,9 +10,10 @@ from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Protocol
 
-from pomona.api import Mac, UnavailableError, file_stamp
+from pomona.api import Mac, UnavailableError
 from pomona.api.scope import Limits
-from pomona.config.layers import FILE_NAME, ConfigFile, CoreSettings, Layers, SettingsError, mac_region
+from pomona.config import matches
+from pomona.config.layers import FILE_NAME, ConfigFile, CoreSettings, Layers, SettingsError, config_stamp, mac_region
 from pomona.core.activity import Activity
 from pomona.core.plugins import Loader, Plugin, PluginFailure, installed
 from pomona.core.policy import Policy, SurfacePolicy, resolve_policy
@@ -62,6 +63,7 @@ class Host:
         self.last_faults: dict[str, str] = {}
         """For each plugin, the last exception that one of its tools let out."""
         self.config_path = data_dir / FILE_NAME
+        self.matches = matches.Matches(data_dir / matches.FILE_NAME)
         self._config: tuple[Hashable, ConfigFile] | None = None
         self.startup_error: SettingsError | None = None
         """The host's own settings were unreadable. It runs only to say so, and makes way for the next."""
@@ -118,7 +120,7 @@ class Host:
         """The config file as it is now."""
         if self.startup_error:
             raise self.startup_error
-        stamp = file_stamp(self.config_path)
+        stamp = config_stamp(self.config_path)
         if self._config is None or self._config[0] != stamp:
             self._config = (stamp, ConfigFile.read(self.config_path))
         return self._config[1]

@@ -9,10 +9,15 @@ from difflib import get_close_matches
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
-from pomona.api import Mac, Settings, normalise_handle
+from pomona.api import Mac, Settings
 from pomona.api.scope import Limits
-from pomona.config.layers import ConfigFile, CoreSettings, Layers, SettingsError
+from pomona.api.settings import PassedSettings
+from pomona.config.layers import ConfigFile, CoreSettings, Layers, SettingsError, is_scope_setting, variable_name
+from pomona.config.matches import CLIENTS, CONFIG, Matches
+from pomona.config.strays import stray_sections, stray_variables
+from pomona.core.excluding import PEOPLE, Cards, Excluded, chat_partners, excluded_people, names_in
 from pomona.core.plugins import Plugin, PluginFailure
+from pomona.relay.link import FOR_THE_USER
 from pomona.system.zone import local_zone
 
 
@@ -21,6 +26,8 @@ class SurfacePolicy:
     settings: Settings
     ceiling: Limits
     narrowing: Limits
+    lacks_cards: bool = False
+    """Its exclusions may name cards, and these cannot be read."""
 
 
 @dataclass
@@ -35,6 +42,12 @@ class Policy:
     """Those that it would have had, had they loaded."""
     notes: list[str] = field(default_factory=list)
     """Settings that had no effect, and why."""
+    warnings: list[str] = field(default_factory=list)
+    """Exclusions that have no effect. Every result says so."""
+    people: list[Excluded] = field(default_factory=list)
+    cards: Cards | None = None
+    """The directory, if this policy holds only until it changes."""
+    for_the_user: bool = False
     error: SettingsError | None = None
     """While set, every call is refused."""
     by_surface: dict[str, SurfacePolicy | SettingsError] = field(default_factory=dict)
@@ -60,6 +73,7 @@ class Installed(Protocol):
     is_service: bool
     mac: Mac
     settings: CoreSettings
+    matches: Matches
 
     @property
     def plugins(self) -> Mapping[str, Plugin]: ...
@@ -88,10 +102,10 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
         notes.append(f"HOME is ignored: the running host reads the stores under {host.mac.home}.")
 
     installed = [*host.plugins, *(failure.name for failure in host.failures)]
+    policy.for_the_user = FOR_THE_USER.items() <= environ.items()
+    policy.warnings = [*stray_sections(config, installed), *_stray_variables(host, environ, installed)]
     layers.unknown_variables(installed)  # not reported, since the relay and the launcher have variables of their own
     for section in config.sections.keys() - installed:
-        if close := get_close_matches(section, installed, n=1, cutoff=0.75):
-            raise SettingsError(f"Unknown section [{section}] in {config.path}.", f"Did you mean [{close[0]}]?")
         notes.append(f"[{section}] in the config file is ignored: no such plugin is installed.")
     for name in {name.lower() for name in configured.surfaces}.difference(installed):
         if close := get_close_matches(name, installed, n=1, cutoff=0.75):
@@ -106,6 +120,15 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
     if len(bounds) == 2 and (refused := sorted(bounds[1] - bounds[0])):
         notes.append(f"The config file's `surfaces` leaves out {', '.join(refused)}.")
 
+    cards, region = Cards(host.plugins), host.mac.region
+    host.matches.keep_only(PEOPLE, names_in(configured.exclude_people, region))
+    for party, entries in ((CONFIG, configured.exclude_people), (CLIENTS, requested.exclude_people)):
+        try:
+            policy.people += excluded_people(entries, cards, host.matches.of(party, PEOPLE), region) if entries else ()
+        except SettingsError as error:
+            policy.by_surface, policy.cards = dict.fromkeys(host.plugins, error), cards
+            return policy
+
     for name, plugin in host.plugins.items():
         try:
             layers = Layers(plugin.settings_class, name, config, environ)
@@ -113,22 +136,37 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
             settings, surface_notes = layers.for_client(
                 plugin.settings_class, plugin.host_settings, only_narrow=host.is_service
             )
-            ceiling = _limits(layers.configured(plugin.settings_class), configured, host.mac.region)
-            narrowing = _limits(layers.requested(plugin.settings_class), requested, host.mac.region)
+            written = layers.configured(plugin.settings_class)
+            host.matches.keep_only(name, names_in((*written.exclude_accounts, *written.exclude_folders), region))
+            ceiling = _limits(host, name, CONFIG, written, policy.people, cards)
+            narrowing = _limits(host, name, CLIENTS, layers.requested(plugin.settings_class), policy.people, cards)
         except SettingsError as error:
             policy.by_surface[name] = error
         else:
-            policy.by_surface[name] = SurfacePolicy(settings, ceiling, narrowing)
+            policy.by_surface[name] = SurfacePolicy(
+                settings, ceiling, narrowing, cards.unreadable and settings.folders_are_people
+            )
             notes += surface_notes
             notes += [f"{variable} is ignored: there is no such setting." for variable in unknown_variables]
+    policy.cards = cards if cards.consulted else None
     return policy
 
 
-def _limits(settings: Settings, core: CoreSettings, region: str) -> Limits:
-    people = frozenset(normalise_handle(handle, region) for handle in core.exclude_people)
-    if names := sorted(handle for handle in people if "@" not in handle and not any(map(str.isdigit, handle))):
-        raise SettingsError(f"exclude_people has {names[0]!r}, which is no address or number.", "List their handles.")
-    return Limits(settings.accounts, settings.folders, settings.exclude_accounts, settings.exclude_folders, people)
+def _stray_variables(host: Installed, environ: Mapping[str, str], installed: Sequence[str]) -> list[str]:
+    models: list[tuple[str | None, type[PassedSettings]]] = [(None, CoreSettings)]
+    models += [(name, plugin.settings_class) for name, plugin in host.plugins.items()]
+    known = {variable_name(model, app, name): name for app, model in models for name in model.model_fields}
+    return list(stray_variables(environ, known, [key for key in known if is_scope_setting(known[key])], installed))
+
+
+def _limits(
+    host: Installed, app: str, party: str, settings: Settings, people: Sequence[Excluded], cards: Cards
+) -> Limits:
+    handles = frozenset().union(*(each.handles for each in people if each.memory.party == party))
+    accounts, folders = settings.exclude_accounts, settings.exclude_folders
+    memory = host.matches.of(party, app) if accounts or folders else None
+    partners = chat_partners(folders, cards, memory, host.mac.region) if memory and settings.folders_are_people else ()
+    return Limits(settings.accounts, settings.folders, accounts, folders, handles, tuple(partners), memory)
 
 
 def _zone(setting: str | None, tz_variable: str | None) -> tzinfo:

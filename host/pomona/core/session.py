@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import structlog
 
-from pomona.api import ToolError, file_stamp
+from pomona.api import Degraded, ToolError
+from pomona.config.layers import config_stamp
 from pomona.core.call import Call, Progress
 from pomona.core.call_context import run_tool
 from pomona.core.host import Host
@@ -88,6 +89,8 @@ class Session:
             if policy.error:
                 raise ToolError(policy.error.message, policy.error.hint)
             name, arguments = compact.unwrap(name, arguments, self.host.tools, tools)
+            for warning in policy.warnings:
+                call.degrade(Degraded("settings", warning, "Correct or remove it."))
             with suppress(ToolError):  # a tool that needs the index reports its failure itself
                 self.host.purge_excluded()
             if name == compact.FINDER.name:
@@ -110,8 +113,10 @@ class Session:
         return Outcome(payload, failed)
 
     def _current(self) -> tuple[Policy, dict[str, ServedTool]]:
-        """An edit of the config file, or a change of time zone, binds clients that are already connected."""
-        stamp = file_stamp(self.host.config_path), self.host.admit_latecomers(), local_zone()
+        """An edit of the config file or of a card that it names, or a new time zone, binds connected clients too."""
+        cards = self._resolved and self._resolved[1].cards
+        cards_stamp = cards and (cards.stamp(),)
+        stamp = config_stamp(self.host.config_path), self.host.admit_latecomers(), local_zone(), cards_stamp
         if self._resolved is None or self._resolved[0] != stamp:
             policy = resolve_policy(self.host, self.environ)
             tools = {name: tool for name, tool in self.host.tools.items() if _offers(policy, tool, self._is_user)}

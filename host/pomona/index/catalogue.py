@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pomona.api import StoreState, UnavailableError, json_list
+from pomona.index.domains import DomainHandles
 from pomona.index.filters import Facets, Filter
 from pomona.index.items import Item, Passage
 from pomona.index.versions import ANALYSIS, FORMAT_VERSION, migrate
@@ -56,7 +57,9 @@ class Catalogue:
                     f"The index has format {version}, from a newer Pomona; this one reads up to {FORMAT_VERSION}.",
                     "Upgrade Pomona, or run `pomona index --rebuild`.",
                 )
-            self.facets = Facets(connection.execute("SELECT value FROM meta WHERE key = 'salt'").fetchone()[0])
+            salt = connection.execute("SELECT value FROM meta WHERE key = 'salt'").fetchone()[0]
+        self._domains = DomainHandles(self.connect)
+        self.facets = Facets(salt, self._domains.excluded_by)
 
     def connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self._path, timeout=BUSY_TIMEOUT_SECONDS, check_same_thread=False)
@@ -66,6 +69,7 @@ class Catalogue:
         return connection
 
     def close(self) -> None:
+        self._domains.close()
         while self._idle:
             self._idle.pop().close()
 

@@ -6,24 +6,27 @@ All that can be filtered on, but for the date, is a facet: a keyed hash of a val
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
 from pomona.api import DateRange, Document, Selection, fold, json_list
 
-Kind = Literal["container", "handle", "name", "thread", "label"]
+Kind = Literal["container", "handle", "name", "thread", "label", "quoted"]
 
 
 class Facets:
-    def __init__(self, salt: bytes) -> None:
+    def __init__(self, salt: bytes, at_domains: Callable[[str, Selection], Iterable[str]] = lambda *_: ()) -> None:
+        """A hash does not show its domain, so `at_domains` lists a surface's handles at the excluded ones."""
+
         @lru_cache(maxsize=50_000)
         def number(surface: str, kind: Kind, value: str) -> int:
             source = f"{surface}\0{kind}\0{value}".encode(errors="replace")
             return int.from_bytes(hashlib.blake2b(source, digest_size=7, key=salt).digest())
 
         self.salt = salt
+        self._at_domains = at_domains
         self._number = number
 
     def of(self, surface: str, kind: Kind, values: Iterable[str]) -> frozenset[int]:
@@ -33,6 +36,7 @@ class Facets:
         number = self._number
         facets = {number(surface, "container", container) for container in document.containers}
         facets.update(number(surface, "label", label) for label in document.labels)
+        facets.update(number(surface, "quoted", handle) for handle in document.quoted)
         if document.thread:
             facets.add(number(surface, "thread", document.thread))
         for person in document.people:
@@ -43,9 +47,12 @@ class Facets:
 
     def selecting(self, surface: str, selection: Selection) -> Filter:
         required = [] if selection.include is None else [self.of(surface, "container", selection.include)]
-        forbidden = self.of(surface, "container", selection.exclude) | self.of(
-            surface, "handle", selection.exclude_people
-        )
+        people = [
+            *selection.exclude_people,
+            *(self._at_domains(surface, selection) if selection.exclude_domains else ()),
+        ]
+        forbidden = self.of(surface, "container", selection.exclude)
+        forbidden |= self.of(surface, "handle", people) | self.of(surface, "quoted", people)
         return Filter(surface, required, forbidden)
 
 

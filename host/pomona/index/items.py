@@ -48,6 +48,10 @@ class Item:
         return tuple(Participant(*person) for person in self.fields.get("people", ()))
 
     @property
+    def handles(self) -> list[str]:
+        return [*(person.handle for person in self.people), *self.fields.get("quoted", ())]
+
+    @property
     def author(self) -> Participant | None:
         has_one = '"from"]' in self.encoded_fields
         return next((person for person in self.people if person.role == "from"), None) if has_one else None
@@ -79,7 +83,7 @@ class Passage(NamedTuple):
 
 
 def encode_fields(document: Document, files: Sequence[IndexedFile]) -> str:
-    names = ("containers", "people", "thread", "url", "labels", "details")
+    names = ("containers", "people", "thread", "url", "labels", "details", "quoted")
     fields = {name: value for name in names if (value := getattr(document, name))}
     return _ENCODER.encode(fields | {"files": files} if files else fields)
 

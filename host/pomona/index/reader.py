@@ -65,7 +65,7 @@ class Reader:
             try:
                 if (document := documents[entry.id]) is None:
                     prepared = self._unreadable(entry)
-                elif self.ceiling.allows(document.containers, (person.handle for person in document.people)):
+                elif self.ceiling.allows(document.containers, document.handles):
                     prepared = prepare(
                         name, self.facets, document, revision(entry, suffix), file_texts.get(entry.id, {})
                     )

@@ -38,6 +38,7 @@ SLOW_ANSWER_SECONDS = 15
 LISTING_SECONDS = 60
 BATCH_SECONDS = 30
 GLANCE_SECONDS = 0.25
+DOCUMENTS_AT_A_TIME = 200
 
 _FALLBACK = " (through Apple Events)"
 _LISTING = "entries() for the index"
@@ -74,7 +75,7 @@ class View:
     def document(self, ref: str, item_id: str) -> Document:
         """An item as the store has it now, if the client may see it."""
         document = self.surface.documents([item_id]).get(item_id)
-        if document is None or not self.scope.allows(document.containers, (each.handle for each in document.people)):
+        if document is None or not self.scope.allows(document.containers, document.handles):
             raise NotFoundError(ref)
         return document
 
@@ -143,6 +144,7 @@ class Surface:
         self._glancing = threading.Lock()
         self._answered = False
         self._look = _Look(object(), [], [], {})
+        self._handles: tuple[Hashable, frozenset[str]] | None = None
         self._for_index: Errand[Any] | None = None
 
     @property
@@ -209,6 +211,42 @@ class Surface:
     def people_named(self, name: str, selection: Selection) -> list[Participant]:
         return self._call("people_named()", lambda: list(self.source.people_named(name, selection)), ANSWER_SECONDS)
 
+    def handles(self, ceiling: Limits) -> frozenset[str]:
+        """Everyone in the store, hidden or not."""
+        stamp, scope = self.scope(ceiling)
+        if self._handles is None or self._handles[0] != (stamp, ceiling):
+            known = self._known_handles()
+            if known is None:
+                known = frozenset(handle for each in self._every_document(scope) for handle in each.handles)
+            self._handles = (stamp, ceiling), known
+        return self._handles[1]
+
+    def count_involving(self, people: frozenset[str]) -> int:
+        without = Selection(exclude_people=people)
+
+        def difference() -> int | None:
+            whole, rest = self.source.count_selected(Selection()), self.source.count_selected(without)
+            return None if whole is None or rest is None else whole - rest
+
+        scope = self.scope()[1]
+        if (count := self._call("count_selected()", difference, SLOW_ANSWER_SECONDS)) is not None:
+            return count
+        if self._known_handles() == frozenset():
+            return 0
+        return sum(not without.allows((), each.handles) for each in self._every_document(scope))
+
+    def _known_handles(self) -> frozenset[str] | None:
+        def ask() -> frozenset[str] | None:
+            known = self.source.known_handles()
+            return None if known is None else frozenset(known)
+
+        return self._call("known_handles()", ask, ANSWER_SECONDS)
+
+    def _every_document(self, scope: Scope) -> Iterator[Document]:
+        ids = [entry.id for entry in self.entries() if scope.allows(entry.containers)]
+        for start in range(0, len(ids), DOCUMENTS_AT_A_TIME):
+            yield from self.documents(ids[start : start + DOCUMENTS_AT_A_TIME]).values()
+
     def fingerprints(self) -> list[str]:
         return self._call("stores()", lambda: [each.fingerprint() for each in self.source.stores()], ANSWER_SECONDS)
 
@@ -230,7 +268,12 @@ class Surface:
             look = self._look = _Look(stamp, list(source.containers()), list(source.gaps()), {})
         if limits not in look.scopes:
             look.scopes[limits] = Scope(
-                look.containers, limits, noun=source.container_noun, nested=source.nested, partial=bool(look.gaps)
+                look.containers,
+                limits,
+                noun=source.container_noun,
+                nested=source.nested,
+                partial=bool(look.gaps),
+                source=self.name,
             )
         self.denied = False
         return stamp, look.scopes[limits]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import astuple
 from typing import Any
 
 from pomona.api import Entry, Scope, Selection
@@ -118,7 +117,10 @@ class Sync:
 
     def _settle_exclusions(self, had_items: bool) -> bool:
         """Once for each change of the config file's limits, erase the last fragments of what they took out."""
-        key, limits = f"limits of {self.surface.name}", ascii([sorted(each) for each in astuple(self.ceiling)])
+        ceiling = self.ceiling
+        lists = ceiling.accounts, ceiling.folders, ceiling.exclude_accounts, ceiling.exclude_folders
+        key = f"limits of {self.surface.name}"
+        limits = ascii([sorted(each) for each in (*lists, ceiling.exclude_people)])
         with self._storage.use() as parts:
             digest = hashlib.blake2b(limits.encode(), digest_size=8, key=parts.catalogue.facets.salt).digest()
             if parts.catalogue.meta(key) == digest:

@@ -32,6 +32,8 @@ PYTHON_VARIABLE = "POMONA_PYTHON"
 POLL_SECONDS = 0.02
 MAX_MESSAGE_BYTES = 32 * 1024 * 1024
 SETTING_PREFIXES = ("POMONA_", "APPLE_", "SYNTH_")
+FOR_THE_USER = {"POMONA_READER": "user"}
+"""In the environment of `pomona doctor` and the web app, whose diagnostics may name what is excluded."""
 SETTING_NAMES = ("HOME", "TZ", "OPENAI_API_KEY")
 
 
@@ -62,11 +64,16 @@ class Link:
         self._socket.close()
 
 
+def _may_be_a_setting(variable: str) -> bool:
+    """Misspelt ones too, so that the host can refuse an exclusion that would otherwise be lost."""
+    name = variable.upper()
+    is_scope = "EXCLU" in name or name.endswith(("_ACCOUNTS", "_FOLDERS", "_SURFACES"))
+    return is_scope or name.startswith(SETTING_PREFIXES) or variable in SETTING_NAMES
+
+
 def greet(data_dir: Path, request: str, environ: Mapping[str, str], *, guest: bool = False) -> Link | None:
     """Say hello to the running host. None if there is none."""
-    settings = {
-        key: value for key, value in environ.items() if key.startswith(SETTING_PREFIXES) or key in SETTING_NAMES
-    }
+    settings = {key: value for key, value in environ.items() if _may_be_a_setting(key)}
     connection = socket.socket(socket.AF_UNIX)
     link = Link(connection)
     try:

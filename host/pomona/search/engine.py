@@ -198,7 +198,7 @@ class Search:
         except UnavailableError as error:
             self._call.degrade(error.degraded(target.view.app))
             return False
-        if live is None or not target.selection.allows(live.containers, (each.handle for each in live.people)):
+        if live is None or not target.selection.allows(live.containers, live.handles):
             return False
         if not {file.id for file in item.files} <= {each.id for each in live.attachments}:
             return False

@@ -48,7 +48,7 @@ class Target:
         return where
 
     def allows(self, item: Item) -> bool:
-        return self.selection.allows(item.containers, (person.handle for person in item.people))
+        return self.selection.allows(item.containers, item.handles)
 
     def occurrence(self, item: Item) -> Occurrence | None:
         return self.occurrences.get(item.key) if self.occurrences else None

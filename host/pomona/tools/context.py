@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -69,6 +69,8 @@ class Installation:
     """The client's."""
     broken_plugins: Sequence[BrokenPlugin]
     ignored_settings: Sequence[str]
+    exclusions: Callable[[], Sequence[Mapping[str, object]]]
+    """Each with what it hides; none unless the user is the reader."""
 
 
 class HostContext(Context[Any, Any], ABC):

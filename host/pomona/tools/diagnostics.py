@@ -43,6 +43,7 @@ def diagnostics(ctx: HostContext, report: bool = False) -> dict[str, object]:
         "surfaces": surfaces,
         "broken_plugins": host.broken_plugins or None,
         "ignored_settings": host.ignored_settings or None,
+        "exclusions": host.exclusions() or None,
     }
 
 
@@ -131,7 +132,8 @@ def _examine(plugin: Examinee) -> dict[str, Any]:
     unmatched: Sequence[str] = ()
     if plugin.surface and probes[0]["ok"]:
         try:
-            unmatched = plugin.ctx.scope.unmatched
+            scope = plugin.ctx.scope
+            unmatched = [*scope.unmatched_allowed, *("an exclusion" for each in scope.exclusions if not each.ids)]
         except ToolError:  # the plugin's own probe does not go through its source
             probes.append(_run(store, plugin, "the check of its source"))
     return {

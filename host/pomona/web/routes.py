@@ -21,6 +21,7 @@ from pomona.api import ToolError
 from pomona.config.editing import set_setting
 from pomona.core.host import Host
 from pomona.core.session import Session
+from pomona.relay.link import FOR_THE_USER
 from pomona.web.markdown import markdown_tree
 
 STATIC = Path(__file__).parent / "static"
@@ -41,7 +42,7 @@ class Routes:
     def __init__(self, host: Host, environ: Mapping[str, str]) -> None:
         self._host = host
         self.http_session = Session(host, environ, UNNAMED_HTTP_CLIENT)
-        self._session = Session(host, environ, "web app")
+        self._session = Session(host, {**environ, **FOR_THE_USER}, "web app")
         # So that the user can undo what an agent's own settings let it do. The config file can still forbid it.
         gates = {f"APPLE_{name.upper()}_ALLOW_WRITES": "1" for name in host.plugins}
         self._undoing = Session(host, gates | dict(environ), "web app", is_user=True)

@@ -47,7 +47,7 @@ def may_see(caller: Caller, record: Record) -> bool:
         return False
     as_it_was = places or ([] if documents else [[]])
     return all(view.scope.allows(place, record.handles) for place in as_it_was) and all(
-        view.scope.allows(each.containers, (person.handle for person in each.people)) for each in documents
+        view.scope.allows(each.containers, each.handles) for each in documents
     )
 
 

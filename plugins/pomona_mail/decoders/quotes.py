@@ -15,7 +15,7 @@ _FORWARDED = re.compile(
     r"|Weitergeleitete Nachricht|Début du message réexpédié|Message transféré|Inicio del mensaje reenviado"
     r"|Mensaje reenviado|转发的?邮件|下面是被转发的邮件|轉寄的?郵件|転送されたメッセージ)"
 )
-_FROM = "From|Von|De|Da|Van|Från|Fra|От|发件人|寄件者|寄件人|差出人|보낸 사람"
+FROM_WORDS = "From|Von|De|Da|Van|Från|Fra|От|发件人|寄件者|寄件人|差出人|보낸 사람"
 _OTHER_FIELDS = (
     "Sent|Date|To|Cc|Subject|Gesendet|Datum|An|Betreff|Envoyé|À|Objet|Enviado(?: el)?|Para|Asunto|Assunto|Inviato"
     "|Oggetto|Verzonden|Aan|Onderwerp|Skickat|Till|Ämne|Отправлено|Кому|Тема|发送时间|日期|收件人|抄送|主题|寄件日期"
@@ -26,9 +26,9 @@ _ORIGINAL = re.compile(
     r"\n[ \t]{0,8}-{2,40} ?(?:Original [Mm]essage|Original|Ursprüngliche Nachricht|Message d'origine"
     r"|Mensaje original|原始邮件|原始郵件|回复的原邮件) ?-{2,}"
 )
-_FIELD = rf"\n[ \t]{{0,8}}\*?(?:{_FROM}|{_OTHER_FIELDS}) ?[:：].*+"
+_FIELD = rf"\n[ \t]{{0,8}}\*?(?:{FROM_WORDS}|{_OTHER_FIELDS}) ?[:：].*+"
 _FIELDS = re.compile(rf"{_FIELD}(?:(?:\n.*+)??{_FIELD}){{2,8}}")
-_FROM_FIELD = re.compile(rf"\n[ \t]{{0,8}}\*?(?:{_FROM}) ?[:：](.*)")
+_FROM_FIELD = re.compile(rf"\n[ \t]{{0,8}}\*?(?:{FROM_WORDS}) ?[:：](.*)")
 _WROTE = re.compile(
     r"(?:wrote|writes|a écrit|escribió|escreveu|ha scritto|написал\S{0,3}|写道|寫道|書きました|のメール|작성"
     r"|(?:schrieb|schreef|skrev) .{0,150}|@[^ ]{1,100}>) ?[:：]$"

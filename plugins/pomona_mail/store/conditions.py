@@ -69,6 +69,10 @@ class Conditions:
             AND +c.subject IS m.subject AND +c.sender IS m.sender AND {self.sql("c", by_key=True)}
             {"AND c.mailbox = m.mailbox" if same_mailbox else ""}))"""
 
+    def leave_out(self, rowids: Iterable[int]) -> None:
+        barred = self._bind_all(rowids)
+        self._clauses.append(lambda m: f"+{m}.ROWID NOT IN {barred}")
+
     def _add_mailboxes(self) -> None:
         included, excluded, labels = self._included, self._excluded, self._schema.labels
 
@@ -87,6 +91,10 @@ class Conditions:
     def _add_people(self, criteria: Criteria) -> None:
         if criteria.selection.exclude_people:
             excluded = self._with_handles(criteria.selection.exclude_people)
+            if domains := criteria.selection.exclude_domains:
+                ending = "lower(substr(address, -length(value) - 1)) IN ('@' || value, '.' || value)"
+                at = self._rows("addresses", f"EXISTS (SELECT 1 FROM json_each(?) WHERE {ending})", json_list(domains))
+                excluded = f"(SELECT * FROM {excluded} UNION SELECT * FROM {at})"
             self._clauses.append(lambda m: f"NOT ({self._from(m, excluded)} OR {self._to(m, excluded)})")
         if criteria.person:
             theirs = self._of_person(criteria.person)

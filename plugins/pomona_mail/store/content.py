@@ -5,12 +5,14 @@ from __future__ import annotations
 import mimetypes
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from pomona.api import Attachment, fold
 from pomona_mail.decoders.emlx import unwrap
 from pomona_mail.decoders.mime import Mime, Part, parse
+from pomona_mail.decoders.quoted_people import is_mail, quoted_people
 from pomona_mail.decoders.quotes import is_forward, own_words, unwrapped
 from pomona_mail.models import Message
 from pomona_mail.store.files import detached_file, read_start
@@ -82,6 +84,12 @@ class Content:
             or headers.get(b"auto-submitted", b"no").strip().lower() != b"no"
             or bool(sender and _ROBOT.search(sender.handle))
         )
+
+    @cached_property
+    def quoted(self) -> tuple[str, ...]:
+        parts = [part for part in self.mime.parts if is_mail(part.name, part.mime_type)]
+        mails = [data for part in parts for data in (part.content(), self._detached(part.number))]
+        return quoted_people(self.mime, [data for data in mails if data])
 
     def own_words(self) -> str:
         return own_words(self.text, self.subject, is_reply=b"in-reply-to" in self.mime.headers)

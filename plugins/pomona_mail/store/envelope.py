@@ -29,6 +29,7 @@ from pomona_mail.store.accounts import with_addresses
 from pomona_mail.store.conditions import Conditions
 from pomona_mail.store.location import MAIL_PATH, PERSISTENCE_NAME, WHAT, Location, locate
 from pomona_mail.store.mailboxes import display_order, read_mailboxes
+from pomona_mail.store.quotations import Quotations
 from pomona_mail.store.schema import ID, REQUIRED, Schema
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -49,6 +50,8 @@ class MailStore:
         self._accounts = SystemAccounts(mac.home)
         self._opened: tuple[Hashable, Location, Store] | None = None
         self._schema: tuple[Hashable, Schema] | None = None
+        self.quotations = Quotations(lambda _: ())
+        """The source, which opens the messages' files, puts its own here."""
 
     @property
     def sqlite(self) -> Store:
@@ -134,6 +137,7 @@ class MailStore:
         where = Conditions(schema, criteria)
         direction = "ASC" if oldest_first else "DESC"
         order = f"ORDER BY m.date_received {direction}, m.ROWID {direction}"
+        self.quotations.bar_from_page(schema, where, criteria.selection.exclude_people, offset + limit, order)
         page = f"""SELECT m.ROWID FROM messages m WHERE {where.by_date()} AND NOT {where.is_later_copy()}
                    {order} LIMIT {limit} OFFSET {offset}"""
         return self._messages(schema, f"m.ROWID IN ({page}) {order}", where.parameters)
@@ -156,7 +160,7 @@ class MailStore:
     def count(self, criteria: Criteria) -> int:
         """Copies once. Counting all rows and taking away the few copies is much quicker than checking each row."""
         schema = self.schema()
-        where = Conditions(schema, criteria)
+        where = self._for_counting(schema, criteria)
         hashed = schema.column("message_id")
         shared = schema.totals(
             f"SELECT {hashed} FROM messages m WHERE {hashed} != 0 GROUP BY 1 HAVING count(*) > 1", {}
@@ -169,7 +173,7 @@ class MailStore:
     def counts_by_mailbox(self, criteria: Criteria) -> dict[str, Counts]:
         """A Gmail message counts in each of its labels. Mail's own counters go stale, so they are not used."""
         schema = self.schema()
-        where = Conditions(schema, criteria)
+        where = self._for_counting(schema, criteria)
         passing = f"{where.sql(by_key=True)} AND NOT {where.is_later_copy(same_mailbox=True)}"
         sql = f"SELECT m.mailbox AS box, m.read FROM messages m WHERE {passing}"
         if schema.labels:
@@ -183,7 +187,7 @@ class MailStore:
         """`(key, name, count, unread, first, last)` for each value of an SQL expression, which can use the sender `a`
         and the subject `s`. Copies count once."""
         schema = self.schema()
-        where = Conditions(schema, criteria)
+        where = self._for_counting(schema, criteria)
         sql = f"""SELECT {key}, max({schema.name}), count(*), CAST(total(m.read = 0) AS INTEGER),
                          min(m.date_received), max(m.date_received)
                   FROM messages m LEFT JOIN addresses a ON a.ROWID = m.sender
@@ -196,6 +200,11 @@ class MailStore:
         schema = self.schema()
         rows = schema.store.query(f"SELECT part, name FROM {schema.attachments} WHERE message = ?", [message.rowid])
         return [(str(part or ""), str(name or "")) for part, name in rows]
+
+    def _for_counting(self, schema: Schema, criteria: Criteria) -> Conditions:
+        where = Conditions(schema, criteria)
+        self.quotations.bar_from_count(schema, where, criteria.selection.exclude_people)
+        return where
 
     def _messages(self, schema: Schema, where: str, parameters: Sequence[object] | dict[str, object]) -> list[Message]:
         optional = map(schema.column, ("date_sent", "message_id", "conversation_id", "size", "list_id_hash"))

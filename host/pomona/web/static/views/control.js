@@ -125,7 +125,10 @@ function appRows(report, { surfaces, writes }, act) {
     ),
   );
   const ignored = (report.ignored_settings ?? []).map((note) => entry(quiet(note)));
-  return [notices(report), [...grants].map((hint) => notice(prose(hint))), rows, broken, ignored];
+  const excluded = (report.exclusions ?? []).map((each) =>
+    entry(h("code", null, each.setting), h("span", { class: "name" }, each.entry), quiet(each.detail)),
+  );
+  return [notices(report), [...grants].map((hint) => notice(prose(hint))), rows, broken, ignored, excluded];
 }
 
 function writeSwitch(surface, current, act) {

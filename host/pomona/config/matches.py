@@ -1,0 +1,92 @@
+"""`exclusions.json`: what each exclusion has matched, so that a rename or an edited card does not undo it."""
+
+from __future__ import annotations
+
+import json
+import threading
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from pomona.api.files import replace_file
+from pomona.config.layers import SettingsError
+
+FORMAT_VERSION = 1
+FILE_NAME = "exclusions.json"
+CONFIG, CLIENTS = "config", "clients"
+
+Key = tuple[str, str, str, str]
+"""The party, the setting, the kind of match, and the name."""
+
+
+class Matches:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.RLock()
+        self._known: dict[Key, frozenset[str]] | None = None
+        self._unsaved = False
+        self._forgettings = 0
+
+    def of(self, party: str, setting: str) -> Memory:
+        """Raises if the file cannot be read: without it, a renamed folder would be shown."""
+        with self._lock:
+            self._load()
+            return Memory(self, party, setting, self._forgettings)
+
+    def add(self, key: Key, matched: Collection[str]) -> frozenset[str]:
+        with self._lock:
+            known = self._load()
+            if not known.get(key, frozenset()).issuperset(matched):
+                known[key] = known.get(key, frozenset()).union(matched)
+                self._unsaved = True
+            self._save()
+            return known.get(key, frozenset())
+
+    def keep_only(self, setting: str, names: Collection[str]) -> None:
+        """Forget what the config file no longer has. A client's entry cannot be told from one of an absent client."""
+        with self._lock, suppress(SettingsError):  # `of` reports it, where it matters
+            known = self._load()
+            for key in [key for key in known if key[:2] == (CONFIG, setting) and key[3] not in names]:
+                del known[key]
+                self._forgettings += 1
+                self._unsaved = True
+            self._save()
+
+    def _load(self) -> dict[Key, frozenset[str]]:
+        if self._known is None:
+            try:
+                stored = json.loads(self._path.read_bytes())
+                if stored["version"] != FORMAT_VERSION:
+                    message = f"{self._path} has version {stored['version']}, and this Pomona reads {FORMAT_VERSION}."
+                    raise SettingsError(message, "Upgrade Pomona.")
+                self._known = dict(TypeAdapter(list[tuple[Key, frozenset[str]]]).validate_python(stored["matches"]))
+            except FileNotFoundError:
+                self._known = {}
+            except (OSError, ValueError, LookupError, TypeError):
+                hint = "Restore it. Or delete it, and see with `pomona doctor` that each exclusion still matches."
+                raise SettingsError(f"Could not read {self._path}, which records what is excluded.", hint) from None
+        return self._known
+
+    def _save(self) -> None:
+        if self._unsaved:
+            matches = [(key, sorted(found)) for key, found in sorted(self._load().items())]
+            with suppress(OSError):  # on a full disk it holds in memory, and the next use tries again
+                replace_file(self._path, json.dumps({"version": FORMAT_VERSION, "matches": matches}).encode())
+                self._unsaved = False
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The matches of one party's entries for one app, or for `exclude_people`."""
+
+    matches: Matches
+    party: str
+    setting: str
+    edition: int
+    """Scopes are cached by their limits, and one from before an entry was forgotten must not be used again."""
+
+    def __call__(self, kind: str, entry: str, matched: Collection[str] = ()) -> frozenset[str]:
+        return self.matches.add((self.party, self.setting, kind, entry), matched)
