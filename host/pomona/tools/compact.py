@@ -77,7 +77,7 @@ GATEWAYS = {each.name: each for each in (_READ, _UPKEEP, _WRITE, _SEND)}
 def find_tools(
     tools: Any,
     query: Annotated[Name | None, Field(description="Names of tools, or a few words on the app and the task.")] = None,
-) -> dict[str, object]:
+) -> dict[str, Any]:
     """Find the many tools that are not in your list, with their arguments: each app's lists, filters and writes, and
     tools across apps, such as a timeline or what the user owes. Look here for any apple_ tool that a hint, guide or
     prompt names. Without `query`: the names of all."""
