@@ -6,6 +6,7 @@
 from pomona.api.accounts import ACCOUNTS_PATH, SystemAccounts
 from pomona.api.actions import Actions
 from pomona.api.batch import Batch, Subject, batch_result
+from pomona.api.categories import HUMANS, MACHINES, Category
 from pomona.api.context import Context
 from pomona.api.dates import (
     DateRange,
@@ -63,12 +64,15 @@ __all__ = [
     "ACCOUNTS_PATH",
     "API_VERSION",
     "FULL_DISK_ACCESS",
+    "HUMANS",
+    "MACHINES",
     "REDACTED",
     "TEXT_PAGE_BYTES",
     "UNSPACED",
     "Account",
     "Attachment",
     "Authority",
+    "Category",
     "Container",
     "Context",
     "Cursor",

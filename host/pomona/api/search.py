@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from pomona.api.categories import Category
 from pomona.api.dates import DateRange
 from pomona.api.people import Participant
 
@@ -32,6 +33,8 @@ class Query:
     thread: str | None = None
     labels: Collection[str] = ()
     """All of these must be among the document's."""
+    categories: Collection[Category] = ()
+    """Only items of one of these. An item without a category is then left out."""
     ids: Collection[str] | None = None
     """Only these items: the way to apply a filter that only the live store can answer."""
     include_hidden: bool = False
@@ -79,3 +82,4 @@ class Hit:
     """How close `passage` is to the query in meaning. None where the model had no say."""
     meaning_only: bool = False
     """Whether a ranked search found it without any of the query's words."""
+    category: Category | None = None

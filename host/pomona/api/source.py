@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from pomona.api.categories import Category
 from pomona.api.dates import DateRange
 from pomona.api.errors import UnavailableError
 from pomona.api.people import Participant
@@ -67,6 +68,8 @@ class Document:
     """Why the text is missing or partial. It is shown on a hit and counted in the index's health."""
     quoted: tuple[str, ...] = ()
     """The handles of those whose words it repeats, as a forward does. Excluding one of them hides it."""
+    category: Category | None = None
+    """Who wrote it. Say `STRANGER` for any human whom the store does not know: the host asks for their card."""
 
     @property
     def handles(self) -> tuple[str, ...]:

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from pomona.api import DateRange, Document, Selection, fold, json_list
+from pomona.api import Category, DateRange, Document, Selection, fold, json_list
 
-Kind = Literal["container", "handle", "name", "thread", "label", "quoted"]
+Kind = Literal["container", "handle", "name", "thread", "label", "quoted", "category"]
 
 
 class Facets:
@@ -37,6 +37,8 @@ class Facets:
         facets = {number(surface, "container", container) for container in document.containers}
         facets.update(number(surface, "label", label) for label in document.labels)
         facets.update(number(surface, "quoted", handle) for handle in document.quoted)
+        if document.category:
+            facets.add(number(surface, "category", Category(document.category)))
         if document.thread:
             facets.add(number(surface, "thread", document.thread))
         for person in document.people:

@@ -9,7 +9,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pomona.api import Document, Participant
+from pomona.api import Category, Document, Participant
 
 FILE_SEPARATOR = "\n\n"
 
@@ -52,6 +52,10 @@ class Item:
         return [*(person.handle for person in self.people), *self.fields.get("quoted", ())]
 
     @property
+    def category(self) -> Category | None:
+        return Category(name) if (name := self.fields.get("category")) else None
+
+    @property
     def author(self) -> Participant | None:
         has_one = '"from"]' in self.encoded_fields
         return next((person for person in self.people if person.role == "from"), None) if has_one else None
@@ -83,7 +87,7 @@ class Passage(NamedTuple):
 
 
 def encode_fields(document: Document, files: Sequence[IndexedFile]) -> str:
-    names = ("containers", "people", "thread", "url", "labels", "details", "quoted")
+    names = ("containers", "people", "thread", "url", "labels", "details", "quoted", "category")
     fields = {name: value for name in names if (value := getattr(document, name))}
     return _ENCODER.encode(fields | {"files": files} if files else fields)
 

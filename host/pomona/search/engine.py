@@ -223,6 +223,7 @@ class Search:
             "title": item.title or None,
             "date": date,
             "from": author,
+            "category": item.category,
             "snippet": shown_text or None,
             "account": place.account.name if place and place.account else None,
             target.view.surface.source.container_noun: container,
@@ -250,6 +251,7 @@ class Search:
             container_noun=target.view.surface.source.container_noun,
             problem=item.problem,
             details=details,
+            category=item.category,
         )
 
     def _learn_names(self, items: Collection[Item]) -> None:

@@ -173,4 +173,5 @@ class CallLibrary(Library):
             details=item.fields.get("details", {}) | (occurrence.details or {} if occurrence else {}),
             url=item.fields.get("url"),
             handle=item.id,
+            category=item.category,
         )

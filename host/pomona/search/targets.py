@@ -36,6 +36,8 @@ class Target:
         surface, facets = self.view.name, catalogue.facets
         where = facets.selecting(surface, self.selection)
         where.required += [facets.of(surface, "label", [label]) for label in query.labels]
+        if query.categories:
+            where.required.append(facets.of(surface, "category", query.categories))
         if query.thread:
             where.required.append(facets.of(surface, "thread", [query.thread]))
         if person:
