@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from html import unescape
 
-from pomona.api import html_to_text
+from pomona.api import HIDDEN_TEXT, html_to_text, read_html
 from pomona_calendar.models.events import Details
 
 _TAG = re.compile(r"<(?:br|p|div|a|ul|ol|li|b|i|u|span|html|html-blob)(?:\s[^<>]{0,2000})?/?>", re.IGNORECASE)
@@ -35,6 +35,11 @@ _DIAL_IN_LINE = re.compile(
 def readable(notes: str) -> str:
     """Notes as text. Google Calendar stores them as HTML."""
     return html_to_text(notes.replace("\n", "<br>")) if _TAG.search(notes) else notes.strip()
+
+
+def omissions(notes: str) -> dict[str, str]:
+    """What a result says of words that the notes' HTML hides."""
+    return dict(HIDDEN_TEXT) if _TAG.search(notes) and read_html(notes.replace("\n", "<br>")).hidden else {}
 
 
 def meeting_url(details: Details) -> str | None:

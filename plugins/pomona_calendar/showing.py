@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pomona.api import describe_recurrence, excerpt, from_apple_time, page_text, to_apple_time
-from pomona_calendar.decoders import meeting_url, readable
+from pomona_calendar.decoders import meeting_url, omissions, readable
 from pomona_calendar.lookup import CalendarContext, now, viewer
 from pomona_calendar.models import clock
 from pomona_calendar.models.events import (
@@ -100,6 +100,7 @@ def in_full(ctx: CalendarContext, instance: Instance, ref: str, cursor: str | No
             "modified": None if event.calendar.birthdays else from_apple_time(details.modified),
         }
         | page_text(readable(details.notes), cursor)
+        | omissions(details.notes)
         | ({"age": _age(instance)} if event.calendar.birthdays else {})
     )
 

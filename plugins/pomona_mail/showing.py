@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from pomona.api import Participant, excerpt
+from pomona.api import HIDDEN_TEXT, Participant, excerpt
 from pomona_mail.lookup import MailContext
 from pomona_mail.models import Message, deep_link
 
@@ -61,6 +61,12 @@ def summary(ctx: MailContext, message: Message, names: Mapping[str, str]) -> dic
     # A server migration resets the date of arrival.
     if message.sent and message.received and abs(message.received - message.sent).days:
         item["date_sent"] = message.sent
-    if message.summary:
-        item["snippet"] = excerpt(message.summary, size=SNIPPET_CHARS)
     return item
+
+
+def previews(ctx: MailContext, messages: Sequence[Message]) -> dict[str, dict[str, object]]:
+    """The snippets, by id."""
+    return {
+        key: {"snippet": excerpt(text, size=SNIPPET_CHARS) or None, **(HIDDEN_TEXT if hidden else {})}
+        for key, (text, hidden, _) in ctx.source.previews(messages).items()
+    }

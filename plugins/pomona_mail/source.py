@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
-from pomona.api import Attachment, Document, Entry, Participant, Selection, Source, Store
+from pomona.api import Attachment, Document, Entry, Participant, Selection, Source, Store, Visible, excerpt
 from pomona_mail.decoders.quotes import is_forward
 from pomona_mail.models import Criteria, Mailbox, Message, deep_link
 from pomona_mail.store.content import Content, File
@@ -20,6 +21,8 @@ BATCH_MESSAGES = 500
 WATCHED_MESSAGES = 10
 # Part of every revision. Change it when a document gains something, so that existing indexes read their mail again.
 READING = "/2"
+PREVIEW_CHARS = 200
+REMEMBERED_PREVIEWS = 5000
 
 
 class MailReader(Source):
@@ -48,6 +51,24 @@ class MailReader(Source):
 
     @abstractmethod
     def files(self, content: Content) -> list[File]: ...
+
+    def previews(self, messages: Sequence[Message]) -> dict[str, Visible]:
+        """By id, for those that Mail has a preview of. It makes them of hidden text too, which only the file shows."""
+        if len(self._previews) > REMEMBERED_PREVIEWS:
+            self._previews.clear()
+        found = {each.id: known for each in messages if (known := self._previews.get((each.id, each.summary)))}
+        for content in self.contents(each for each in messages if each.summary and each.id not in found):
+            message, hidden = content.message, content.mime.hidden
+            found[message.id] = Visible(
+                excerpt(content.text if hidden else message.summary, size=PREVIEW_CHARS), hidden
+            )
+            if content.raw is not None:
+                self._previews[message.id, message.summary] = found[message.id]
+        return found
+
+    @cached_property
+    def _previews(self) -> dict[tuple[str, str], Visible]:
+        return {}
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
         for start in range(0, len(ids), BATCH_MESSAGES):
@@ -170,7 +191,7 @@ def document(content: Content, attachments: Sequence[Attachment] = ()) -> Docume
         url=deep_link(content.message_id),
         labels=frozenset(labels),
         copy_of=message.copy_of,
-        details={"from_me": True} if from_me else {"draft": True} if draft else {},
+        details={**({"from_me": True} if from_me else {"draft": True} if draft else {}), **content.omissions},
         attachments=tuple(attachments),
         problem=content.problem,
         quoted=content.quoted,

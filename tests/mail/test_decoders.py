@@ -30,7 +30,7 @@ On 1 May, Bo <bo@x.com> wrote:
 --b
 Content-Type: text/html; charset*=us-ascii''utf-8
 
-<p>Hi</p><blockquote>Hello</blockquote>
+<p>Gr&uuml;&szlig;e, Ann</p>On 1 May, Bo &lt;bo@x.com&gt; wrote:<blockquote>Hello</blockquote>
 --b--
 --a
 Content-Type: application/pdf; name="=?utf-8?Q?b=C3=A4r?="

@@ -20,7 +20,7 @@ from pomona.api.dates import (
     parse_when,
     to_apple_time,
 )
-from pomona.api.decoding import decode_text, html_to_text
+from pomona.api.decoding import Visible, decode_text, html_to_text, read_html
 from pomona.api.demo import CAST, Character, Demo
 from pomona.api.errors import Degraded, NotFoundError, StoreState, ToolError, UnavailableError, UnknownNameError, quoted
 from pomona.api.files import replace_file
@@ -54,7 +54,16 @@ from pomona.api.store import IndexMode, Store, file_stamp, json_list
 from pomona.api.store_builder import StoreBuilder
 from pomona.api.store_set import StoreSet, Survey
 from pomona.api.store_table import Table
-from pomona.api.text import TEXT_PAGE_BYTES, excerpt, fold, one_line, page_text, similar
+from pomona.api.text import (
+    HIDDEN_TEXT,
+    TEXT_PAGE_BYTES,
+    excerpt,
+    fold,
+    one_line,
+    page_text,
+    similar,
+    without_tag_characters,
+)
 from pomona.api.tokens import UNSPACED, is_unspaced, query_terms, stem, terms, word_parts, words
 from pomona.api.tools import Body, Cursor, Date, Limit, Name, QueryText, Ref, Refs, Surfaces, Tool
 from pomona.api.writes import BatchWrite, NotMadeError, Send, Write, require_untouched
@@ -64,6 +73,7 @@ __all__ = [
     "ACCOUNTS_PATH",
     "API_VERSION",
     "FULL_DISK_ACCESS",
+    "HIDDEN_TEXT",
     "HUMANS",
     "MACHINES",
     "REDACTED",
@@ -123,6 +133,7 @@ __all__ = [
     "UserPath",
     "Variable",
     "Version",
+    "Visible",
     "When",
     "attachment_ref",
     "decode_text",
@@ -149,6 +160,7 @@ __all__ = [
     "parse_when",
     "query_terms",
     "quoted",
+    "read_html",
     "reading",
     "redact",
     "redact_url",
@@ -157,6 +169,7 @@ __all__ = [
     "stem",
     "terms",
     "to_apple_time",
+    "without_tag_characters",
     "word_parts",
     "words",
 ]

@@ -3,12 +3,34 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from typing import NamedTuple
 
+from pomona.api.text import without_tag_characters
+
+# Parsing badly nested HTML takes time that grows with the square of its tags.
+MAX_HTML_TAGS = 50_000
 # Two things in HTML grow with the square of its size, and would let one mail use up the memory: a parser reopens every
 # unclosed formatting tag in each paragraph, and every line of a nested list is indented. Neither changes a word.
-_FORMATTING_TAG = re.compile(r"<(/?)(?:[abisu]|big|code|em|font|nobr|small|strike|strong|tt)(?=[\s/>])", re.IGNORECASE)
+_FORMATTING = r"[bisu]|big|code|em|font|nobr|small|strike|strong|tt"
+_FORMATTING_TAG = re.compile(rf"<(/?)({_FORMATTING})(?=[\s/>])", re.IGNORECASE)
+_OPENING_TAG = re.compile(
+    rf"""<(?:{_FORMATTING})(?=[\s/>])((?:[ \t\n]++[\w-]++=(?:"[^"<>]*+"|'[^'<>]*+'|[^\s<>"']++))*+ *>)?""",
+    re.IGNORECASE,
+)
+MAX_REOPENED_TAGS = 500_000
 _LIST_TAG = re.compile(r"<(/?)[ou]l(?=[\s/>])", re.IGNORECASE)
 MAX_INDENTATION_CHARS = 20_000_000
+
+
+class Visible(NamedTuple):
+    """The text that a reader sees."""
+
+    text: str
+    hidden: bool = False
+    """There were also words that a reader does not see."""
+    problem: str | None = None
+    """Why only the start was read."""
 
 
 def decode_text(data: bytes, label: str | None = None) -> str:
@@ -31,11 +53,38 @@ def decode_text(data: bytes, label: str | None = None) -> str:
 
 
 def html_to_text(html: str) -> str:
-    """What a reader of the page sees, with its paragraphs, lists and table rows."""
-    from resiliparse.extract.html2text import extract_plain_text
+    """What a reader of the page sees, with its paragraphs, lists and table rows. A last line says if it was cut."""
+    visible = read_html(html)
+    return f"{visible.text}\n\n[{visible.problem}]" if visible.problem else visible.text
 
-    html = _FORMATTING_TAG.sub(r"<\1span", html)
+
+def read_html(html: str, max_tags: int = MAX_HTML_TAGS) -> Visible:
+    """As `html_to_text`, and whether anything was left out: hidden words, or all that follows `max_tags`."""
+    from resiliparse.extract.html2text import extract_plain_text
+    from resiliparse.parse.html import HTMLTree
+
+    from pomona.api.visibility import remove_hidden
+
+    problem = None
+    if html.count("<") > max_tags:
+        problem = f"Only the first {max_tags:,} tags of the HTML were read."
+        html = "<".join(html.split("<", max_tags)[:-1])
+    if renamed := _reopens_too_much(html):
+        html = _FORMATTING_TAG.sub(lambda tag: f"<{tag[1]}span data-tag={tag[2].lower()} ", html)
     flattened, lists = _LIST_TAG.subn(r"<\1div", html)
     if lists * len(html) > MAX_INDENTATION_CHARS:
         html = flattened
-    return extract_plain_text(html.encode(errors="replace").decode(), alt_texts=False).replace("\xa0", " ").strip()
+    tree = HTMLTree.parse(html.encode(errors="replace").decode())
+    hidden = remove_hidden(tree, renamed)
+    text = extract_plain_text(tree, alt_texts=False)
+    shown = without_tag_characters(text)
+    return Visible(shown.replace("\xa0", " ").strip(), hidden or len(shown) < len(text), problem)
+
+
+def _reopens_too_much(html: str) -> bool:
+    """A parser keeps at most three alike open. One whose attributes are oddly written counts as unlike any other."""
+    tags = html.count("<")
+    if tags * tags <= MAX_REOPENED_TAGS:
+        return False
+    alike = Counter(tag[0] if tag[1] else tag.start() for tag in _OPENING_TAG.finditer(html))
+    return tags * sum(min(count, 3) for count in alike.values()) > MAX_REOPENED_TAGS

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import TypeVar
 
 from pomona.api.errors import ToolError
@@ -15,6 +16,8 @@ SNIPPET_CHARS = 160
 TEXT_PAGE_BYTES = 12_000
 """The size of a page of `page_text`."""
 SIMILAR_NAME_SCORE = 80
+HIDDEN_TEXT: Mapping[str, str] = MappingProxyType({"hidden_text": "left out"})
+"""The field to add to a result, or to a document's `details`, that had text which the user cannot see."""
 
 T = TypeVar("T")
 
@@ -37,6 +40,15 @@ _LOOK_ALIKES = {
 }
 _LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
+# Tag characters spell ASCII invisibly. Their one honest use is in the flags of England, Scotland and Wales.
+_FLAGS = ("".join(chr(0xE0000 + ord(each)) for each in f"gb{land}\x7f") for land in ("eng", "sct", "wls"))
+_TAG_CHARACTER = re.compile("[\U000e0000-\U000e007f]")
+_FLAG_OR_TAGS = re.compile(f"(\U0001f3f4(?:{'|'.join(_FLAGS)}))|{_TAG_CHARACTER.pattern}+")
+
+
+def without_tag_characters(text: str) -> str:
+    """`text` without Unicode's invisible tag characters. The host does this to every result, and to all it indexes."""
+    return text if text.isascii() or not _TAG_CHARACTER.search(text) else _FLAG_OR_TAGS.sub(r"\1", text)
 
 
 def one_line(text: str) -> str:
@@ -85,8 +97,12 @@ def excerpt_at(line: str, offset: int, size: int) -> str:
     return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
 
 
-def page_text(text: str, cursor: str | None, max_bytes: int = TEXT_PAGE_BYTES) -> dict[str, object]:
-    """One page of a body: `text`, and `truncated` with `next_cursor` when more follows."""
+def page_text(
+    text: str, cursor: str | None, max_bytes: int = TEXT_PAGE_BYTES, *, raw: bool = False
+) -> dict[str, object]:
+    """One page of a body: `text`, and `truncated` with `next_cursor` when more follows. `raw` keeps tag characters."""
+    if not raw and len(shown := without_tag_characters(text)) < len(text):
+        return {**page_text(shown, cursor, max_bytes, raw=True), **HIDDEN_TEXT}
     # The length ties a cursor to its text, so that pages of two versions are not spliced together.
     suffix = f"/{len(text)}"
     start = 0

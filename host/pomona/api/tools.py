@@ -51,6 +51,8 @@ class Tool:
     """Other names that callers may use for arguments, such as `{"due_before": "before"}`. No schema shows them."""
     trial_edit: Mapping[str, object] | None = None
     """Arguments that, with its `ref`, edit the scratch item of the plugin's `trial`. They are checked the same way."""
+    raw: bool = False
+    """It gives an item's raw source, so the host leaves tag characters in its result."""
 
 
 def _not_blank(text: str) -> str:

@@ -6,7 +6,7 @@ import resource
 import sys
 from pathlib import Path
 
-from pomona.api import Attachment, ToolError, quoted, reading
+from pomona.api import Attachment, ToolError, Visible, quoted, reading
 from pomona.attachments.formats import FORMATS, format_of, text_of
 from pomona.system.child import Child, ChildFailedError
 
@@ -23,6 +23,9 @@ class Extractor:
         self._child: Child | None = None
 
     def text(self, attachment: Attachment, content: Path | bytes) -> str:
+        return self.read(attachment, content).text
+
+    def read(self, attachment: Attachment, content: Path | bytes) -> Visible:
         name, format_name = quoted(attachment.name), readable_format(attachment)
         if isinstance(content, Path):
             with reading(content, "an attachment"), content.open("rb") as file:
@@ -33,7 +36,7 @@ class Extractor:
         try:
             child.start(_bounded, content, format_name)
             if child.finished(TIME_LIMIT_SECONDS):
-                return str(child.result())
+                return Visible(*child.result())
             problem = f"Reading {name} took more than {TIME_LIMIT_SECONDS} s, and was stopped."
         except ChildFailedError as error:
             problem = f"{name} could not be read as {format_name} ({error}). It may be damaged, or have a password."
@@ -61,7 +64,7 @@ def _too_large(attachment: Attachment) -> ToolError:
     return ToolError(f"{quoted(attachment.name)} is larger than {MAX_FILE_BYTES // 10**6} MB.", _SAVE_INSTEAD)
 
 
-def _bounded(data: bytes, format_name: str) -> str:
+def _bounded(data: bytes, format_name: str) -> Visible:
     if sys.platform != "darwin":  # macOS refuses this limit, so there only the time limit stops a bomb
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     return text_of(data, format_name)

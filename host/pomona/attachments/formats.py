@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from pomona.api import Attachment, decode_text, html_to_text
+from pomona.api import Attachment, Visible, decode_text, read_html
 
 MAX_TEXT_CHARS = 2_000_000
+# More than a mail may have: an exported table is long, and the child process has a time limit.
+MAX_HTML_TAGS = 500_000
 _PICTURES_AND_KEYS = {"PHOTO", "LOGO", "SOUND", "KEY", "ATTACH", "X-APPLE-STRUCTURED-LOCATION"}
 
 
 class Format(NamedTuple):
-    read: Callable[[bytes], str]
+    read: Callable[[bytes], str | Visible]
     suffixes: tuple[str, ...]
     mime_types: tuple[str, ...]
 
@@ -36,8 +38,8 @@ def _docx(data: bytes) -> str:
     return str(mammoth.extract_raw_text(io.BytesIO(data)).value)
 
 
-def _html(data: bytes) -> str:
-    return html_to_text(decode_text(data))
+def _html(data: bytes) -> Visible:
+    return read_html(decode_text(data), MAX_HTML_TAGS)
 
 
 def _cards_and_events(data: bytes) -> str:
@@ -80,6 +82,8 @@ def format_of(attachment: Attachment) -> str | None:
     return _BY_SUFFIX.get(PurePosixPath(attachment.name.strip().lower()).suffix) or _BY_TYPE.get(mime_type)
 
 
-def text_of(data: bytes, format_name: str) -> str:
+def text_of(data: bytes, format_name: str) -> Visible:
     """One character past the limit, if the text is longer."""
-    return FORMATS[format_name].read(data).replace("\r\n", "\n").strip()[: MAX_TEXT_CHARS + 1]
+    read = FORMATS[format_name].read(data)
+    visible = Visible(read) if isinstance(read, str) else read
+    return visible._replace(text=visible.text.replace("\r\n", "\n").strip()[: MAX_TEXT_CHARS + 1])

@@ -19,7 +19,7 @@ from pomona.core.policy import Policy, resolve_policy
 from pomona.system.faults import describe, translated
 from pomona.system.zone import local_zone
 from pomona.tools import compact
-from pomona.tools.served import ServedTool, plain
+from pomona.tools.served import ServedTool, plain, visible
 from pomona.tools.skill import Skill
 from pomona.writing.gate import Ask
 
@@ -105,6 +105,8 @@ class Session:
             payload["degraded"] = [*payload.get("degraded", ()), *plain(call.degraded, policy.zone)]
         if policy.compact:
             payload |= compact.directions(name, payload, tools)
+        if failed or name not in tools or not tools[name].tool.raw:
+            payload = visible(payload)
         milliseconds = round((time.perf_counter() - started) * 1000, 1)
         if not quiet:
             known_name = name if name in self.host.tools or name in compact.NAMES else "(unknown)"

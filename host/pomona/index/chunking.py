@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import filterfalse
 from typing import NamedTuple
 
-from pomona.api import Document, one_line, redact, redact_url
+from pomona.api import HIDDEN_TEXT, Document, one_line, redact, redact_url, without_tag_characters
 from pomona.api.tokens import is_unspaced, terms
 
 CHUNK_BYTES = 1500
@@ -43,6 +43,9 @@ class Chunk(NamedTuple):
 
 def cleaned(document: Document) -> Document:
     """The document as it may be stored: redacted, bounded and encodable."""
+    title, text = without_tag_characters(document.title), without_tag_characters(document.text)
+    if len(title) + len(text) < len(document.title) + len(document.text):
+        document = replace(document, title=title, text=text, details={**document.details, **HIDDEN_TEXT})
     problem = document.problem
     url = document.url  # an app's own link stays whole: a Message-ID in one looks like a password
     if len(document.text) > MAX_INDEXED_CHARS:
@@ -92,7 +95,7 @@ def spans(text: str) -> list[tuple[int, int]]:
 
 
 def storable(text: str) -> str:
-    return redact(text.replace("\0", " ").encode(errors="replace").decode())
+    return redact(without_tag_characters(text).replace("\0", " ").encode(errors="replace").decode())
 
 
 def _bm25(counts: Counter[str], context: Counter[str]) -> tuple[list[str], bytes]:

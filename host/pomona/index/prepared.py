@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from pomona.api import Attachment, Document, Entry
+from pomona.api import Attachment, Document, Entry, without_tag_characters
 from pomona.attachments.formats import format_of
 from pomona.index.chunking import Chunk, chunks, cleaned, storable
 from pomona.index.filters import Facets
@@ -15,6 +15,8 @@ from pomona.index.versions import ANALYSIS, fold_of
 
 MAX_FILES = 20
 MAX_FILE_CHARS = 200_000
+HTML_READING = "2"
+"""Raise it when the same HTML file would now give other text."""
 
 
 class Prepared(NamedTuple):
@@ -41,10 +43,12 @@ def prepare(surface: str, facets: Facets, document: Document, revision: str, fil
     text, files, sections = document.text, [], [(0, len(document.text))]
     wanted = indexable_files(document)
     for attachment in wanted:
-        if (content := file_texts.get(signature(attachment))) is not None:
+        # An earlier reading stands until the file is read again, so that its unchanged passages keep their vectors.
+        known = next((each for each in (signature(attachment), _identity(attachment)) if each in file_texts), None)
+        if known:
             text += FILE_SEPARATOR
-            files.append(IndexedFile(attachment.id, attachment.name, signature(attachment), len(text)))
-            text += content
+            files.append(IndexedFile(attachment.id, attachment.name, known, len(text)))
+            text += without_tag_characters(file_texts[known])
             sections.append((files[-1].start, len(text)))
     return Prepared(
         key=document.id,
@@ -55,7 +59,7 @@ def prepare(surface: str, facets: Facets, document: Document, revision: str, fil
         copy_of=document.copy_of and ascii(document.copy_of),
         problem=document.problem and storable(document.problem),
         fields=encode_fields(document, files),
-        files_owed=len(files) < len(wanted),
+        files_owed=any(signature(each) not in file_texts for each in wanted),
         text=text,
         context=document.context,
         folded=folded(document.title, text),
@@ -78,6 +82,10 @@ def indexable_files(document: Document) -> list[Attachment]:
 
 def signature(attachment: Attachment) -> str:
     """While this stays the same, an edit or a move of the item keeps the attachment's text."""
+    return _identity(attachment) + (HTML_READING if format_of(attachment) == "html" else "")
+
+
+def _identity(attachment: Attachment) -> str:
     return hashlib.blake2b(ascii(attachment).encode(), digest_size=6).hexdigest()
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from pomona.api import (
+    HIDDEN_TEXT,
     TEXT_PAGE_BYTES,
     Cursor,
     Date,
@@ -97,14 +98,17 @@ def read_attachment(ctx: HostContext, ref: Ref, cursor: Cursor | None = None) ->
     attachment, content = ctx.state.view(split_ref(ref)[0]).attachment(ref.strip())
     format_name = readable_format(attachment)
     with closing(Extractor()) as extractor:
-        text = extractor.text(attachment, content())
+        text, hidden, problem = extractor.read(attachment, content())
     if len(text) > MAX_TEXT_CHARS:
         ctx.degrade("attachment", f"Only the first {MAX_TEXT_CHARS:,} characters are read.", "Open it in its app.")
-    elif not text:
+    elif problem:
+        ctx.degrade("attachment", problem, "Open it in its app.")
+    elif not text and not hidden:
         ctx.degrade(
             "attachment", "The file has no text that can be extracted. It may be a scan.", "Open it in its app."
         )
-    return {"ref": ref, "name": attachment.name, "format": format_name, **page_text(text[:MAX_TEXT_CHARS], cursor)}
+    page = page_text(text[:MAX_TEXT_CHARS], cursor)
+    return {"ref": ref, "name": attachment.name, "format": format_name, **page, **(HIDDEN_TEXT if hidden else {})}
 
 
 def skill(ctx: HostContext, name: Name | None = None) -> dict[str, object]:

@@ -14,7 +14,7 @@ from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from pomona.api import Hit, Page, Tool, ToolError, quoted
+from pomona.api import HIDDEN_TEXT, Hit, Page, Tool, ToolError, quoted, without_tag_characters
 from pomona.api.text import one_line
 
 _TOOL_NAME = re.compile(r"[a-z0-9_]{1,64}")
@@ -83,6 +83,20 @@ def _compact(schema: dict[str, Any]) -> dict[str, Any]:
     if isinstance(schema.get("items"), dict):
         schema["items"] = _compact(schema["items"])
     return schema
+
+
+def visible(result: dict[str, Any]) -> dict[str, Any]:
+    """A result without tag characters, which says so if it had any."""
+    shown = _without_tags(result)
+    return result if shown == result else {**shown, **HIDDEN_TEXT}
+
+
+def _without_tags(value: Any) -> Any:
+    if isinstance(value, str):
+        return without_tag_characters(value)
+    if isinstance(value, dict):
+        return {without_tag_characters(key): _without_tags(inner) for key, inner in value.items()}
+    return [_without_tags(inner) for inner in value] if isinstance(value, list) else value
 
 
 def plain(value: Any, zone: tzinfo) -> Any:

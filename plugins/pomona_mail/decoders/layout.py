@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pomona.api import html_to_text
+from pomona.api import Visible, read_html
 
 MAX_QUOTE_DEPTH = 10
 
@@ -17,11 +17,18 @@ _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){2,}")
 
 
 def html_text(html: str) -> str:
-    marked, quotes = _BLOCKQUOTE.subn(lambda tag: f"<div>{_CLOSE if tag[1] else _OPEN}</div>", html)
-    text = html_to_text(marked)
+    return read_body(html).text
+
+
+def read_body(html: str) -> Visible:
+    # The marks go inside the tags, which may have a style.
+    marked, quotes = _BLOCKQUOTE.subn(
+        lambda tag: f"<div>{_CLOSE}</div>{tag[0]}" if tag[1] else f"{tag[0]}<div>{_OPEN}</div>", html
+    )
+    text, hidden, problem = read_html(marked)
     if not text.isascii():
         text = _PADDING.sub(lambda run: run[0] if run[0].isspace() else " ", text)
-    return _BLANK_LINES.sub("\n\n", _quoted(text) if quotes else text).strip()
+    return Visible(_BLANK_LINES.sub("\n\n", _quoted(text) if quotes else text).strip(), hidden, problem)
 
 
 def unflow(text: str, delete_spaces: bool) -> str:

@@ -10,17 +10,14 @@ from email.message import Message
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from pomona.api import decode_text
+from pomona.api import decode_text, without_tag_characters
+from pomona_mail.decoders.alternatives import has_other_links, says_more, says_the_same
 from pomona_mail.decoders.headers import MAX_HEADER_BYTES, file_name, header_text
-from pomona_mail.decoders.layout import html_text, unflow
+from pomona_mail.decoders.layout import read_body, unflow
 
 MAX_DEPTH = 30
 MAX_PARTS = 1000
 MAX_TEXT_BYTES = 2_000_000
-# Parsing badly nested HTML takes time that grows with the square of its tags.
-MAX_HTML_TAGS = 50_000
-# A plain alternative this short may only say "view this in a browser".
-STUB_CHARS = 300
 FORWARD_LINE = "---------- Forwarded message ----------"
 
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
@@ -57,6 +54,8 @@ class Mime:
     text: str = ""
     parts: list[Part] = field(default_factory=list)
     problem: str | None = None
+    hidden: bool = False
+    """It has words that Mail does not show, which are not in `text`."""
 
     def header(self, name: str) -> str:
         return header_text(self.headers.get(name.encode(), b""))
@@ -166,12 +165,19 @@ def _payload(entity: Message) -> bytes:
     return data if isinstance(data, bytes) else b""
 
 
+def _richness(alternative: Message) -> int:
+    """2 if it has HTML, 1 if it has other text, and else 0."""
+    layouts = (_layout(part) for part in alternative.walk() if not part.is_multipart())
+    return max((1 + layout.html for layout in layouts if layout), default=0)
+
+
 class _Walk:
     """Gathers the attachments, and the text up to its limit."""
 
     def __init__(self, mime: Mime) -> None:
         self._mime = mime
         self._room = MAX_TEXT_BYTES
+        self._html: list[str] = []
 
     def text(self, entity: Any, number: str) -> str:
         kind = entity.get_content_type()
@@ -188,7 +194,7 @@ class _Walk:
             return ""
         numbered = [(child, f"{number}.{at}".lstrip(".")) for at, child in enumerate(children, 1)]
         if kind == "multipart/alternative":
-            return self._best(numbered)
+            return self._shown(numbered)
         return "\n\n".join(filter(None, [self.text(*each) for each in numbered]))
 
     def decoded(self, data: bytes, layout: _Layout) -> str:
@@ -201,26 +207,38 @@ class _Walk:
             return ""
         text = decode_text(data, layout.charset).replace("\r\n", "\n")
         if layout.html:
-            if text.count("<") > MAX_HTML_TAGS:
-                self._mime.problem = f"Only the first {MAX_HTML_TAGS:,} tags of the message's HTML were read."
-                text, self._room = "<".join(text.split("<", MAX_HTML_TAGS)[:-1]), 0
-            return html_text(text)
-        return (unflow(text, layout.delete_spaces) if layout.flowed else text).strip()
+            self._html.append(text)
+            shown, hidden, problem = read_body(text)
+            if problem:
+                self._mime.problem, self._room = problem.replace("the HTML", "the message's HTML"), 0
+        else:
+            shown = without_tag_characters(text)
+            hidden = len(shown) < len(text)
+            shown = (unflow(shown, layout.delete_spaces) if layout.flowed else shown).strip()
+        self._mime.hidden |= hidden
+        return shown
 
-    def _best(self, alternatives: list[tuple[Message, str]]) -> str:
-        """The first one with real text. The others are walked too, as Mail keeps attachments inside the HTML one."""
-        best = ""
+    def _shown(self, alternatives: list[tuple[Message, str]]) -> str:
+        """The one that Mail shows. The plain one is laid out better, so it stands in where it says the same."""
+        # An invitation attaches the same event as a file.
+        alternatives = [
+            each for each in alternatives if each[0].get_content_type() != "text/calendar" or file_name(each[0])
+        ]
+        chosen = max((entity for entity, _ in reversed(alternatives)), key=_richness, default=None)
+        shown, plain, first_html = "", "", len(self._html)
         for entity, number in alternatives:
-            if entity.get_content_type() == "text/calendar" and not file_name(entity):
-                continue  # an invitation attaches the same event as a file
-            if len(best) < STUB_CHARS:
-                text = self.text(entity, number)
-                best = text if len(text) > 3 * len(best) else best
-            else:
-                files_only = _Walk(Mime({}, parts=self._mime.parts))
-                files_only._room = 0
-                files_only.text(entity, number)
-        return best
+            if entity is chosen:
+                shown = self.text(entity, number)
+                continue
+            aside = _Walk(Mime({}, parts=self._mime.parts))  # any of them may hold attachments
+            aside._room = self._room if not plain and entity.get_content_type() == "text/plain" else 0
+            plain = aside.text(entity, number) or plain
+        if not plain:
+            return shown
+        if says_the_same(plain, shown) and not has_other_links(plain, " ".join(self._html[first_html:])):
+            return plain
+        self._mime.hidden |= says_more(plain, shown)
+        return shown
 
     def _enclosed(self, entity: Message, inner: Message, number: str) -> str:
         if file_name(entity):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import mimetypes
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from pomona.api import Attachment, fold
+from pomona.api import HIDDEN_TEXT, Attachment, fold
 from pomona_mail.decoders.emlx import unwrap
 from pomona_mail.decoders.mime import Mime, Part, parse
 from pomona_mail.decoders.quoted_people import is_mail, quoted_people
@@ -67,6 +67,11 @@ class Content:
         text, message = self.mime.text, self.message
         scripted = text.startswith(">") and (message.from_me or message.is_draft) and not is_forward(self.subject)
         return unwrapped(text) if scripted else text
+
+    @property
+    def omissions(self) -> Mapping[str, str]:
+        """What a result says of words that Mail does not show."""
+        return HIDDEN_TEXT if self.mime.hidden else {}
 
     @property
     def message_id(self) -> str:

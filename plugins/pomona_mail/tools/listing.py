@@ -27,7 +27,7 @@ from pomona.api import (
 from pomona_mail.fallback import AppSource
 from pomona_mail.lookup import MailContext, party
 from pomona_mail.models import Counts, Criteria, Mailbox, Message, Role
-from pomona_mail.showing import known_names, shown, summary
+from pomona_mail.showing import known_names, previews, shown, summary
 from pomona_mail.store.mailboxes import GMAIL_ROOTS, display_order
 from pomona_mail.tools.grouping import GroupBy, groups
 
@@ -215,7 +215,8 @@ def _listed(ctx: MailContext, criteria: Criteria, limit: int | None, cursor: str
     paging = ctx.paging(limit, cursor)
     messages = ctx.source.store.select(criteria, paging.limit + 1, paging.offset)
     names = known_names(ctx, messages)
-    return paging.page(messages, lambda message: summary(ctx, message, names))
+    snippets = previews(ctx, messages[: paging.limit])
+    return paging.page(messages, lambda message: summary(ctx, message, names) | snippets.get(message.id, {}))
 
 
 def _askable(ctx: MailContext, source: AppSource, account: str | None, mailbox: str | None) -> Selection:

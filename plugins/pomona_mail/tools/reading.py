@@ -52,6 +52,7 @@ def get_message(
         "attachments": [_show_file(ctx, message, file.attachment) for file in files[:MAX_SHOWN_ATTACHMENTS]] or None,
         "total_attachments": len(files) if len(files) > MAX_SHOWN_ATTACHMENTS else None,
         **page_text(content.text, cursor, _page_bytes(ctx, max_body_bytes)),
+        **content.omissions,
     }
 
 
@@ -78,6 +79,7 @@ def get_thread(ctx: MailContext, ref: Ref, limit: Limit | None = None, cursor: C
             heading(ctx, content.message, names)
             | {role: recipients(content.message, role, names, MAX_THREAD_RECIPIENTS) for role in ("to", "cc")}
             | {"text": page["text"], "truncated": page.get("truncated"), "problem": content.problem}
+            | dict(content.omissions)
         )
     fitting = replace(paging, limit=len(items))
     return replace(fitting.page(messages, None, total=ctx.source.store.count(criteria)), items=items)
@@ -90,7 +92,7 @@ def get_message_source(
     content = open_message(ctx, find_message(ctx, ref))
     if content.raw is None:
         raise ToolError(content.problem or "", DOWNLOAD_HINT)
-    text = page_text(decode_text(content.raw), cursor, _page_bytes(ctx, max_bytes))
+    text = page_text(decode_text(content.raw), cursor, _page_bytes(ctx, max_bytes), raw=True)
     return {"ref": ctx.ref(content.message.id), "size": len(content.raw), **text}
 
 
@@ -103,7 +105,7 @@ def list_attachments(ctx: MailContext, ref: Ref, limit: Limit | None = None, cur
     )
 
 
-TOOLS = (Tool(get_message, getter=True), Tool(get_thread), Tool(get_message_source), Tool(list_attachments))
+TOOLS = (Tool(get_message, getter=True), Tool(get_thread), Tool(get_message_source, raw=True), Tool(list_attachments))
 
 
 def _page_bytes(ctx: MailContext, asked: int | None) -> int:
