@@ -1,8 +1,10 @@
 """A plugin that is broken is named, and costs only itself."""
 
+import sys
+
 import pytest
 
-from pomona.api import API_VERSION, Finding, Tool
+from pomona.api import API_VERSION, Finding, Tool, hookimpl
 from tests.host.fakes import Shelf, gaps, refs
 
 
@@ -89,3 +91,16 @@ def test_an_unknown_tool_or_argument_is_an_error_that_lists_the_valid_ones(insta
     assert "apple_toy_hello" in client.error("apple_toy_helo")["hint"]
     assert "Did you mean name?" in client.error("apple_toy_hello", nme="x")["hint"]
     assert "name: " in client.error("apple_toy_hello", name=["x"])["error"]
+
+
+@pytest.mark.parametrize(("hook", "answer"), [("tools", [Tool(hello)]), ("demo", ["a search"])])
+def test_a_wrapper_wraps_its_own_plugins_hook_and_no_others(mac, install, hook, answer):
+    @hookimpl(wrapper=True, specname=f"pomona_{hook}")
+    def wrapper():
+        return [*(yield), extra]
+
+    extra = Tool(explode)
+    install("wrapped", **{hook: answer})
+    sys.modules[mac._extra_plugins[-1].value].pomona_wrapper = wrapper
+    install("plain", **{hook: answer})
+    assert mac.host.hooks.collect(f"pomona_{hook}", demo=None).answers == {"plain": answer, "wrapped": [*answer, extra]}

@@ -3,8 +3,8 @@
 The entry point's name is the plugin's surface. The module sets `POMONA_API` to the API version that it was written
 for, and implements any of these with `@hookimpl`. An implementation may leave out arguments that it does not need.
 
-A hook marked `firstresult` describes the plugin itself, and is asked of it once, as it loads. The others are asked of
-all plugins, in the order of their names.
+Each plugin gives one answer to a hook, which only its own wrappers see. Most hooks describe the plugin itself, and are
+asked of it once, as it loads. The others are asked of all plugins, in the order of their names.
 """
 
 # mypy: disable-error-code="empty-body"
@@ -79,11 +79,11 @@ def pomona_directory(source: Source) -> Directory:
     """Names for addresses and numbers, for every other plugin to use. It is called for a fallback source too."""
 
 
-@hookspec
+@hookspec(firstresult=True)
 def pomona_demo(demo: Demo) -> Iterable[str]:
     """Write the app's sample store under `demo.home`, and return a search or two that show it off."""
 
 
-@hookspec
+@hookspec(firstresult=True)
 def pomona_stand_in() -> type[ScriptApp]:
     """A model of the app, for running the plugin's scripts in tests and in the demo."""

@@ -35,6 +35,7 @@ class Hooks:
         self._manager = pluggy.PluginManager(GROUP)
         self._manager.add_hookspecs(hooks)
         self._lock = threading.Lock()
+        self._alone: dict[str, pluggy.HookRelay] = {}
         self._admitted: dict[str, tuple[str, Watch]] = {}
 
     @classmethod
@@ -67,6 +68,7 @@ class Hooks:
                 if self._manager.get_plugin(name) is plugin:
                     self._manager.unregister(name=name)
                 raise
+            self._alone[name] = _relay_to(plugin)
 
     def admit(self, name: str, target: str) -> None:
         """The plugin has loaded whole, so `collect` includes it from now on."""
@@ -74,17 +76,19 @@ class Hooks:
 
     def unregister(self, name: str) -> None:
         with self._lock:
+            self._alone.pop(name, None)
             if self._manager.has_plugin(name):
                 self._manager.unregister(name=name)
 
     def ask(self, plugin: str, hook: str, /, **arguments: object) -> Any:
         """One plugin's answer, or None. Not guarded, and no other plugin's code runs."""
-        for each in reversed(self._implementations(hook)):
-            if each.plugin_name == plugin:
-                answer = each.function(*(arguments[name] for name in each.argnames))
-                if answer is not None:
-                    return list(answer) if isinstance(answer, Iterator) else answer
-        return None
+        if plugin not in self._alone:
+            return None
+        caller = getattr(self._alone[plugin], hook)
+        answer = caller(**arguments)
+        if not caller.spec.opts["firstresult"]:
+            answer = next(iter(answer), None)
+        return list(answer) if isinstance(answer, Iterator) else answer
 
     def collect(self, hook: str, /, *, seconds: float = HOOK_SECONDS, **arguments: object) -> Collected:
         """Every plugin's answer. Each has `seconds`, and its failure costs only its own answer."""
@@ -111,3 +115,12 @@ class Hooks:
 
     def _implementations(self, hook: str) -> list[pluggy.HookImpl]:
         return list(getattr(self._manager.hook, hook).get_hookimpls())
+
+
+def _relay_to(plugin: object) -> pluggy.HookRelay:
+    """Lets pluggy call one plugin, with its wrappers. `subset_hook_caller` cannot: it lets through a plugin that is
+    registered meanwhile, and any implementation that has a `specname`."""
+    manager = pluggy.PluginManager(GROUP)
+    manager.add_hookspecs(hooks)
+    manager.register(plugin)
+    return manager.hook
