@@ -95,8 +95,7 @@ def test_a_source_that_breaks_is_named_and_the_others_go_on(mac, crate, apples, 
     found = search("apple")
     assert (refs(found), blamed(found)) == ([apples[1]], {"crate"})
     assert "The crate plugin" in gaps(found)
-    if method in ("entries", "documents"):
-        assert found["index"] == "incomplete"
+    assert found["index"] == "incomplete"
     health = client.call("apple_index_health")
     assert (health["complete"], blamed(health)) == (False, {"crate"})
     assert health["surfaces"]["shelf"]["up_to_date"]

@@ -33,6 +33,7 @@ from pomona.core.plugins import PluginFailure
 from pomona.core.policy import Policy, SurfacePolicy
 from pomona.index.surface import Surface, View, unchanged_views
 from pomona.search.caller import Completeness
+from pomona.system.faults import PluginError
 from pomona.tools.served import ServedTool
 from pomona.writing.caller import Caller
 from pomona.writing.gate import Ask
@@ -61,6 +62,7 @@ class Call:
         self.degraded: list[Degraded] = []
         self.echoes: dict[str, object] = {}
         self._named: dict[str, list[Participant]] = {}
+        self._source_failed = False
         self._views: dict[str, View] = {}
         self._unchanged: dict[str, View] = {}
         self._about_people: list[Degraded] | None = None
@@ -93,7 +95,7 @@ class Call:
     def report_index(self, state: Completeness) -> None:
         """One result can be made of many reads, and a complete one does not make up for an incomplete one."""
         if self.echoes.get("index") != "incomplete":
-            self.echoes["index"] = state
+            self.echoes["index"] = "incomplete" if self._source_failed else state
 
     @property
     def apps(self) -> list[str]:
@@ -200,6 +202,7 @@ class Call:
                 views.append(view if view.surface.source.searchable else self.store_view(name))
             except (UnavailableError, SettingsError) as error:
                 self.degrade(Degraded(name, error.message, error.hint or ""))
+                self._source_failed |= isinstance(error, PluginError)
                 # An app that was never opened has no accounts or folders that could have been meant.
                 complete &= isinstance(error, UnavailableError) and error.state is StoreState.ABSENT
         for failure in () if names else self.policy.failures:
