@@ -189,3 +189,10 @@ def test_every_script_fits_its_time_limit(mac, client, store, app):
     undo(client, client.call(DELETE, refs=[store.add_event(title, NINE) for title in "ABCDE"], confirm=True))
     assert titles(store) == list("ABCDE")
     assert max(after - before for before, after in pairwise(totals)) <= MAX_EVENTS
+
+
+def test_the_creation_of_an_event_that_came_back_as_a_copy_says_why_it_cannot_be_undone(client, store):
+    made = client.call(CREATE, **EVENT)
+    undo(client, client.call(DELETE, refs=[made["ref"]], confirm=True))
+    assert "Undoing a deletion makes a copy" in undo(client, made)["error"]
+    assert titles(store) == ["Dentist"]

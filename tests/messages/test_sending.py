@@ -242,3 +242,12 @@ def test_a_send_goes_to_the_number_as_the_chat_has_it(mac, store, say, client, t
     for to in ("Luz", "+5491155550123"):
         client.call(SEND, to=to, text=f"hola {to}", confirm=True)
     assert [target.rpartition(";")[2] for target in targets()] == ["+541155550123"] * 2
+
+
+def test_the_marker_files_of_the_first_release_are_removed(mac, store, writer):
+    store.add_chat(ANA)
+    folder = mac.data_dir / "plugins" / "messages"
+    folder.mkdir(parents=True)
+    (folder / "0a1b.sent").touch()
+    writer().call(SEND, to=ANA, text="Hello", confirm=True)
+    assert list(folder.iterdir()) == []

@@ -232,3 +232,39 @@ def test_a_fallback_read_keeps_to_the_clients_timeout(mac, connect, app):
     with mac.denied(jotter.store(mac.home).parent):
         result = connect(APPLE_JOTTER_OSASCRIPT_TIMEOUT_MS="20").call("apple_search", query="diary")
     assert "within 0.02 s" in result["degraded"][0]["hint"]
+
+
+@pytest.mark.parametrize(("answered", "status"), [(True, "done"), (False, "unknown")])
+def test_a_send_without_a_script_is_listed_and_held(modern, answered, status):
+    modern.attempt("apple_modern_post", text="hi", answered=answered, confirm=True)
+    assert modern.error("apple_modern_post", text="hi", confirm=True)["status"] == "held"
+    assert [(each["title"], each["status"]) for each in modern.call("apple_undo")["items"]] == [("Posted “hi”", status)]
+
+
+def test_a_ref_out_of_scope_does_not_cost_the_rest_of_a_batch_its_undo(mac, modern, text_of):
+    client = mac.client(APPLE_MODERN_ALLOW_WRITES="1", APPLE_MODERN_EXCLUDE_FOLDERS="Home")
+    made = client.call(BLANK, refs=["modern:b", "modern:a"])
+    assert (made["status"], titles(client)) == ("partial", ["Emptied the jot “first draft”"])
+    assert client.call("apple_undo", id=made["undo_id"], confirm=True)["status"] == "undone"
+    assert (text_of("a"), text_of("b")) == ("first draft", "diary")
+
+
+def test_an_undo_that_stopped_halfway_through_its_item_is_not_listed_as_undone(mac, modern, app):
+    change(mac, "a", text="needs two scripts")
+    undo_id = modern.call(EDIT, ref="modern:a", text="new")["undo_id"]
+    mac.after_script = lambda: app.permit("refused")
+    assert modern.call("apple_undo", id=undo_id, confirm=True)["status"] == "partial"
+    assert [(each["status"], each["undoable"]) for each in modern.call("apple_undo")["items"]] == [("partial", False)]
+
+
+def test_only_the_apps_in_the_history_limit_its_page(mac, modern):
+    for text in "abc":
+        modern.call(EDIT, ref="modern:a", text=text)
+    for surface, count in (("JOTTER", 3), ("MODERN", 2)):
+        assert len(titles(mac.client(APPLE_MODERN_ALLOW_WRITES="1", **{f"APPLE_{surface}_MAX_RESULTS": "2"}))) == count
+
+
+def test_a_batchs_result_has_the_details_that_its_outcomes_do_not_replace():
+    batch = api.Batch("ab", str, lambda key: api.Subject(key, ref=key, details={"folder": "Old"}))
+    batch.steps[1].outcome = {"folder": "New"}
+    assert [item["folder"] for item in batch.result()["items"]] == ["Old", "New"]

@@ -26,7 +26,7 @@ class Subject:
     ref: str | None = None
     """None for an item that is still to be made."""
     details: Mapping[str, object] = field(default_factory=dict)
-    """More for a batch's plan to say of it, such as its folder."""
+    """More for a batch's plan and result to say of it, such as its folder. An outcome replaces what has changed."""
 
 
 @dataclass
@@ -91,8 +91,7 @@ class Batch(Generic[T]):
     def plan(self) -> list[dict[str, object]]:
         """Each item as a dry run shows it, with the `error` of one that will be left out."""
         return [
-            {**_named(step), **(step.subject.details if step.subject else {})}
-            | ({"error": step.outcome.message} if isinstance(step.outcome, ToolError) else {})
+            _named(step) | ({"error": step.outcome.message} if isinstance(step.outcome, ToolError) else {})
             for step in self.steps
         ]
 
@@ -125,7 +124,7 @@ def batch_result(outcomes: Iterable[tuple[Mapping[str, object], Outcome]]) -> di
 
 def _named(step: Step) -> dict[str, Any]:
     if step.subject:
-        return {"ref": step.subject.ref, "title": step.subject.title}
+        return {"ref": step.subject.ref, "title": step.subject.title, **step.subject.details}
     if isinstance(step.request, Mapping):  # a journal's record
         return {key: step.request.get(key) for key in ("ref", "title")}
     return {"ref": step.request if isinstance(step.request, str) else None}

@@ -110,9 +110,12 @@ class CallContext(HostContext, UndoContext):
 
     def paging(self, limit: int | None, cursor: str | None, default: int = DEFAULT_LIMIT) -> Paging:
         own = [self.surface] if self.surface in self.surfaces else self._arguments.get("surfaces") or self.surfaces
+        return self.paging_within([*own, self.surface], limit or default, cursor)
+
+    def paging_within(self, surfaces: Collection[str], limit: int | None, cursor: str | None) -> Paging:
         listed = sorted((key, value) for key, value in self._arguments.items() if key not in ("limit", "cursor"))
         request = hashlib.blake2b(ascii((self._tool, listed)).encode(), digest_size=3).hexdigest()
-        return Paging.resume(min(limit or default, self.state.max_results([*own, self.surface])), cursor, request)
+        return Paging.resume(min(limit or DEFAULT_LIMIT, self.state.max_results(list(surfaces))), cursor, request)
 
     def degrade(self, capability: str, reason: str, hint: str) -> None:
         self.state.degrade(Degraded(capability, reason, hint))

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from pomona.api import Context, Cursor, Limit, Page, ToolError, from_unix_time
+from pomona.api import Context, Cursor, Limit, Page, Paging, ToolError, from_unix_time
 from pomona.writing import history
 from pomona.writing.attempt import Attempt
 from pomona.writing.journal import Record
 from pomona.writing.undo import UNDOABLE, reverse
 
-_SHOWN_STATUS = {"final": "done", "partly_undone": "partial"}
+_SHOWN_STATUS = {"final": "done", "partly_undone": "partial", "imperfectly_undone": "partial"}
 
 
 class UndoContext(Context[Any, Any], ABC):
@@ -31,6 +31,10 @@ class UndoContext(Context[Any, Any], ABC):
     def undo_of(self, tool: str) -> Callable[[dict[str, Any]], Mapping[str, object]] | None:
         """A write tool's undo, if it has one and this client may use it."""
 
+    @abstractmethod
+    def paging_within(self, surfaces: Collection[str], limit: int | None, cursor: str | None) -> Paging:
+        """`paging`, under the `max_results` of just these apps."""
+
 
 def undo(
     ctx: UndoContext,
@@ -42,13 +46,11 @@ def undo(
     has changed since. After a `partial` undo, repeat it for what is left."""
     assert ctx.attempt
     caller = ctx.attempt.caller
-    records = (
-        record
-        for record in caller.journal.recent()
-        if id in (None, record.id) and record.surface in ctx.apps and history.may_see(caller, record)
-    )
+    recent = [record for record in caller.journal.recent() if id in (None, record.id) and record.surface in ctx.apps]
+    records = (record for record in recent if history.may_see(caller, record))
     if id is None:
-        return ctx.paging(limit, cursor).slice(records, lambda record: _show(ctx, record))
+        paging = ctx.paging_within({record.surface for record in recent}, limit, cursor)
+        return paging.slice(records, lambda record: _show(ctx, record))
     record = next(records, None)
     if record is None:
         hint = "Call apple_undo without `id` for a list."

@@ -71,6 +71,8 @@ class Attempt:
         """For an undo: the refs that it must leave alone."""
         self._action: str | None = None
         self._hold: Hold | None = None
+        self._approved = False
+        self._scripted = False
         self._went_out = False
         self._script_failed = False
 
@@ -97,6 +99,7 @@ class Attempt:
             self._hold = Hold(self.caller.journal, self.record.surface, send, insist=self._insists)
             self._hold.check()
         self.gate.open(plan, send)
+        self._approved = self.gate.allows("send")
 
     def describe(self, action: str, about: Subject | Batch[Any]) -> None:
         self._action = action
@@ -113,7 +116,7 @@ class Attempt:
         goes_out = effect != "draft"
         if self._hold and goes_out:
             self._hold.claim()
-        self._script_failed = True
+        self._scripted = self._script_failed = True
         try:
             answer = run()
         except OutcomeUnknownError:
@@ -135,6 +138,7 @@ class Attempt:
         if self.batch and not any(step is each for each in self.steps):
             return self._despite_batch(self.batch, error)
         status = known.details.get("status") if known else None
+        step.unanswered |= isinstance(error, OutcomeUnknownError) and self.gate.passed and not self._scripted
         if isinstance(error, NotMadeError) or status == "failed":
             step.took_effect, step.undo = False, None
         if status == "not_sent" or not any(each.took_effect or each.unanswered for each in self.steps):
@@ -142,7 +146,7 @@ class Attempt:
         if status or not step.took_effect:
             return known or error
         reason = (known or self.unforeseen(error)).message
-        if self._hold and not self._went_out:
+        if self._hold and self._scripted and not self._went_out:
             return ToolError(
                 f"{reason} Nothing was sent, and the draft is in the app.",
                 known.hint if known else None,
@@ -215,12 +219,16 @@ class Attempt:
         if isinstance(result, Mapping) and result.get("status") == "unchanged" and self.state is None:
             for step in self.steps:
                 step.took_effect = False
+        acted = any(step.took_effect or step.unanswered for step in self.steps)
         with suppress(ToolError):
-            if self._hold and not self._went_out:
+            if self._hold and self._approved and acted and not self._scripted:  # the plugin sent by its own means
+                self._went_out = True
+                self._hold.claim()
+            elif self._hold and not self._went_out:
                 self._hold.release()
         if self.undoing:
             return {}
-        if not any(step.took_effect or step.unanswered for step in self.steps):
+        if not acted:
             with suppress(ToolError):
                 if self.record.id is not None:
                     self.caller.journal.discard(self.record.id)
@@ -231,7 +239,11 @@ class Attempt:
     def _note_items(self, result: object) -> None:
         surface = self.record.surface
         outcomes = [step.outcome if self.batch else result for step in self.steps]
-        self.record.refs |= dict.fromkeys(history.refs_in([self.gate.arguments, result, self.state], surface))
+        # A ref that was refused as out of scope would hide the record, and its undo, from the client that wrote it.
+        scoped = history.ANYWHERE not in self.record.containers
+        refused = set(history.refs_in(history.failed_items(result), surface)) if scoped else set()
+        named = [ref for ref in history.refs_in([self.gate.arguments, result], surface) if ref not in refused]
+        self.record.refs |= dict.fromkeys([*named, *history.refs_in(self.state, surface)])
         settled = [
             outcome.get("new_ref") or outcome.get("ref") or (step.subject and step.subject.ref)
             for step, outcome in zip(self.steps, outcomes, strict=True)

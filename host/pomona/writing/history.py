@@ -32,6 +32,12 @@ def refs_in(value: object, surface: str) -> Iterator[str]:
             yield from refs_in(inner, surface)
 
 
+def failed_items(result: object) -> list[Mapping[str, object]]:
+    items = result.get("items") if isinstance(result, Mapping) else None
+    listed = items if isinstance(items, list) else ()
+    return [item for item in listed if isinstance(item, Mapping) and item.get("status") == "failed"]
+
+
 def may_see(caller: Caller, record: Record) -> bool:
     """The scope that bound a write binds its record too, also where its items have moved since."""
     if not caller.is_limited(record.surface):

@@ -17,9 +17,10 @@ from pomona.api import ToolError, json_list
 FORMAT_VERSION = 1
 KEPT_SECONDS = 30 * 86_400
 
-Status = Literal["unknown", "done", "final", "undoing", "partly_undone", "undone"]
+Status = Literal["unknown", "done", "final", "undoing", "partly_undone", "imperfectly_undone", "undone"]
 """A write is `unknown` from before it starts until the app has answered, and for good if it never does. Then it is
-`done` if it can be undone, and `final` if not."""
+`done` if it can be undone, and `final` if not. A `partly_undone` one has items left to undo. An
+`imperfectly_undone` one has none, but not all is as it was."""
 
 # A reader of this format needs only `writes`. The other tables are made when they are missing.
 _SCHEMA = f"""

@@ -16,6 +16,7 @@ _WHY_NOT = {
     "unknown": "the app never said whether it was made",
     "final": "that kind of change cannot be taken back",
     "undoing": "an attempt to undo it got no answer, or is still under way",
+    "imperfectly_undone": "it has been undone as far as that was possible",
     "undone": "it has been undone already",
 }
 
@@ -69,4 +70,6 @@ def _afterwards(attempt: Attempt, before: Status, result: Mapping[str, object] |
             return "partly_undone", []
     if any(step.unanswered for step in steps):
         return "undoing", []
+    if result and result.get("status") == "partial":
+        return "imperfectly_undone", []
     return "undone" if result is not None or any(step.took_effect for step in steps) else before, []

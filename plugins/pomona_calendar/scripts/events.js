@@ -29,7 +29,8 @@ function calendarIndex(app, wanted) {
 function locate(app, target) {
   const index = calendarIndex(app, target.calendar);
   const id = target.ids.find((each) => idsIn(app, index).includes(each));
-  if (!id) refuse("Calendar does not have that event any more.", "List the events again for a current ref.");
+  const gone = "Calendar does not have that event any more. Undoing a deletion makes a copy, which has a new ref.";
+  if (!id) refuse(gone, "List the events again for a current ref, and change or delete that one directly.");
   const event = app.calendars[index].events[idsIn(app, index).indexOf(id)]();
   if (event.uid() !== id) refuse("The calendar changed while it was being read.", "Try again.");
   return { event, id, index };

@@ -67,7 +67,8 @@ def set_message_flags(
         raise ToolError("`flagged` and `flag_index` contradict each other.", "Pass only one.")
     batch = _batch(refs, lambda ref: _item(ctx, ref))
     with ctx.write_batch(_plan("change", batch, set=_named(values)), "Changed the flags of", batch) as write:
-        write.each(lambda item: _set_flags(ctx, write, item, values, {}))
+        place = {} if junk is None else {"mailbox": None}  # Mail refiles junk itself
+        write.each(lambda item: {**_set_flags(ctx, write, item, values, {}), **place})
     return batch.result()
 
 
@@ -228,7 +229,7 @@ def _move(
             write.undoable(record)
         elif answer["gone"]:
             gone.add(item.ref)
-        return {"status": "moved" if to else "deleted", "permanent": answer.get("permanent") or None}
+        return {"status": "moved" if to else "deleted", "permanent": answer.get("permanent") or None, "mailbox": None}
 
     def look(item: Item) -> Record | None:
         if item.ref in gone:

@@ -68,6 +68,8 @@ def send_message(
     subject = Subject(file.path.name if file else excerpt(text or ""), chats, recipient.people)
     action = f"Sent {recipient.handle or 'a group'} the {'file' if file else 'message'}"
     with ctx.write(plan, action, subject, send=send) as write:
+        for mark in ctx.data_folder.glob("*.sent"):  # how the first release remembered sends; the journal does now
+            mark.unlink(missing_ok=True)
         return about | _deliver(ctx, write, recipient, text, file)
 
 

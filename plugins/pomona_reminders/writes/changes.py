@@ -157,7 +157,7 @@ def complete_reminders(ctx: RemindersContext, refs: Refs, completed: bool = True
     verb, action = ("complete", "Completed the reminder") if completed else ("reopen", "Reopened the reminder")
     with ctx.write_batch({verb: batch.plan}, action, batch) as write:
         write.each(complete)
-    return _result(batch)
+    return batch.result()
 
 
 def move_reminders(ctx: RemindersContext, refs: Refs, list: Name, account: Name | None = None) -> dict[str, object]:
@@ -186,7 +186,7 @@ def move_reminders(ctx: RemindersContext, refs: Refs, list: Name, account: Name 
     warning = {"warning": UNSEEN_SUBTASKS if ctx.source.lacks else None}
     with ctx.write_batch({"move": batch.plan, "to": place(target), **warning}, "Moved the reminder", batch) as write:
         write.each(move)
-    return _result(batch) | warning
+    return batch.result() | warning
 
 
 def delete_reminders(ctx: RemindersContext, refs: Refs) -> dict[str, object]:
@@ -203,7 +203,7 @@ def delete_reminders(ctx: RemindersContext, refs: Refs) -> dict[str, object]:
     with ctx.write_batch(plan, "Deleted the reminder", batch) as write:
         # Subtasks first: after their parent they would be gone, and look like failures.
         write.each(lambda each: write.run(DELETE, addresses[each.id]), order=lambda each: each.parent is None)
-    return _result(batch)
+    return batch.result()
 
 
 def _with_link(request: Request) -> Fields:
@@ -220,13 +220,6 @@ def _subject(ctx: RemindersContext, reminder: Reminder, *targets: ReminderList, 
 def _addresses(ctx: RemindersContext, batch: Batch[Reminder]) -> dict[str, Fields]:
     """All before the first script: after each one, the store would have to be read anew, and may be busy."""
     return {each.id: address(ctx, each) for each in batch.items}
-
-
-def _result(batch: Batch[Reminder]) -> Fields:
-    """Each item also says what the plan said of it, such as its list."""
-    result: Fields = batch.result()
-    planned = (step.subject.details if step.subject else {} for step in batch.steps)
-    return result | {"items": [{**details, **item} for details, item in zip(planned, result["items"], strict=True)]}
 
 
 def _read_back(ctx: RemindersContext, reminder: Reminder, answer: Fields, *, all_day: bool) -> Fields:

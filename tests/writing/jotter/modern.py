@@ -39,6 +39,8 @@ def undo_edit(ctx, state):
     jot = _find(ctx, state["ref"])
     with ctx.write({"restore": state["ref"]}, "Restored", _subject(jot)) as write:
         _set(write, jot, state["old"])
+        if state["old"] == "needs two scripts":
+            _set(write, jot, state["old"])
     return {}
 
 
@@ -66,10 +68,20 @@ def send(ctx, to: str, text: str, rude: bool = False):
         return write.run(jotter.SEND, {"to": to}) if write.approved else {"status": "draft"}
 
 
+def post(ctx, text: str, answered: bool = True):
+    """Send without a script, as a plugin for a web service would."""
+    sending = api.Send(question="Post this?", recipients=["all"], text=text)
+    with ctx.write({"post": text}, "Posted", api.Subject(text, ["Work"]), send=sending):
+        if not answered:
+            raise api.OutcomeUnknownError("The service did not answer.", jotter.APP)
+    return {"status": "sent"}
+
+
 @api.hookimpl
 def pomona_tools():
     return [
         api.Tool(edit, writes=True, undo=undo_edit),
         api.Tool(blank, writes=True, undo=undo_blank),
         api.Tool(send, writes=True, sends=True),
+        api.Tool(post, writes=True, sends=True),
     ]
