@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 
-from pomona.api import App, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
+from pomona.api import App, Mac, Probe, Tool, hookimpl, layout_hooks
 from pomona_calendar.probes import PROBES
 from pomona_calendar.scripting import APP
 from pomona_calendar.settings import CalendarSettings
@@ -14,6 +13,8 @@ from pomona_calendar.tools import READ_TOOLS
 from pomona_calendar.writes import WRITE_TOOLS
 
 POMONA_API = 1
+
+pomona_skills, pomona_demo, pomona_stand_in = layout_hooks("pomona_calendar", stand_in="CalendarApp")
 
 
 @hookimpl
@@ -37,24 +38,5 @@ def pomona_probes() -> Iterable[Probe]:
 
 
 @hookimpl
-def pomona_skills() -> Iterable[Path]:
-    return [Path(__file__).parent / "skills" / "apple-calendar"]
-
-
-@hookimpl
 def pomona_app() -> App:
     return APP
-
-
-@hookimpl
-def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_calendar.testing.standin import CalendarApp
-
-    return CalendarApp
-
-
-@hookimpl
-def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_calendar.testing.demo import build  # only the demo needs the builder
-
-    return build(demo)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from pomona.api import App, Script, ToolError, quoted
+from pomona.api import App, ToolError, quoted, scripts_in
 from pomona_calendar.lookup import CalendarContext
 from pomona_calendar.models.events import Calendar, Event
 
@@ -17,13 +16,7 @@ Values = dict[str, Any]
 SHOWN_NAMES = {"summary": "title", "location": "location", "description": "description", "url": "link"}
 """An event's texts as scripts call them, and as results do."""
 
-_SCRIPTS = Path(__file__).parent / "scripts"
-
-
-def _script(name: str, effect: Literal["read", "write"]) -> Script:
-    return Script(APP, _SCRIPTS / f"{name}.js", effect, shared=(_SCRIPTS / "events.js",))
-
-
+_script = scripts_in("pomona_calendar", APP, shared="events")
 READ = _script("read", "read")
 CREATE, UPDATE, DELETE = (_script(name, "write") for name in ("create", "update", "delete"))
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 
-from pomona.api import App, AppleEvents, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
+from pomona.api import App, AppleEvents, Mac, Probe, Tool, hookimpl, layout_hooks
 from pomona_contacts.fallback import ContactsFallback
 from pomona_contacts.probes import PROBES
 from pomona_contacts.scripting import APP
@@ -15,6 +14,8 @@ from pomona_contacts.tools import READ_TOOLS
 from pomona_contacts.writes import WRITE_TOOLS
 
 POMONA_API = 1
+
+pomona_skills, pomona_demo, pomona_stand_in = layout_hooks("pomona_contacts", stand_in="Contacts")
 
 
 @hookimpl
@@ -50,22 +51,3 @@ def pomona_tools() -> Iterable[Tool]:
 @hookimpl
 def pomona_probes() -> Iterable[Probe]:
     return PROBES
-
-
-@hookimpl
-def pomona_skills() -> Iterable[Path]:
-    return [Path(__file__).parent / "skills" / "apple-contacts"]
-
-
-@hookimpl
-def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_contacts.testing.demo import build  # only the demo needs the builder
-
-    return build(demo)
-
-
-@hookimpl
-def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_contacts.testing.standin import Contacts
-
-    return Contacts

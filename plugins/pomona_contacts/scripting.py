@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
-from pomona.api import App, Script
+from pomona.api import App, scripts_in
 
 APP = App("Contacts", "com.apple.AddressBook")
 
@@ -19,12 +18,9 @@ ScriptHandles = list[tuple[str, Values]]
 BLANK: Values = {"id": None, "fields": {}, "phones": [], "emails": [], "others": [], "hasPhoto": False, "isMe": False}
 """A card that is still to be made, in the form of scripts/read.js."""
 
-_FOLDER = Path(__file__).parent / "scripts"
-_SHARED = (_FOLDER / "card.js",)
-READ_CARD = Script(APP, _FOLDER / "read.js", shared=_SHARED)
-READ_EVERYONE = Script(APP, _FOLDER / "everyone.js", shared=_SHARED)
-WRITE_CARD = Script(APP, _FOLDER / "write.js", "write", _SHARED)
-UNMAKE_CARD = Script(APP, _FOLDER / "unmake.js", "write", _SHARED)
+_script = scripts_in("pomona_contacts", APP, shared="card")
+READ_CARD, READ_EVERYONE = _script("read"), _script("everyone")
+WRITE_CARD, UNMAKE_CARD = _script("write", "write"), _script("unmake", "write")
 
 
 def script_name(field: str) -> str:

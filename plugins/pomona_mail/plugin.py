@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 
-from pomona.api import App, AppleEvents, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
+from pomona.api import App, AppleEvents, Mac, Probe, Tool, hookimpl, layout_hooks
 from pomona_mail.fallback import AppSource
 from pomona_mail.probes import PROBES
 from pomona_mail.scripting import APP
@@ -16,6 +15,8 @@ from pomona_mail.tools import READ_TOOLS
 from pomona_mail.writes import WRITE_TOOLS
 
 POMONA_API = 1
+
+pomona_skills, pomona_demo, pomona_stand_in = layout_hooks("pomona_mail", stand_in="Mail")
 
 
 @hookimpl
@@ -39,13 +40,6 @@ def pomona_fallback(events: AppleEvents) -> AppSource:
 
 
 @hookimpl
-def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_mail.testing.standin import Mail  # only tests and the demo need it
-
-    return Mail
-
-
-@hookimpl
 def pomona_tools() -> Iterable[Tool]:
     return (*READ_TOOLS, *WRITE_TOOLS)
 
@@ -53,15 +47,3 @@ def pomona_tools() -> Iterable[Tool]:
 @hookimpl
 def pomona_probes() -> Iterable[Probe]:
     return PROBES
-
-
-@hookimpl
-def pomona_skills() -> Iterable[Path]:
-    return [Path(__file__).parent / "skills" / "apple-mail"]
-
-
-@hookimpl
-def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_mail.testing.demo import build  # only the demo needs the builder
-
-    return build(demo)

@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import Literal
-
-from pomona.api import App, Script
+from pomona.api import App, scripts_in
 from pomona_mail.models import Mailbox, Message
 
 APP = App("Mail", "com.apple.mail")
-_FOLDER = Path(__file__).parent / "scripts"
 
-
-def _script(name: str, effect: Literal["read", "draft", "write", "send"] = "read") -> Script:
-    return Script(APP, _FOLDER / f"{name}.js", effect, shared=(_FOLDER / "shared.js",))
-
-
+_script = scripts_in("pomona_mail", APP, shared="shared")
 LIBRARY, NEWEST, FIND, SOURCE = map(_script, ("library", "newest", "find", "source"))
 DRAFT, HAS_MAILBOX = map(_script, ("draft", "has_mailbox"))
 FLAGS = _script("flags", "write")

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 
-from pomona.api import App, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
+from pomona.api import App, Mac, Probe, Tool, hookimpl, layout_hooks
 from pomona_messages.probes import PROBES
 from pomona_messages.scripting import APP
 from pomona_messages.settings import MessagesSettings
@@ -15,6 +14,8 @@ from pomona_messages.tools import READ_TOOLS
 from pomona_messages.writes import WRITE_TOOLS
 
 POMONA_API = 1
+
+pomona_skills, pomona_demo, pomona_stand_in = layout_hooks("pomona_messages", stand_in="MessagesApp")
 
 
 @hookimpl
@@ -38,24 +39,5 @@ def pomona_probes() -> Iterable[Probe]:
 
 
 @hookimpl
-def pomona_skills() -> Iterable[Path]:
-    return [Path(__file__).parent / "skills" / "apple-messages"]
-
-
-@hookimpl
-def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_messages.testing.demo import build  # only the demo needs the builder
-
-    return build(demo)
-
-
-@hookimpl
 def pomona_app() -> App:
     return APP
-
-
-@hookimpl
-def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_messages.testing.standin import MessagesApp
-
-    return MessagesApp

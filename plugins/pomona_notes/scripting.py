@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 
-from pomona.api import App, Script
+from pomona.api import App, scripts_in
 
 APP = App("Notes", "com.apple.Notes")
 
-_FOLDER = Path(__file__).with_name("scripts")
-_SHARED = (_FOLDER / "shared.js",)
-LIBRARY = Script(APP, _FOLDER / "library.js")
-INSPECT = Script(APP, _FOLDER / "inspect.js", "read", _SHARED)
-CREATE, REWRITE, MOVE, DELETE, ATTACH = (
-    Script(APP, _FOLDER / f"{name}.js", "write", _SHARED) for name in ("create", "rewrite", "move", "delete", "attach")
-)
+_script = scripts_in("pomona_notes", APP, shared="shared")
+LIBRARY = scripts_in("pomona_notes", APP)("library")
+INSPECT = _script("inspect")
+CREATE, REWRITE, MOVE, DELETE = (_script(name, "write") for name in ("create", "rewrite", "move", "delete"))
+ATTACH = _script("attach", "write")
 
 _SCRIPT_ID = re.compile(r"x-coredata://(\w{8})[\w-]*/\w+/p(\d+)")
 LOCAL_ID = re.compile(r"\w{8}-p(\d{1,18})")

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 
-from pomona.api import App, AppleEvents, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
+from pomona.api import App, AppleEvents, Mac, Probe, Tool, hookimpl, layout_hooks
 from pomona_reminders.fallback import EventsSource
 from pomona_reminders.probes import PROBES
 from pomona_reminders.scripting import APP
@@ -16,6 +15,8 @@ from pomona_reminders.tools import READ_TOOLS
 from pomona_reminders.writes import WRITE_TOOLS
 
 POMONA_API = 1
+
+pomona_skills, pomona_demo, pomona_stand_in = layout_hooks("pomona_reminders", stand_in="RemindersApp")
 
 
 @hookimpl
@@ -47,22 +48,3 @@ def pomona_fallback(events: AppleEvents) -> EventsSource:
 @hookimpl
 def pomona_probes() -> Iterable[Probe]:
     return PROBES
-
-
-@hookimpl
-def pomona_skills() -> Iterable[Path]:
-    return [Path(__file__).parent / "skills" / "apple-reminders"]
-
-
-@hookimpl
-def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_reminders.testing.demo import build  # only the demo needs the builder
-
-    return build(demo)
-
-
-@hookimpl
-def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_reminders.testing.standin import RemindersApp
-
-    return RemindersApp

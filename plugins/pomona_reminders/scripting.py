@@ -4,26 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from datetime import date, datetime
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from pomona.api import App, Script, ToolError, from_unix_time
+from pomona.api import App, ToolError, from_unix_time, scripts_in
 from pomona_reminders.lookup import RemindersContext
 from pomona_reminders.models import Due, Reminder, ReminderList
 
 APP = App("Reminders", "com.apple.reminders")
-SCRIPTS = Path(__file__).parent / "scripts"
 FIELDS = ("name", "body", "completed", "priority", "flagged", "remindMeDate", "dueDate")
 """What the user can see of a reminder and a script can set, in the order of setting: the due date has the last word."""
 ARGUMENT_NAMES = {"dueDate": "due", "remindMeDate": "remind_me", "completionDate": "completed_at"}
 
 Fields = dict[str, Any]
 
-
-def _script(name: str, effect: Literal["read", "write"]) -> Script:
-    return Script(APP, SCRIPTS / f"{name}.js", effect, (SCRIPTS / "shared.js",))
-
-
+_script = scripts_in("pomona_reminders", APP, shared="shared")
 READ, DEFAULT_LIST = (_script(name, "read") for name in ("read", "default_list"))
 CREATE, CHANGE, MOVE, DELETE = (_script(name, "write") for name in ("create", "change", "move", "delete"))
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 
-from pomona.api import App, Demo, Mac, Probe, ScriptApp, Tool, hookimpl
+from pomona.api import App, Mac, Probe, Tool, hookimpl, layout_hooks
 from pomona_safari.probes import PROBES
 from pomona_safari.scripting import APP
 from pomona_safari.settings import SafariSettings
@@ -13,6 +12,8 @@ from pomona_safari.source import SafariSource
 from pomona_safari.tools import READ_TOOLS
 
 POMONA_API = 1
+
+pomona_skills, pomona_demo, pomona_stand_in = layout_hooks("pomona_safari", stand_in="Safari")
 
 
 @hookimpl
@@ -38,22 +39,3 @@ def pomona_tools() -> Iterable[Tool]:
 @hookimpl
 def pomona_probes() -> Iterable[Probe]:
     return PROBES
-
-
-@hookimpl
-def pomona_skills() -> Iterable[Path]:
-    return [Path(__file__).parent / "skills" / "apple-safari"]
-
-
-@hookimpl
-def pomona_demo(demo: Demo) -> Iterable[str]:
-    from pomona_safari.testing.demo import build  # only the demo needs the builder
-
-    return build(demo)
-
-
-@hookimpl
-def pomona_stand_in() -> type[ScriptApp]:
-    from pomona_safari.testing.standin import Safari
-
-    return Safari

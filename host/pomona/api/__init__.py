@@ -25,6 +25,7 @@ from pomona.api.demo import CAST, Character, Demo
 from pomona.api.errors import Degraded, NotFoundError, StoreState, ToolError, UnavailableError, UnknownNameError, quoted
 from pomona.api.files import replace_file
 from pomona.api.hooks import API_VERSION, hookimpl
+from pomona.api.layout import layout_hooks, scripts_in
 from pomona.api.library import IndexedItem, Library, Version
 from pomona.api.paging import Page, Paging
 from pomona.api.people import Directory, Participant, Person, handle_kind, name_handle, normalise_handle
@@ -150,6 +151,7 @@ __all__ = [
     "html_to_text",
     "is_unspaced",
     "json_list",
+    "layout_hooks",
     "make_ref",
     "name_handle",
     "normalise_handle",
@@ -195,6 +197,7 @@ __all__ += [
     "batch_result",
     "replace_file",
     "require_untouched",
+    "scripts_in",
 ]
 
 # The test kit, which is imported from `pomona.testing`. These aliases stay, and give the hooks their types.

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
+import tomllib
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -55,3 +57,11 @@ class Demo:
     def at(self, days: int, clock: str = "09:00") -> datetime:
         """A time of day, `days` from today."""
         return datetime.combine(self.now.date() + timedelta(days=days), time.fromisoformat(clock), self.now.tzinfo)
+
+    def story(self, beside: str) -> dict[str, Any]:
+        """The TOML file that has the same name as the module whose `__file__` this is."""
+        return tomllib.loads(Path(beside).with_suffix(".toml").read_text(encoding="utf-8"))
+
+    def dated(self, text: str, form: str = "%a %-d %B") -> str:
+        """The text with each `{+3}` or `{-1}` written out as the day that is so many from today."""
+        return re.sub(r"\{([+-]\d+)\}", lambda days: self.at(int(days[1])).strftime(form), text)

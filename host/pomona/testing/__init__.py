@@ -5,6 +5,7 @@ from pomona.testing.contract import check_plugin
 from pomona.testing.dictionary import terms_not_in
 from pomona.testing.guarantees import WriteCase
 from pomona.testing.mac import CallFailedError, Client, SampleMac
+from pomona.testing.store_app import StoreApp
 
 __all__ = [
     "CAST",
@@ -16,6 +17,7 @@ __all__ = [
     "ScriptApp",
     "ScriptError",
     "ScriptObject",
+    "StoreApp",
     "StoreBuilder",
     "WriteCase",
     "check_plugin",

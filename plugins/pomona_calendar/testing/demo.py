@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import tomllib
 from datetime import date, timedelta
-from pathlib import Path
 from typing import Any
 
 from pomona.testing import CAST, Demo
@@ -14,7 +12,7 @@ from pomona_calendar.testing.builder import CalendarBuilder, Every, Guest
 
 def build(demo: Demo) -> list[str]:
     """Write the store, and return searches that show it off."""
-    story = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    story = demo.story(__file__)
     with CalendarBuilder(demo.home) as builder:
         calendars = {each["name"]: builder.calendar(**each) for each in story["calendars"]}
         builder.set_property("BirthdayCalendarID", calendars["Birthdays"])

@@ -7,11 +7,10 @@ store does not show new events).
 from __future__ import annotations
 
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
 from typing import Any, ClassVar
 
 from pomona.api import make_ref, to_apple_time
-from pomona.testing import ScriptApp, ScriptError, ScriptObject
+from pomona.testing import ScriptError, ScriptObject, StoreApp
 from pomona_calendar.models import clock
 from pomona_calendar.models.events import SURFACE
 from pomona_calendar.scripting import APP
@@ -151,19 +150,12 @@ class Calendar(ScriptObject):
         return next(event for event in reversed(self.events) if event.pk == store.pk(ref))
 
 
-class CalendarApp(ScriptApp):
+class CalendarApp(StoreApp[CalendarBuilder]):
     app = APP
+    builder = CalendarBuilder
     classes = (Calendar, Event, Attendee, DisplayAlarm)
     elements: ClassVar = {"calendars": "calendar"}
     commands: ClassVar = {"delete": ()}
-
-    @cached_property
-    def store(self) -> CalendarBuilder:
-        return CalendarBuilder(self.home).__enter__()
-
-    def finish(self) -> None:
-        if "store" in vars(self):
-            self.store.__exit__(None)
 
     @property
     def calendars(self) -> list[Calendar]:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import tomllib
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 from pomona.testing import CAST, Demo
@@ -13,7 +11,7 @@ from pomona_contacts.testing.builder import ContactsBuilder
 
 def build(demo: Demo) -> list[str]:
     """Write the stores, and return searches that show them off."""
-    story = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    story = demo.story(__file__)
     for account, cards in groupby(story["cards"], lambda card: card.pop("account", "iCloud")):
         with ContactsBuilder(demo.home, account) as contacts:
             for card in cards:

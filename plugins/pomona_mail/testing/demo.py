@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import tomllib
-from pathlib import Path
 from textwrap import indent
 from typing import Any
 
@@ -19,7 +16,7 @@ OTHER_MAILBOXES = {"Personal": ("[Gmail]/Drafts", "[Gmail]/Spam", "[Gmail]/Trash
 
 def build(demo: Demo) -> list[str]:
     """Write the store, and return searches that show it off."""
-    story = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    story = demo.story(__file__)
     earlier: dict[str, tuple[str, dict[str, Any]]] = {}
     with MailBuilder(demo.home) as mail:
         for account, address in ADDRESSES.items():
@@ -49,7 +46,7 @@ def _fields(entry: dict[str, Any], demo: Demo) -> dict[str, Any]:
         "sender": address(entry["from"]),
         "to": [address(who) for who in entry.get("to", ["me"])],
         "cc": [address(who) for who in entry.get("cc", ())],
-        "text": re.sub(r"\{([+-]\d+)\}", lambda days: f"{demo.at(int(days[1])):%a %-d %B}", entry.get("text", "")),
+        "text": demo.dated(entry.get("text", "")),
         "headers": {"List-Unsubscribe": "<https://lists.example/leave>"} if entry.get("newsletter") else {},
         "attachments": [Attached(file["name"], file["text"].encode()) for file in entry.get("attachments", ())],
     } | {key: entry[key] for key in ("subject", "mailbox", "labels", "read", "flagged", "html") if key in entry}

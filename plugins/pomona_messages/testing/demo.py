@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import re
-import tomllib
 from contextlib import closing
 from datetime import timedelta
-from pathlib import Path
 
 from pomona.testing import CAST, Demo
 from pomona_messages.testing.builder import Attached, MessagesBuilder
@@ -14,7 +11,7 @@ from pomona_messages.testing.builder import Attached, MessagesBuilder
 
 def build(demo: Demo) -> list[str]:
     """Write the store, and return searches that show it off."""
-    story = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    story = demo.story(__file__)
     with closing(MessagesBuilder(demo.home)) as builder, builder:
         for each in story["chats"]:
             members = [_handle(who) or "" for who in each.pop("members")]
@@ -22,7 +19,7 @@ def build(demo: Demo) -> list[str]:
             chat = builder.add_chat(*members, **each)
             for message in messages:
                 at = demo.at(*message["at"])
-                text = re.sub(r"\{([+-]\d+)\}", lambda days: f"{demo.at(int(days[1])):%A %-d %B}", message["text"])
+                text = demo.dated(message["text"], "%A %-d %B")
                 file = message.get("file")
                 ref = builder.add_message(
                     chat,

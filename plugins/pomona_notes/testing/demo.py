@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from base64 import b64decode
 from collections.abc import Mapping
-from pathlib import Path
 
 from pomona.testing import Demo
 from pomona_notes.testing.builder import Attached, NotesBuilder
@@ -18,7 +16,7 @@ ONE_PIXEL_PNG = b64decode(
 
 def build(demo: Demo) -> list[str]:
     """Write the store, and return searches that show it off."""
-    story = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    story = demo.story(__file__)
     refs: dict[str, str] = {}
     with NotesBuilder(demo.home) as notes:
         for note in story["notes"]:
@@ -40,5 +38,4 @@ def build(demo: Demo) -> list[str]:
 
 def _filled(body: str, demo: Demo, refs: Mapping[str, str]) -> str:
     """A body with its dates and its links to other notes written out."""
-    body = re.sub(r"\{([+-]\d+)\}", lambda days: f"{demo.at(int(days[1])):%a %-d %B}", body)
-    return re.sub(r"\[\[>(.+?)\]\]", lambda title: f"[{title[1]}]({refs[title[1]]})", body)
+    return re.sub(r"\[\[>(.+?)\]\]", lambda title: f"[{title[1]}]({refs[title[1]]})", demo.dated(body))

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import tomllib
 from contextlib import ExitStack
-from pathlib import Path
 
 from pomona.testing import CAST, Demo
 from pomona_reminders.testing.builder import RemindersBuilder
@@ -12,7 +10,7 @@ from pomona_reminders.testing.builder import RemindersBuilder
 
 def build(demo: Demo) -> list[str]:
     """Write the stores, and return searches that show them off."""
-    story = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    story = demo.story(__file__)
     refs: dict[str, str] = {}
     with ExitStack() as stack:
         stores = {name: stack.enter_context(RemindersBuilder(demo.home, name)) for name in ("iCloud", "Work")}

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import tomllib
-from pathlib import Path
-
 from pomona.testing import Demo
 from pomona_safari.testing.builder import BookmarksBuilder, HistoryBuilder
 
 
 def build(demo: Demo) -> list[str]:
     """Write the history and the bookmarks, and return searches that show them off."""
-    story = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    story = demo.story(__file__)
     for profile, pages in ((None, story["personal"]), ("Work", story["work"])):
         with HistoryBuilder(demo.home, profile) as history:
             for url, title, clock, *days in pages:

@@ -17,7 +17,7 @@ from typing import Any, ClassVar
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from pomona.testing import ScriptApp, ScriptError, ScriptObject
+from pomona.testing import ScriptError, ScriptObject, StoreApp
 from pomona_mail.decoders.mime import parse
 from pomona_mail.models import LOCAL_ACCOUNT, Role
 from pomona_mail.scripting import APP
@@ -159,8 +159,9 @@ class Account(ScriptObject):
         return self.app.make_mailbox(self.id, properties["name"])
 
 
-class Mail(ScriptApp):
+class Mail(StoreApp[MailBuilder]):
     app = APP
+    builder = MailBuilder
     classes = (
         Account,
         Mailbox,
@@ -186,14 +187,6 @@ class Mail(ScriptApp):
         "save": (),
         "send": (),
     }
-
-    @cached_property
-    def store(self) -> MailBuilder:
-        return MailBuilder(self.home).__enter__()
-
-    def finish(self) -> None:
-        if "store" in vars(self):
-            self.store.__exit__(None)
 
     @cached_property
     def accounts(self) -> list[Account]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from pomona.api import from_apple_time
-from pomona.testing import ScriptApp, ScriptError, ScriptObject
+from pomona.testing import ScriptError, ScriptObject, StoreApp
 from pomona_notes.decoders import DecodeError, decode_body
 from pomona_notes.decoders.content import paragraphs_of
 from pomona_notes.models import Run
@@ -161,8 +161,9 @@ class Account(Row):
         return _first([each for each in self.folders if each.identifier.startswith(DEFAULT_PREFIX)])
 
 
-class NotesApp(ScriptApp):
+class NotesApp(StoreApp[NotesBuilder]):
     app = APP
+    builder = NotesBuilder
     classes = (Account, Folder, Note, Attachment)
     read_only = ("default account",)
     elements: ClassVar[Mapping[str, str]] = {"accounts": "account", "folders": "folder", "notes": "note"}
@@ -173,16 +174,8 @@ class NotesApp(ScriptApp):
     }
 
     @cached_property
-    def store(self) -> NotesBuilder:
-        return NotesBuilder(self.home).__enter__()
-
-    @cached_property
     def uuid(self) -> str:
         return str(self.store.sql("SELECT Z_UUID FROM Z_METADATA")[0][0])
-
-    def finish(self) -> None:
-        if "store" in vars(self):
-            self.store.__exit__(None)
 
     def rows(self, kind: type[Row], condition: str = "1", *parameters: object) -> list[int]:
         statement = f"""SELECT Z_PK FROM {OBJECTS} WHERE Z_ENT = (SELECT Z_ENT FROM Z_PRIMARYKEY WHERE Z_NAME = ?)
