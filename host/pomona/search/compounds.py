@@ -65,7 +65,7 @@ def _is_compound(term: str, before: str, after: str) -> bool:
 
 
 def _is_english_compound(term: str, before: str, after: str) -> bool:
-    """ "Sourdough" holds "dough", but "parent" has nothing of "rent". Other languages share words with English."""
+    """So "sourdough" holds "dough", but "parent" has nothing of "rent". Other languages share words with English."""
     rest = [part for part in (before, after) if part]
     if begins_english_word(term.removesuffix("i")):  # a stem ends in "i" for "y"
         return all(len(part) >= MIN_CHARS and is_english(part) for part in rest)
