@@ -19,8 +19,6 @@ from pomona_mail.store.quotations import Quotations
 BATCH_MESSAGES = 500
 # Mail can write a new message's row before its file. The stamp looks out for the files of this many.
 WATCHED_MESSAGES = 10
-# Part of every revision. Change it when a document gains something, so that existing indexes read their mail again.
-READING = "/2"
 PREVIEW_CHARS = 200
 REMEMBERED_PREVIEWS = 5000
 
@@ -81,6 +79,8 @@ class MailReader(Source):
 
 
 class MailSource(MailReader):
+    documents_version = 2
+
     def __init__(self, store: MailStore) -> None:
         self._store = store
         self._files = MailFiles()
@@ -121,7 +121,7 @@ class MailSource(MailReader):
                     awaited.append((home, rowid))
             elif rowid in with_attachments:
                 revision += "+"
-            entries.append(Entry(key, revision + READING, containers))
+            entries.append(Entry(key, revision, containers))
         self._awaited = awaited
         return entries
 

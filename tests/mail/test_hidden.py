@@ -63,7 +63,7 @@ def test_an_index_of_an_earlier_reading_is_corrected(mac, mail, client, monkeypa
     mail.add_message("Body", html=HTML)
     mail.add_message("File", "Attached", attachments=[Attached("a.html", HTML.encode())])
     with monkeypatch.context() as earlier:
-        earlier.setattr("pomona.index.changes.READING", "")
+        earlier.setattr("pomona_mail.source.MailSource.documents_version", 1)
         earlier.setattr("pomona.index.prepared.HTML_READING", "")
         earlier.setattr("pomona_mail.decoders.mime.read_body", Visible)
         earlier.setattr("pomona.attachments.extractor.Extractor.text", lambda *_: "walrus")

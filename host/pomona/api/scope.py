@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pomona.api.errors import ToolError, UnknownNameError, quoted
 from pomona.api.excluded import ExcludedPeople, Exclusion, Recall, Someone, is_near, resolve
 from pomona.api.phones import handle_forms
-from pomona.api.text import fold
+from pomona.api.text import fold, narrow_fold
+
+_Form = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -238,22 +240,26 @@ class Scope:
         return frozenset(key for key, container in self._all.items() if container.hidden)
 
     def _in_accounts(self, names: Sequence[str]) -> frozenset[str] | None:
-        return self._union(names, self._by_account(names)) if names else None
+        return self._union(names, self._by_account(names, narrow_fold)) if names else None
 
     def _in_folders(self, names: Sequence[str]) -> frozenset[str] | None:
-        return self._with_descendants(self._union(names, self._by_folder(names))) if names else None
+        return self._with_descendants(self._union(names, self._by_folder(names, narrow_fold))) if names else None
 
-    def _by_account(self, names: Sequence[str]) -> list[list[str]]:
+    def _by_account(self, names: Sequence[str], form: _Form = fold) -> list[list[str]]:
         def matches(container: Container, wanted: str) -> bool:
             account = container.account
-            return account is not None and wanted in map(fold, (account.id, account.name, *account.aliases))
+            return account is not None and wanted in map(form, (account.id, account.name, *account.aliases))
 
-        return [[key for key, each in self._all.items() if matches(each, fold(name))] for name in names]
+        return [[key for key, each in self._all.items() if matches(each, form(name))] for name in names]
 
-    def _by_folder(self, names: Sequence[str]) -> list[list[str]]:
+    def _by_folder(self, names: Sequence[str], form: _Form = fold) -> list[list[str]]:
         return [
-            [key for key, each in self._all.items() if wanted in _full_names(each) or _ends_with(each, wanted)]
-            for wanted in map(fold, names)
+            [
+                key
+                for key, each in self._all.items()
+                if wanted in _full_names(each, form) or _ends_with(each, wanted, form)
+            ]
+            for wanted in map(form, names)
         ]
 
     def _possibly_excluded(self, limit: Limits) -> frozenset[str]:
@@ -280,10 +286,10 @@ class Scope:
             key = self._all[key].parent
 
 
-def _full_names(container: Container) -> Iterator[str]:
-    yield from map(fold, (container.id, container.label, *container.aliases))
+def _full_names(container: Container, form: _Form = fold) -> Iterator[str]:
+    yield from map(form, (container.id, container.label, *container.aliases))
     if container.account:
-        yield fold(f"{container.account.name}/{container.label}")
+        yield form(f"{container.account.name}/{container.label}")
 
 
 def _every_name(container: Container) -> Iterator[str]:
@@ -292,5 +298,5 @@ def _every_name(container: Container) -> Iterator[str]:
     yield from ("/".join(steps[start:]) for start in range(len(steps)))
 
 
-def _ends_with(container: Container, wanted: str) -> bool:
-    return fold(container.name) == wanted or f"/{fold(container.label)}".endswith(f"/{wanted.strip('/')}")
+def _ends_with(container: Container, wanted: str, form: _Form = fold) -> bool:
+    return form(container.name) == wanted or f"/{form(container.label)}".endswith(f"/{wanted.strip('/')}")

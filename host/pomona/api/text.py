@@ -28,10 +28,9 @@ _IGNORED = re.compile(
     "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u08d3-\u08ff"  # Arabic vowels, tatweel, a letter's hamza
     "\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff]"  # layout
 )
+_LATIN_LOOK_ALIKES = dict(zip("øłđıħ‘’ʼ“”‐‑–—\0", "oldih'''\"\"---- ", strict=True)) | {"æ": "ae", "œ": "oe"}
 _LOOK_ALIKES = {
-    **dict(zip("øłđıħ‘’ʼ“”‐‑–—\0", "oldih'''\"\"---- ", strict=True)),
-    "æ": "ae",
-    "œ": "oe",
+    **_LATIN_LOOK_ALIKES,
     **dict.fromkeys("\u0671\u0672\u0673", "\u0627"),  # alef
     **dict.fromkeys("\u0649\u06cc", "\u064a"),  # alef maksura and Persian yeh, as yeh
     **dict.fromkeys("\u06a9\u06aa", "\u0643"),  # kaf
@@ -39,6 +38,7 @@ _LOOK_ALIKES = {
     **dict(zip("\u066b\u066c\u066a\u05be\u05f3\u05f4", ".,%-'\"", strict=True)),  # Arabic and Hebrew punctuation
 }
 _LOOK_ALIKE = re.compile(f"[{''.join(_LOOK_ALIKES)}]")
+_NARROWLY_IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff]")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 # Tag characters spell ASCII invisibly. Their one honest use is in the flags of England, Scotland and Wales.
 _FLAGS = ("".join(chr(0xE0000 + ord(each)) for each in f"gb{land}\x7f") for land in ("eng", "sct", "wls"))
@@ -67,6 +67,16 @@ def fold(text: str) -> str:
     plain = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
     plain = _OTHER_DIGIT.sub(lambda match: str(int(match[0])), plain)
     return one_line(unicodedata.normalize("NFC", _LOOK_ALIKE.sub(lambda match: _LOOK_ALIKES[match[0]], plain)))
+
+
+def narrow_fold(text: str) -> str:
+    """`fold` without its rules for Arabic, Hebrew and digits. It never changes, so that an allow-list never comes to
+    allow more, and so that the trigrams of the index's first analysis can be removed."""
+    if text.isascii():
+        return fold(text)
+    plain = _NARROWLY_IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    plain = _LOOK_ALIKE.sub(lambda match: _LATIN_LOOK_ALIKES.get(match[0], match[0]), plain)
+    return one_line(unicodedata.normalize("NFC", plain))
 
 
 def excerpt(text: str, around: str = "", size: int = SNIPPET_CHARS) -> str:

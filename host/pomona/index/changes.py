@@ -8,8 +8,6 @@ from dataclasses import dataclass, field
 
 from pomona.api import Entry, Selection
 
-READING = "2"
-"""Raise it when an item would now give other text. All are read again, and unchanged passages keep their vectors."""
 TRY_AGAIN = ""
 """The revision of an item that could not be read. It equals no entry's."""
 
@@ -57,7 +55,7 @@ def compare(
 
 
 def revision(entry: Entry, suffix: str) -> str:
-    state = "|".join((str(entry.revision), *entry.containers, suffix, READING))
+    state = "|".join((str(entry.revision), *entry.containers, suffix))
     return hashlib.blake2b(state.encode(errors="replace"), digest_size=8).hexdigest()
 
 

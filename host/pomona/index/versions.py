@@ -7,12 +7,10 @@ changes only what came out differently.
 
 from __future__ import annotations
 
-import re
 import sqlite3
-import unicodedata
 from collections.abc import Callable
 
-from pomona.api import fold, one_line
+from pomona.api.text import fold, narrow_fold
 
 ANALYSIS = 2
 """Raise it when the same document would give other terms, trigrams, facets, fields or attachments to read."""
@@ -24,9 +22,6 @@ _MIGRATIONS = (
 )
 FORMAT_VERSION = len(_MIGRATIONS) + 1
 
-_IGNORED_1 = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff]")
-_LOOK_ALIKES_1 = str.maketrans("øłđıħ‘’ʼ“”‐‑–—\0", "oldih'''\"\"---- ") | {ord("æ"): "ae", ord("œ"): "oe"}
-
 
 def migrate(connection: sqlite3.Connection, version: int) -> None:
     steps = "".join(_MIGRATIONS[version - 1 :])
@@ -35,11 +30,4 @@ def migrate(connection: sqlite3.Connection, version: int) -> None:
 
 def fold_of(analysis: int) -> Callable[[str], str]:
     """FTS5 deletes a row's trigrams only when given the very text that it indexed, so every earlier `fold` is kept."""
-    return _fold_1 if analysis == 1 else fold
-
-
-def _fold_1(text: str) -> str:
-    if text.isascii():
-        return fold(text)
-    plain = _IGNORED_1.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return one_line(unicodedata.normalize("NFC", plain.translate(_LOOK_ALIKES_1)))
+    return narrow_fold if analysis == 1 else fold

@@ -53,3 +53,9 @@ def test_an_ambiguous_folder_is_not_guessed():
 def test_a_cycle_of_folders_ends():
     cycle = [Container(id="a", name="A", parent="b"), Container(id="b", name="B", parent="a")]
     assert Scope(cycle).select(folder="A").include == {"a", "b"}
+
+
+def test_an_allow_list_tells_apart_digits_that_an_exclusion_does_not():
+    folders = [Container(id="latin", name="2024"), Container(id="arabic", name="٢٠٢٤")]
+    assert list(Scope(folders, [Limits(folders=("2024",))]).containers) == ["latin"]
+    assert list(Scope(folders, [Limits(exclude_folders=("2024",))]).containers) == []
