@@ -80,6 +80,9 @@ class SafariSource(Source):
     def stores(self) -> Iterable[Store]:
         return self._stores.readable(self._paths()[0])
 
+    def paths(self) -> Iterable[Path]:
+        return [*super().paths(), self.bookmarks.path]
+
     def containers(self) -> Iterator[Container]:
         for profile in self._opened().answers:
             yield Container(id=profile, name="History", account=self._profiles.account(profile))

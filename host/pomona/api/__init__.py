@@ -23,6 +23,7 @@ from pomona.api.dates import (
 from pomona.api.decoding import Visible, decode_text, html_to_text, read_html
 from pomona.api.demo import CAST, Character, Demo
 from pomona.api.errors import Degraded, NotFoundError, StoreState, ToolError, UnavailableError, UnknownNameError, quoted
+from pomona.api.file_events import FileEvents
 from pomona.api.files import replace_file
 from pomona.api.hooks import API_VERSION, hookimpl
 from pomona.api.layout import layout_hooks, scripts_in
@@ -93,6 +94,7 @@ __all__ = [
     "Directory",
     "Document",
     "Entry",
+    "FileEvents",
     "Finding",
     "FoundDate",
     "Grant",

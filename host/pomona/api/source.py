@@ -153,6 +153,14 @@ class Source(ABC):
         """The SQLite files behind it, whose schemas `pomona doctor --report` fingerprints."""
         return ()
 
+    def paths(self) -> Iterable[Path]:
+        """The files and whole folders that `stamp` depends on. While someone waits for a change, the host follows them.
+
+        By default they are the `stores`, with their logs. With none, changes are found only when a client asks.
+        """
+        files = (store.path.resolve() for store in self.stores())
+        return [file.with_name(file.name + suffix) for file in files for suffix in ("", "-wal", "-journal")]
+
     def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
         """The content of one of a document's `attachments`; None if it is not on this Mac."""
         return None

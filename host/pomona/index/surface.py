@@ -247,6 +247,9 @@ class Surface:
         for start in range(0, len(ids), DOCUMENTS_AT_A_TIME):
             yield from self.documents(ids[start : start + DOCUMENTS_AT_A_TIME]).values()
 
+    def paths(self) -> list[Path]:
+        return self._call("paths()", lambda: [Path(each) for each in self.source.paths()], ANSWER_SECONDS)
+
     def fingerprints(self) -> list[str]:
         return self._call("stores()", lambda: [each.fingerprint() for each in self.source.stores()], ANSWER_SECONDS)
 
