@@ -11,6 +11,7 @@ from pathlib import Path
 from pomona.api import Attachment, Document, Entry, Participant, Selection, Source, Store, Visible, excerpt
 from pomona_mail.decoders.quotes import is_forward
 from pomona_mail.models import Criteria, Mailbox, Message, deep_link
+from pomona_mail.store.bookings import bookings_in
 from pomona_mail.store.content import Content, File
 from pomona_mail.store.envelope import MailStore
 from pomona_mail.store.files import SUFFIXES, Inventory, MailFiles
@@ -195,4 +196,5 @@ def document(content: Content, attachments: Sequence[Attachment] = ()) -> Docume
         attachments=tuple(attachments),
         problem=content.problem,
         quoted=content.quoted,
+        bookings=bookings_in(content),
     )

@@ -6,6 +6,7 @@
 from pomona.api.accounts import ACCOUNTS_PATH, SystemAccounts
 from pomona.api.actions import Actions
 from pomona.api.batch import Batch, Subject, batch_result
+from pomona.api.bookings import Booking, BookingKind
 from pomona.api.categories import HUMANS, MACHINES, Category
 from pomona.api.context import Context
 from pomona.api.dates import (
@@ -28,6 +29,7 @@ from pomona.api.files import replace_file
 from pomona.api.hooks import API_VERSION, hookimpl
 from pomona.api.layout import layout_hooks, scripts_in
 from pomona.api.library import IndexedItem, Library, Version
+from pomona.api.markup import Link, html_data, html_links
 from pomona.api.paging import Page, Paging
 from pomona.api.people import Directory, Participant, Person, handle_kind, name_handle, normalise_handle
 from pomona.api.permissions import FULL_DISK_ACCESS, Grant, reading
@@ -48,7 +50,7 @@ from pomona.api.scripting import (
     OutgoingFile,
     Script,
 )
-from pomona.api.search import Hit, Query
+from pomona.api.search import DATED_OPENING_CHARS, Hit, Query
 from pomona.api.settings import Authority, Mac, Names, Settings, UserPath, Variable
 from pomona.api.source import Attachment, Document, Entry, Occurrence, Source
 from pomona.api.standin import ScriptApp, ScriptError, ScriptObject
@@ -74,6 +76,7 @@ from pomona.api.writes import BatchWrite, NotMadeError, Send, Write, require_unt
 __all__ = [
     "ACCOUNTS_PATH",
     "API_VERSION",
+    "DATED_OPENING_CHARS",
     "FULL_DISK_ACCESS",
     "HIDDEN_TEXT",
     "HUMANS",
@@ -84,6 +87,8 @@ __all__ = [
     "Account",
     "Attachment",
     "Authority",
+    "Booking",
+    "BookingKind",
     "Category",
     "Container",
     "Context",
@@ -103,6 +108,7 @@ __all__ = [
     "IndexedItem",
     "Library",
     "Limit",
+    "Link",
     "Mac",
     "Name",
     "Names",
@@ -150,6 +156,8 @@ __all__ = [
     "handle_forms",
     "handle_kind",
     "hookimpl",
+    "html_data",
+    "html_links",
     "html_to_text",
     "is_unspaced",
     "json_list",

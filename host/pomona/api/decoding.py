@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pomona.api.text import without_tag_characters
 
@@ -61,9 +61,19 @@ def html_to_text(html: str) -> str:
 def read_html(html: str, max_tags: int = MAX_HTML_TAGS) -> Visible:
     """As `html_to_text`, and whether anything was left out: hidden words, or all that follows `max_tags`."""
     from resiliparse.extract.html2text import extract_plain_text
-    from resiliparse.parse.html import HTMLTree
 
     from pomona.api.visibility import remove_hidden
+
+    tree, renamed, problem = parse_html(html, max_tags)
+    hidden = remove_hidden(tree, renamed)
+    text = extract_plain_text(tree, alt_texts=False)
+    shown = without_tag_characters(text)
+    return Visible(shown.replace("\xa0", " ").strip(), hidden or len(shown) < len(text), problem)
+
+
+def parse_html(html: str, max_tags: int = MAX_HTML_TAGS) -> tuple[Any, bool, str | None]:
+    """The tree, whether its formatting tags had to become spans, and why only the start was read."""
+    from resiliparse.parse.html import HTMLTree
 
     problem = None
     if html.count("<") > max_tags:
@@ -74,11 +84,7 @@ def read_html(html: str, max_tags: int = MAX_HTML_TAGS) -> Visible:
     flattened, lists = _LIST_TAG.subn(r"<\1div", html)
     if lists * len(html) > MAX_INDENTATION_CHARS:
         html = flattened
-    tree = HTMLTree.parse(html.encode(errors="replace").decode())
-    hidden = remove_hidden(tree, renamed)
-    text = extract_plain_text(tree, alt_texts=False)
-    shown = without_tag_characters(text)
-    return Visible(shown.replace("\xa0", " ").strip(), hidden or len(shown) < len(text), problem)
+    return HTMLTree.parse(html.encode(errors="replace").decode()), renamed, problem
 
 
 def _reopens_too_much(html: str) -> bool:

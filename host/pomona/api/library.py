@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
+from pomona.api.bookings import Booking
 from pomona.api.categories import Category
 from pomona.api.people import Participant
 from pomona.api.search import Query
@@ -39,6 +40,7 @@ class IndexedItem:
     handle: int
     """The index's own number for it. Do not store it."""
     category: Category | None = None
+    bookings: tuple[Booking, ...] = ()
 
     @property
     def shown_date(self) -> object:

@@ -13,6 +13,8 @@ from pomona.api.people import Participant
 
 DEFAULT_SEARCH_LIMIT = 10
 MAX_QUERY_CHARS = 2000
+DATED_OPENING_CHARS = 2000
+"""How much of an item's text `Query.looks_ahead_to` knows the dates of."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,9 @@ class Query:
     folder: str | None = None
     person: str | None = None
     dates: DateRange = field(default_factory=DateRange)
+    looks_ahead_to: DateRange | None = None
+    """Only items that name a day in or near this range, which needs both ends: in their `bookings`, or, for a message
+    that is no newsletter, as a coming date in its title or opening. It goes by whole weeks, so read them to be sure."""
     thread: str | None = None
     labels: Collection[str] = ()
     """All of these must be among the document's."""

@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from pomona.api.bookings import Booking
 from pomona.api.categories import Category
 from pomona.api.dates import DateRange
 from pomona.api.errors import UnavailableError
@@ -70,6 +71,8 @@ class Document:
     """The handles of those whose words it repeats, as a forward does. Excluding one of them hides it."""
     category: Category | None = None
     """Who wrote it. Say `STRANGER` for any human whom the store does not know: the host asks for their card."""
+    bookings: tuple[Booking, ...] = ()
+    """The dates that it states as data. They are kept for `apple_upcoming`, and are not searched or shown on a hit."""
 
     @property
     def handles(self) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import filterfalse
 from typing import NamedTuple
 
-from pomona.api import HIDDEN_TEXT, Document, one_line, redact, redact_url, without_tag_characters
+from pomona.api import HIDDEN_TEXT, Booking, BookingKind, Document, one_line, redact, redact_url, without_tag_characters
 from pomona.api.tokens import is_unspaced, terms
 
 CHUNK_BYTES = 1500
@@ -19,6 +19,7 @@ MAX_INDEXED_CHARS = 2_000_000
 MAX_TITLE_CHARS = 300
 MAX_CONTEXT_CHARS = 1000
 MAX_SEARCHABLE_PEOPLE = 6
+MAX_BOOKINGS = 24
 
 # BM25's usual constants. The typical length is fixed, so that a chunk's weights never depend on other chunks.
 BM25_K1 = 1.2
@@ -57,7 +58,14 @@ def cleaned(document: Document) -> Document:
         context=storable(document.context[: MAX_CONTEXT_CHARS * 2])[:MAX_CONTEXT_CHARS],
         url=redact_url(url) if url and url.lower().startswith(("http:", "https:")) else url,
         problem=problem,
+        bookings=tuple(map(_cleaned_booking, document.bookings[:MAX_BOOKINGS])),
     )
+
+
+def _cleaned_booking(booking: Booking) -> Booking:
+    title, code = (one_line(storable(text[:MAX_TITLE_CHARS])) for text in (booking.title, booking.code))
+    uid = booking.uid and hashlib.blake2b(ascii(booking.uid).encode(), digest_size=8).hexdigest()
+    return replace(booking, kind=BookingKind(booking.kind), title=title, code=code, uid=uid)
 
 
 def chunks(document: Document, text: str, sections: Iterable[tuple[int, int]]) -> Iterator[Chunk]:

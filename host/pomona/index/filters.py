@@ -12,8 +12,9 @@ from functools import lru_cache
 from typing import Literal
 
 from pomona.api import Category, DateRange, Document, Selection, fold, json_list
+from pomona.index.ahead import weeks_named
 
-Kind = Literal["container", "handle", "name", "thread", "label", "quoted", "category"]
+Kind = Literal["container", "handle", "name", "thread", "label", "quoted", "category", "week"]
 
 
 class Facets:
@@ -39,6 +40,7 @@ class Facets:
         facets.update(number(surface, "quoted", handle) for handle in document.quoted)
         if document.category:
             facets.add(number(surface, "category", Category(document.category)))
+        facets.update(number(surface, "week", week) for week in weeks_named(document))
         if document.thread:
             facets.add(number(surface, "thread", document.thread))
         for person in document.people:

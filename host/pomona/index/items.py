@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pomona.api import Category, Document, Participant
+from pomona.api import Booking, BookingKind, Category, Document, Participant
 
 FILE_SEPARATOR = "\n\n"
 
@@ -56,6 +56,10 @@ class Item:
         return Category(name) if (name := self.fields.get("category")) else None
 
     @property
+    def bookings(self) -> tuple[Booking, ...]:
+        return tuple(map(_decode_booking, self.fields.get("bookings", ())))
+
+    @property
     def author(self) -> Participant | None:
         has_one = '"from"]' in self.encoded_fields
         return next((person for person in self.people if person.role == "from"), None) if has_one else None
@@ -89,6 +93,10 @@ class Passage(NamedTuple):
 def encode_fields(document: Document, files: Sequence[IndexedFile]) -> str:
     names = ("containers", "people", "thread", "url", "labels", "details", "quoted", "category")
     fields = {name: value for name in names if (value := getattr(document, name))}
+    if document.bookings:
+        fields["bookings"] = [
+            {name: value for name, value in vars(each).items() if value} for each in document.bookings
+        ]
     return _ENCODER.encode(fields | {"files": files} if files else fields)
 
 
@@ -98,6 +106,11 @@ def _encode(value: object) -> object:
     if isinstance(value, set | frozenset):
         return sorted(value)
     return dict(value) if isinstance(value, Mapping) else str(value)
+
+
+def _decode_booking(stored: dict[str, Any]) -> Booking:
+    days = {name: date.fromisoformat(day) for name in ("start", "end") if isinstance(day := stored.get(name), str)}
+    return Booking(**(stored | days | {"kind": BookingKind(stored["kind"])}))
 
 
 def _decode_time(value: dict[str, Any]) -> object:

@@ -173,5 +173,6 @@ class CallLibrary(Library):
             details=item.fields.get("details", {}) | (occurrence.details or {} if occurrence else {}),
             url=item.fields.get("url"),
             handle=item.id,
+            bookings=item.bookings,
             category=item.category,
         )

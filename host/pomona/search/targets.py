@@ -19,6 +19,7 @@ from pomona.api import (
     fold,
     handle_forms,
 )
+from pomona.index.ahead import weeks_in
 from pomona.index.catalogue import Catalogue
 from pomona.index.filters import Filter
 from pomona.index.items import Item
@@ -38,6 +39,8 @@ class Target:
         where.required += [facets.of(surface, "label", [label]) for label in query.labels]
         if query.categories:
             where.required.append(facets.of(surface, "category", query.categories))
+        if query.looks_ahead_to is not None:
+            where.required.append(facets.of(surface, "week", weeks_in(query.looks_ahead_to)))
         if query.thread:
             where.required.append(facets.of(surface, "thread", [query.thread]))
         if person:

@@ -56,6 +56,10 @@ class Mime:
     problem: str | None = None
     hidden: bool = False
     """It has words that Mail does not show, which are not in `text`."""
+    pages: list[str] = field(default_factory=list)
+    """The HTML that Mail shows."""
+    calendars: list[bytes] = field(default_factory=list)
+    """Calendar parts that stand in for the text, and so are not among `parts`."""
 
     def header(self, name: str) -> str:
         return header_text(self.headers.get(name.encode(), b""))
@@ -177,7 +181,7 @@ class _Walk:
     def __init__(self, mime: Mime) -> None:
         self._mime = mime
         self._room = MAX_TEXT_BYTES
-        self._html: list[str] = []
+        self._html = mime.pages
 
     def text(self, entity: Any, number: str) -> str:
         kind = entity.get_content_type()
@@ -221,9 +225,11 @@ class _Walk:
     def _shown(self, alternatives: list[tuple[Message, str]]) -> str:
         """The one that Mail shows. The plain one is laid out better, so it stands in where it says the same."""
         # An invitation attaches the same event as a file.
-        alternatives = [
-            each for each in alternatives if each[0].get_content_type() != "text/calendar" or file_name(each[0])
+        events = [
+            each for each, _ in alternatives if each.get_content_type() == "text/calendar" and not file_name(each)
         ]
+        self._mime.calendars += [_payload(each) for each in events]
+        alternatives = [each for each in alternatives if each[0] not in events]
         chosen = max((entity for entity, _ in reversed(alternatives)), key=_richness, default=None)
         shown, plain, first_html = "", "", len(self._html)
         for entity, number in alternatives:
