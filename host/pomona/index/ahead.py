@@ -18,7 +18,7 @@ def weeks_named(document: Document) -> set[str]:
     has_author = any(person.role == "from" for person in document.people)
     if document.date and has_author and document.category != Category.NEWSLETTER:
         written = document.date.astimezone()
-        found = find_dates(f"{document.title}\n{document.text[:DATED_OPENING_CHARS]}", written)
+        found = find_dates(f"{document.title}\n{document.text[:DATED_OPENING_CHARS]}", written, soon=True)
         spans += [(each.when.start, each.when.end) for each in found if each.day_stated and each.when.end > written]
     return {week for first, last in spans for week in _weeks(first, last, MAX_SPAN)}
 

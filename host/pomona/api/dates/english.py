@@ -23,6 +23,7 @@ from pomona.api.dates.periods import ONE_DAY, When, months, period, shifted
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
 _COUNT_NAMES = "one two three four five six seven eight nine ten eleven twelve"
+SOON_DAYS = 62
 MONTHS = {name[:cut]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for cut in (3, None)} | {"sept": 9}
 WEEKDAYS = {name[:cut]: number for number, name in enumerate(_WEEKDAY_NAMES.split()) for cut in (3, 4, 5, None)}
 WEEKDAYS["weds"] = 2
@@ -122,10 +123,20 @@ def _figures(found: Match, view: Viewpoint) -> Days | None:
         return None
     if view.prose and found[0] == "24/7":
         return None
-    if first != second and max(first, second) <= 12:
-        raise UnclearDateError("Either number could be the month.")
     month, day = sorted((first, second))
+    if month != day and day <= 12:
+        month, day = _the_nearer(view, _full_year(year, view) if year else None, first, second)
     return grammar.dated(view, _full_year(year, view) if year else None, month, day, WEEKDAYS.get(found["weekday"]))
+
+
+def _the_nearer(view: Viewpoint, year: int | None, first: int, second: int) -> tuple[int, int]:
+    """The month and the day, of two numbers that could each be either."""
+    years = [year] if year else [view.today.year + step for step in (-1, 0, 1)]
+    readings = [(first, second), (second, first)] if view.soon else []
+    near = [pair for pair in readings if any(abs((date(each, *pair) - view.today).days) <= SOON_DAYS for each in years)]
+    if len(near) != 1:
+        raise UnclearDateError("Either number could be the month.")
+    return near[0]
 
 
 def _day_and_month(found: Match, view: Viewpoint) -> Days | None:

@@ -56,12 +56,13 @@ class FoundDate:
     day_stated: bool
 
 
-def find_dates(text: str, now: datetime, *, past: bool = False) -> list[FoundDate]:
+def find_dates(text: str, now: datetime, *, past: bool = False, soon: bool = False) -> list[FoundDate]:
     """The dates in free text, in order, as seen from `now`. With `past`, "Friday" and "5 Dec" are the last ones.
 
-    What is unclear or impossible (01/02/2026, a weekday that is not its date's) is left out.
+    What is unclear or impossible (01/02/2026, a weekday that is not its date's) is left out. With `soon`, for text
+    about the weeks ahead, such figures count if only one way to read them is within two months of `now`.
     """
-    words, view = " " + plain(text), Viewpoint(now, past, prose=True)
+    words, view = " " + plain(text), Viewpoint(now, past, prose=True, soon=soon)
     found: list[FoundDate] = []
     done = 0
     for place in _openings(words):

@@ -31,6 +31,7 @@ class Viewpoint(NamedTuple):
     now: datetime
     past: bool
     prose: bool = False
+    soon: bool = False
 
     @property
     def today(self) -> date:

@@ -166,7 +166,7 @@ def _through(days: Days, text: str, span: tuple[int, int], view: Viewpoint) -> P
 
 
 def _seen_from(days: Days, view: Viewpoint, *, past: bool) -> Viewpoint:
-    return Viewpoint(datetime.combine(days.first, time.min, view.now.tzinfo), past, view.prose)
+    return Viewpoint(datetime.combine(days.first, time.min, view.now.tzinfo), past, view.prose, view.soon)
 
 
 def _joined(days: Days, clock: Clock | None, part: str | None, end: int, view: Viewpoint) -> Phrase:
