@@ -14,6 +14,7 @@ from pomona_discover.loops.tools import open_loops
 from pomona_discover.prompts import PROMPTS
 from pomona_discover.settings import DiscoverSettings
 from pomona_discover.synthesis.tools import synthesize
+from pomona_discover.upcoming.tools import upcoming
 
 POMONA_API = 1
 
@@ -25,7 +26,7 @@ def pomona_settings() -> type[DiscoverSettings]:
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    functions = (timeline, person, brief, open_loops, synthesize)
+    functions = (timeline, person, brief, open_loops, upcoming, synthesize)
     return [*(Tool(function, across_apps=True) for function in functions), *CONNECTION_TOOLS]
 
 

@@ -1,0 +1,1 @@
+"""What is coming: events, reminders, and the bookings inside mail and messages."""

@@ -1,0 +1,167 @@
+"""The words of bookings, in English and Chinese."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from pomona.api import BookingKind
+
+
+class Cue:
+    """English alternatives match whole words. It is compiled on first use, which spares the host's start."""
+
+    def __init__(self, words: str, anywhere: str = "") -> None:
+        self._source = "|".join(filter(None, (words and rf"\b(?:{words})\b", anywhere)))
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self._source, re.IGNORECASE | re.ASCII)
+
+    def __call__(self, text: str) -> bool:
+        return self.regex.search(text) is not None
+
+
+# Of two that fit equally well, the earlier wins.
+KINDS = {
+    BookingKind.FLIGHT: Cue(
+        r"flights?|boarding pass|record locator|air(?:lines?|ways)|air", "航班|机票|起飞|登机|值机|航空"
+    ),
+    BookingKind.TRAIN: Cue(
+        r"trains?|rail(?:ways?)?|bus|coach|ferry", r"[A-Z]\d{1,4}次|车次|列车|高铁|火车|动车|铁路|车票"
+    ),
+    BookingKind.STAY: Cue(
+        r"hotel|inn|lodge|resort|hostel|motel|cabin|campsite|airbnb|(?:your|our|the) stay|check-?out"
+        r"|(?:\d+|one|two|three|four|five|six|seven)[ -]nights?",
+        "酒店|入住|民宿|客栈|退房|宾馆",
+    ),
+    BookingKind.TABLE: Cue(
+        r"table (?:for|at|is)|(?:your|our|a) table|party of|restaurant|dinner|lunch|brunch",
+        "餐厅|订座|订位|包间|包厢|就餐|用餐|[晚午]餐|桌",
+    ),
+    BookingKind.CAR: Cue(r"rental car|car rental|car hire|hire car|your rental", "租车|取车|接送机"),
+    BookingKind.APPOINTMENT: Cue(
+        r"appointment|appt|check-?up|cleaning|dent(?:ist|al)|dr|doctor|clinic|technician|haircut|interview|visit",
+        "预约|挂号|就诊|门诊|体检|上门|复诊|面试",
+    ),
+    BookingKind.DELIVERY: Cue(
+        r"deliver(?:y|ed|ing)?|package|parcel|shipment|shipped|tracking|courier|order|on (?:its|the) way",
+        "快递|快件|包裹|送达|配送|发货|派送|送货|运单",
+    ),
+    BookingKind.BILL: Cue(
+        r"bill|invoice|statement|payment|auto-?pay|premium|rent|tuition|dues|balance|amount due|renew(?:s|al)?|tax",
+        "账单|缴|还款|扣款|续费|房租|[水电物业话学]费",
+    ),
+    BookingKind.INVITATION: Cue(r"invit(?:e|es|ed|ation)|rsvp|save the date", "邀请|诚邀|请柬|喜帖"),
+    BookingKind.TICKET: Cue(r"tickets?|doors|concert|admission|matinee", "门票|演出|电影票|观影|影城|演唱会"),
+    BookingKind.OTHER: Cue(r"booking|booked|reserv(?:ed|ation)|itinerary|trip|registered", "预订|订好|订了|行程"),
+}
+
+# What stands beside the date that matters. A bill or a parcel has no date without it.
+BESIDE = {
+    BookingKind.BILL: Cue(
+        r"due|pay(?:able)?|auto-?pay|charged?|debited|deducted|collected|withdrawn|renews?|scheduled",
+        "前.{0,6}[缴还付交]|截止|到期|还款日|扣|缴费日",
+    ),
+    BookingKind.DELIVERY: Cue(
+        r"arriv\w+|deliver\w*|expected|estimated|eta|pick-? ?up|collect\w*|coming|due|get it",
+        "送达|送到|到达|到货|配送|派送|预计|送货|取件",
+    ),
+    BookingKind.STAY: Cue(r"check(?:ing)?[- ]?in|arriv\w+|from", "入住"),
+    BookingKind.CAR: Cue(r"pick-? ?up", "取车"),
+    **dict.fromkeys(
+        (BookingKind.FLIGHT, BookingKind.TRAIN),
+        Cue(r"dep(?:art\w*)?|leav\w+|return\w*|outbound|inbound", "起飞|出发|开|返程|去程"),
+    ),
+}
+
+_MADE = (
+    r"confirm(?:ed|ing|ation)|booked|reserved|reservation|appointment|appt|itinerary|e-?ticket"
+    r"|your (?:flight|train|stay|table|tickets?|booking|order|room)|you(?:['’]re| are) (?:\w+ )?invited|invitation"
+    r"|save the date|(?:will be|being|gets) delivered|delivery (?:is|window|date)"
+    r"|(?:invoice|rent|bill|payment|balance|tuition|premium)\b.{0,50}\bdue"
+)
+_MADE_IN_CHINESE = "预订|预约|已订|订好|订了|已购|出票|挂号|诚邀|请柬|账单|应缴|[缴交]费|送货"
+MADE = Cue(_MADE, _MADE_IN_CHINESE)
+MADE_BY_A_MACHINE = Cue(
+    _MADE + r"|booking|confirm|scheduled|reminder|all set|registered|see you|your trip|check-?in|departs",
+    _MADE_IN_CHINESE + "|订单|确认|您的|您已|提醒|邀请",
+)
+UNDECIDED = Cue(
+    r"should|shall|could|would|maybe|might|if|let['’]?s|want to|need to|try(?:ing)? to"
+    r"|(?:i|we)(?:['’]ll| will) (?:book|make)|not|(?:have|has|did|is)n['’]?t|(?:fully|all) booked|booked (?:up|solid)",
+    r"[?？]|吗|要不|还没|打算|想",
+)
+OFFER = Cue(
+    r"sale|deals?|discount|coupon|promo(?:tion)?|offers?|save (?:up to|big|\W?\d+)|last chance|win|webinar|fares? from"
+    r"|(?:book|shop|order|buy|register|reserve) (?:now|today|by|your)|early[- ]bird|limited time|price (?:drop|alert)",
+    r"\d ?% off|优惠|特惠|促销|抢购|折|满减|低至|秒杀|领券",
+)
+
+CANCELLED = Cue(
+    r"cancell?ed|called off|(?:had|have|has|need|going) to cancel|cancell?ing (?:your|our|the|my)"
+    r"|cancell?ation (?:is |has been )?(?:confirm\w+|complete|processed)|confirms? (?:the|your) cancell?ation",
+    "已.{0,4}取消|取消成功|被取消|取消了|[班次单约订]取消|取消通知|已.{0,4}退[票订]|退票成功|停运",
+)
+CANCELLED_IN_A_TITLE = Cue(r"(?<!free )cancell?ation(?! (?:policy|deadline|window|period|fee))")
+REBOOKED = Cue(r"re-?booked|rescheduled|moved (?:you )?to|new (?:flight|time|date)", "改签|改期|改[为到至]")
+CHANGED = Cue(
+    r"rescheduled?(?= to| for| from)|rescheduled|moved|changed|modified|amended|updated|delay(?:ed)?"
+    r"|postponed|pushed|re-?booked|instead of|running late"
+    r"|(?:new|revised) (?:\w+ )?(?:time|dates?|departure|delivery|arrival|check-?in|estimate|eta)"
+    r"|now (?:at|on|for|due|scheduled|expected|set|depart\w*|arriv\w+|leav\w+|start\w*)|(?:schedule|time|date) change"
+    r"|change (?:to|of) (?:your|date|time)",
+    "改签|改期|改[为到至成]|变更|调整|延误|延迟|推迟|延期|延至|提前[至到]|已.{0,2}[修更]改",
+)
+CLOSED = {
+    BookingKind.DELIVERY: Cue(
+        r"(?:was|were|been|just) (?:delivered|picked up|collected)|^delivered", "已.{0,4}(?:签收|送达|取件)"
+    ),
+    BookingKind.BILL: Cue(
+        r"payment (?:was |has been )?(?:received|posted|successful)|received your payment|paid in full|been paid"
+        r"|thanks?(?: you)? for your payment",
+        "已缴|[缴扣][费款]成功|还款成功|已还清|已结清",
+    ),
+}
+# Small print, before and after the words that would otherwise be news.
+SUPPOSING = Cue(
+    r"if|when|unless|should|may|might|can|cannot|could|will be|would|not|never|in case|in the event"
+    r"|that are|no longer be",
+    "n['’]t |如|若|可|未|没|不[能会得]|将被|逾期",
+)
+IN_GENERAL = Cue("", r"^ (?:within|less than|fewer than|more than)|[?？]|吗")
+
+# These look at the words just before a date.
+BESIDE_THE_POINT = Cue(
+    r"cancel(?:lations?)?(?! \d)|refund\w*|expir\w+|valid|ends?|returns|return (?:it|them|items?|by|window)|opens"
+    r"|(?:placed|ordered|issued|sent|purchased|paid|received)(?: on)?(?=\W*$)|as of|ships|period"
+    r"|(?:rsvp|reply|respond) by|(?:order|booking|statement|invoice|issue|purchase|closing|bill) date",
+    "有效期|免费取消|下单|开票|账单日|退款",
+)
+BESIDE_THE_POINT_AFTER = Cue("", r"^.{0,8}(?:免费取消|可取消|可退|有效|前回复)")
+DEADLINE = Cue(r"(?:by|before|until|till|through)(?=\W*$)")
+ENDING = Cue(
+    r"check(?:ing)?[- ]?out|departure|departing|drop-? ?off|return\w*|(?:to|until|through)(?=\W*$)",
+    "退房|离店|还车|至$",
+)
+ARRIVING = Cue(r"(?:arr|arriv\w+|land(?:s|ing))(?!.*\b(?:dep|leav))", "(?:到达|抵达).{0,4}$")
+NOT_THE_START = Cue(r"board\w*|doors|check-?out|opens?|closes?|hours|call", "登机|检票|退房|营业")
+NEW = Cue(
+    r"(?:moved|changed|rescheduled?|pushed|postponed|delayed|re-?booked|updated|switched|forward)\b.{0,30}"
+    r"\b(?:to|until|till|for|on)(?=\W*$)|(?:now|new|revised)(?=.{0,45}$)"
+    r"|updated (?:date|time|delivery|arrival|departure)",
+    r"^\W*(?:to|→|->)\W*$|(?:改|调整|推迟|延[迟期误]?|提前|变更|改签|改期)[为至到成].{0,16}$|新的?.{0,6}$",
+)
+OLD = Cue(r"(?:from|was|were|instead of|not)(?=\W*$)|(?:original\w*|previous\w*|old)(?=.{0,30}$)", "原.{0,8}$|[由从]$")
+SAME_TIME = Cue(r"same time", "时间不变")
+
+CODE = Cue(
+    "",
+    r"(?:\b(?:(?P<sure>confirmation|locator|pnr|reference|ref|conf)|booking|reservation|order|tracking|ticket|invoice"
+    r"|itinerary|trip|cancell?ation|parcel|package|shipment)\b(?:\W{0,2}(?:number|no|code|id|ref|reference)\b)*"
+    r"(?: is| confirmed| cancell?ed)?|(?:订单|运单|确认|预订|预约|取票|快递|包裹|单)(?:编?号|码)?[为是]?)"
+    r"[\s:：#.(（]{0,6}(?-i:(?P<code>[A-Z0-9][A-Z0-9-]{2,28}[A-Z0-9]))(?![\w/:年月]|[.,]\d)",
+)
+BARE_TIME = Cue("", r"(?<![\w:.+-])([01]\d|2[0-3])[:：]([0-5]\d)(?![\w:])")
+EVENING_HOUR = Cue("", r"(?<![\d早午上]) [1-9]:\d\d$")
+SENTENCE_END = Cue("", r"(?-i:(?<!\b[A-Z][a-z])(?<!\b[apAP]\.[mM])(?<!Mrs))[.!?](?=\s|$)|[。！？；\n]")

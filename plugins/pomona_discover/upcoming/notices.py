@@ -1,0 +1,164 @@
+"""What one mail or message says about a booking: by its data if it has any, and else by its words."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from datetime import datetime, tzinfo
+
+from pomona.api import DATED_OPENING_CHARS, Booking, BookingKind, Category, IndexedItem, excerpt
+from pomona_discover.showing import author
+from pomona_discover.upcoming import cues
+from pomona_discover.upcoming.cues import Cue
+from pomona_discover.upcoming.models import Leg, News, Notice, Slot
+from pomona_discover.upcoming.prose import DUE, QUOTE_CHARS, Prose
+
+MAX_CODES = 4
+LETTERS_IN_A_LOCATOR = 6
+TITLE_WEIGHT, MAX_TEXT_WEIGHT = 3, 3
+# These words occur in bookings of every kind.
+WEAK_KINDS = {BookingKind.TICKET: 0.45, BookingKind.OTHER: 0.1}
+
+
+def is_machine(item: IndexedItem) -> bool:
+    return item.category.is_machine if item.category else "automated" in item.labels
+
+
+def may_amend(item: IndexedItem, text: str) -> bool:
+    """A quick test, for a sender's other messages."""
+    words = f"{item.title}\n{text[:DATED_OPENING_CHARS]}"
+    news = (cues.CANCELLED, cues.CANCELLED_IN_A_TITLE, cues.CHANGED, *cues.CLOSED.values())
+    return bool(item.bookings) or any(cue(words) for cue in news)
+
+
+def notices_in(item: IndexedItem, text: str, zone: tzinfo) -> list[Notice]:
+    if item.date is None or "draft" in item.labels:
+        return []
+    sent = item.date.astimezone(zone)
+    prose = Prose(f"{item.title}\n{text[:DATED_OPENING_CHARS]}", sent)
+    bookings = item.bookings
+    if item.category == Category.NEWSLETTER:  # a webinar's calendar file is an offer too
+        bookings = tuple(each for each in bookings if each.kind != BookingKind.INVITATION)
+    if stated := [each for each in bookings if each.start or each.cancelled or each.closed]:
+        return _from_data(item, sent, prose, stated, zone)
+    if item.category == Category.LIST or not text + item.title:
+        return []
+    return _from_words(item, sent, prose, bookings[0].kind if bookings else None)
+
+
+def _from_data(item: IndexedItem, sent: datetime, prose: Prose, bookings: list[Booking], zone: tzinfo) -> list[Notice]:
+    # Some senders put the markup of the confirmation into the cancellation.
+    called_off = _says(Prose(item.title, sent), cues.CANCELLED) and not cues.REBOOKED(prose.text)
+    standing = News.CHANGED if _says(prose, cues.CHANGED) else News.BOOKED
+    groups = defaultdict(list)
+    for each in bookings:
+        news = News.CANCELLED if each.cancelled or (called_off and not each.uid) else standing
+        groups[News.CLOSED if each.closed else news, each.kind, each.code, each.uid].append(each)
+    found = []
+    for (news, kind, code, uid), group in groups.items():
+        slots = [(each, Slot.of(each.start, each.end, zone)) for each in group if each.start]
+        legs = {slot: Leg(slot, prose.quote_for(slot), each.title, uid, each.sequence) for each, slot in slots}
+        written = _codes(prose) if not uid and len(groups) == 1 else ()
+        found.append(
+            Notice(
+                item=item,
+                sent=sent,
+                text=prose.text,
+                news=news,
+                kind=kind,
+                quote=_says(prose, cues.CANCELLED) or excerpt(prose.text, size=QUOTE_CHARS),
+                codes=tuple(dict.fromkeys(filter(None, (code, *written)))),
+                uids=frozenset([uid] if uid else ()),
+                legs=tuple(legs.values()),
+                structured=True,
+            )
+        )
+    return found
+
+
+def _from_words(item: IndexedItem, sent: datetime, prose: Prose, kind: BookingKind | None) -> list[Notice]:
+    kinds = [kind] if kind else _kinds(item, prose.text)
+    kind = kinds[0] if kinds else None
+    news, quote = _news(item, prose, kind)
+    if kind is None and news is News.BOOKED:
+        return []
+    legs, replaces = prose.change(kind) if news is News.CHANGED else (prose.legs(kind), None)
+    if not legs and kind == BookingKind.BILL and news is News.BOOKED and kinds[1:]:  # the receipt for a booking
+        kind = kinds[1]
+        legs = prose.legs(kind)
+    if news is News.CLOSED and legs and kind == BookingKind.BILL and legs[0].slot.day > sent.date():
+        news = News.BOOKED  # a statement thanks for the last payment, and asks for the next
+    if not legs and news in (News.BOOKED, News.CHANGED):
+        return []
+    codes = _codes(prose)
+    is_firm = bool(kind and legs and _is_firm(item, prose.text, kind, legs[0].quote, bool(codes)))
+    return [
+        Notice(
+            item=item,
+            sent=sent,
+            text=prose.text,
+            news=news,
+            kind=kind,
+            quote=quote,
+            codes=codes,
+            legs=tuple(legs),
+            replaces=replaces,
+            is_firm=is_firm,
+        )
+    ]
+
+
+def _kinds(item: IndexedItem, text: str) -> list[BookingKind]:
+    """The likeliest first."""
+    writer = author(item)
+    firm = writer.name if writer and is_machine(item) else ""
+    scores = {}
+    for kind, cue in cues.KINDS.items():
+        if words := {each.lower() for each in cue.regex.findall(f"{text}\n{firm}")}:
+            scores[kind] = (min(len(words), MAX_TEXT_WEIGHT) + TITLE_WEIGHT * cue(item.title)) * WEAK_KINDS.get(kind, 1)
+    if BookingKind.DELIVERY in scores and not cues.BESIDE[BookingKind.DELIVERY](text):
+        scores[BookingKind.DELIVERY] = 0  # tickets are ordered too
+    return sorted(scores, key=lambda kind: -scores[kind])
+
+
+def _news(item: IndexedItem, prose: Prose, kind: BookingKind | None) -> tuple[News, str]:
+    cancelled = _says(prose, cues.CANCELLED) or (item.title if cues.CANCELLED_IN_A_TITLE(item.title) else "")
+    if cancelled and not (_says(prose, cues.REBOOKED) and any(each.is_new for each in prose.mentions)):
+        return News.CANCELLED, cancelled
+    if kind in cues.CLOSED and (closed := _says(prose, cues.CLOSED[kind])):
+        return News.CLOSED, closed
+    changed = _says(prose, cues.CHANGED) or cancelled
+    return News.CHANGED if changed else News.BOOKED, changed
+
+
+def _says(prose: Prose, cue: Cue) -> str:
+    """The sentence that states it as a fact, and not as a question or in the small print."""
+    text = prose.text
+    for match in cue.regex.finditer(text):
+        start, end = prose.around(*match.span())
+        if not cues.SUPPOSING(text[start : match.start()]) and not cues.IN_GENERAL(text[match.end() : end]):
+            return excerpt(text[start:end], match[0], QUOTE_CHARS)
+    return ""
+
+
+def _is_firm(item: IndexedItem, text: str, kind: BookingKind, quote: str, has_code: bool) -> bool:
+    heart = f"{item.title}\n{quote}"
+    if item.category == Category.NEWSLETTER or (cues.OFFER(heart) and not has_code):
+        return False
+    if is_machine(item):
+        return has_code or kind in DUE or item.category == Category.TRANSACTION or cues.MADE_BY_A_MACHINE(text)
+    if "sent" in item.labels and "forward" not in item.labels and kind in (*DUE, BookingKind.INVITATION):
+        return False  # it is somebody else's to pay, to receive or to answer
+    return (has_code or cues.MADE(heart)) and not cues.UNDECIDED(quote)
+
+
+def _codes(prose: Prose) -> tuple[str, ...]:
+    """Those with a label such as "confirmation" first."""
+    dates = [range(*each.found.span) for each in prose.mentions]
+    found = [
+        match
+        for match in cues.CODE.regex.finditer(prose.text)
+        if not any(match.start("code") in span for span in dates)
+        and (any(map(str.isdecimal, match["code"])) or (match["sure"] and len(match["code"]) == LETTERS_IN_A_LOCATOR))
+    ]
+    found.sort(key=lambda match: not match["sure"])
+    return tuple(dict.fromkeys(match["code"] for match in found))[:MAX_CODES]

@@ -1,0 +1,208 @@
+"""Which of the dates in a message's words is that of its booking."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from pomona.api import BookingKind, FoundDate, When, excerpt, find_dates
+from pomona_discover.upcoming import cues
+from pomona_discover.upcoming.models import JOURNEYS, Leg, Slot
+
+QUOTE_CHARS = 200
+LEAD_CHARS = 70
+MAX_CHARS_TO_A_TIME = 200
+MAX_LEGS = 6
+MAX_RANGE = timedelta(days=27)
+"""Anything longer is a month or a year, and no booking."""
+LASTING = (BookingKind.STAY, BookingKind.CAR)
+DUE = (BookingKind.BILL, BookingKind.DELIVERY)
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A date, with the words on each side of it up to the next date."""
+
+    found: FoundDate
+    lead: str
+    trail: str
+    sentence: str
+
+    @property
+    def slot(self) -> Slot:
+        when = self.found.when
+        if self.found.time_stated:
+            return Slot(when.start)
+        last = when.end - timedelta(days=1) if when.all_day else when.start
+        assert when.start.tzinfo
+        return Slot.of(when.start.date(), last.date(), when.start.tzinfo)
+
+    @property
+    def is_beside_the_point(self) -> bool:
+        return cues.BESIDE_THE_POINT(self.lead) or cues.BESIDE_THE_POINT_AFTER(self.trail)
+
+    @property
+    def is_new(self) -> bool:
+        return cues.NEW(self.lead) and not cues.OLD(self.lead)
+
+
+class Prose:
+    """A title and a text, whose dates count from when they were `sent`."""
+
+    def __init__(self, text: str, sent: datetime) -> None:
+        self.text = text
+        self._sent = sent
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [0, *(end.end() for end in cues.SENTENCE_END.regex.finditer(self.text)), len(self.text)]
+
+    def around(self, start: int, end: int) -> tuple[int, int]:
+        """The bounds of the sentences that hold a span."""
+        return self._breaks[bisect_right(self._breaks, start) - 1], self._breaks[bisect_left(self._breaks, end)]
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        found, text = find_dates(self.text, self._sent, soon=True), self.text
+        found = sorted([*found, *self._bare_times(found)], key=lambda each: each.span)
+        mentions = []
+        for at, each in enumerate(found):
+            start, end = each.span
+            opening, closing = self.around(start, end)
+            if opening and text[opening - 1] == "\n" and not text[opening:start].strip():
+                # In a form, the label is on the line above.
+                opening = text.rfind("\n", 0, len(text[:opening].rstrip())) + 1
+            earlier = found[at - 1].span[1] if at else 0
+            later = found[at + 1].span[0] if at + 1 < len(found) else len(text)
+            lead = text[max(opening, earlier, start - LEAD_CHARS) : start].replace("\n", " ").rstrip()
+            sentence = text[max(opening, start - QUOTE_CHARS) : min(closing, end + QUOTE_CHARS)]
+            mentions.append(Mention(each, lead, text[end : min(closing, later)], sentence))
+        return mentions
+
+    def _bare_times(self, found: Sequence[FoundDate]) -> Iterator[FoundDate]:
+        """In other prose "14:05" alone may be a score or a verse. In a booking it is a time."""
+        for match in cues.BARE_TIME.regex.finditer(self.text):
+            if not any(each.span[0] <= match.start() < each.span[1] for each in found):
+                at = self._sent.replace(hour=int(match[1]), minute=int(match[2]), second=0, microsecond=0)
+                yield FoundDate(match.span(), When(at, at), year_stated=False, time_stated=True, day_stated=False)
+
+    @cached_property
+    def _days(self) -> list[Mention]:
+        """Those that could be a booking's: not gone by, and no longer than a stay."""
+        return [
+            each
+            for each in self.mentions
+            if each.found.day_stated
+            and each.slot.day >= self._sent.date()
+            and each.found.when.end - each.found.when.start <= MAX_RANGE
+            and not each.is_beside_the_point
+        ]
+
+    def quote(self, first: Mention, last: Mention | None = None) -> str:
+        start, end = first.found.span
+        sentence = first.sentence
+        if last and last.sentence != sentence:
+            sentence = self.text[self.around(start, end)[0] : self.around(*last.found.span)[1]]
+        return excerpt(sentence, self.text[start:end], QUOTE_CHARS)
+
+    def quote_for(self, slot: Slot) -> str:
+        """The words that name a time which is known from elsewhere, or else the opening."""
+        named = [each for each in self._days if abs(each.slot.day - slot.day).days <= 1]
+        if not named:
+            return excerpt(self.text.partition("\n")[2] or self.text, size=QUOTE_CHARS)
+        return self.quote(min(reversed(named), key=lambda each: abs(each.slot.start - slot.start)))
+
+    def legs(self, kind: BookingKind | None) -> list[Leg]:
+        """One, or for a journey one for each day."""
+        beside = cues.BESIDE.get(kind) if kind else None
+        ranked = []
+        for mention in self._starts(kind):
+            cued = bool(beside and beside(mention.sentence if kind in DUE else mention.lead + mention.trail))
+            leg = self._leg(mention, kind)
+            today = leg.slot.day == self._sent.date()
+            if cued or not (kind in DUE or (today and leg.slot.all_day)):
+                ranked.append((cued, not leg.slot.all_day, leg))
+        ranked.sort(key=lambda each: (each[1], each[0]) if kind in JOURNEYS else each[:2], reverse=True)
+        if kind not in JOURNEYS:
+            return [self._with_end(leg, kind) for *_, leg in ranked[:1]]
+        by_day = {leg.slot.day: leg for *_, leg in reversed([each for each in ranked if any(each[:2])] or ranked[:1])}
+        return [by_day[day] for day in sorted(by_day)[:MAX_LEGS]]
+
+    def change(self, kind: BookingKind | None) -> tuple[list[Leg], Slot | None]:
+        """The new time, and the old one if that is named too."""
+        fresh = [each for each in self.mentions if each.is_new and (each in self._days or not each.found.day_stated)]
+        fresh = [each for each in fresh if not (kind in JOURNEYS and cues.ARRIVING(each.lead))]
+        if not fresh:
+            old = next((each for each in self._days if cues.OLD(each.lead)), None)
+            return self.legs(None if kind in DUE else kind), old and self._leg(old, kind).slot
+        new = min(fresh, key=lambda each: (not each.found.day_stated, self._leg(each, kind).slot.all_day))
+        others = [each for each in self._days if each not in fresh]
+        others.sort(key=lambda each: (not cues.OLD(each.lead), abs(each.found.span[0] - new.found.span[0])))
+        if new.found.day_stated:
+            earlier = [each for each in others if cues.OLD(each.lead) or each.found.span < new.found.span]
+            leg = self._with_end(self._leg(new, kind), kind)
+            return [leg], earlier[0].slot if earlier else None
+        if not others:
+            return [Leg(new.slot, self.quote(new), day_stated=False)], None
+        return [Leg(_at(others[0], new), self.quote(new))], others[0].slot
+
+    def _starts(self, kind: BookingKind | None) -> Iterator[Mention]:
+        for each in self._days:
+            is_range = each.slot.end is not None
+            if (
+                (is_range and kind not in (*LASTING, BookingKind.DELIVERY, BookingKind.OTHER, None))
+                or (is_range and not any(map(str.isdecimal, self.text[slice(*each.found.span)])))  # "next week"
+                or (kind not in DUE and cues.DEADLINE(each.lead))
+                or (kind in JOURNEYS and cues.ARRIVING(each.lead))
+                or (kind in LASTING and self._is_end(each, kind))
+                or (kind not in LASTING and cues.OLD(each.lead) and any(other.is_new for other in self.mentions))
+            ):
+                continue
+            yield each
+
+    def _is_end(self, mention: Mention, kind: BookingKind) -> bool:
+        beside = cues.BESIDE[kind]
+        return not beside(mention.lead) and (cues.ENDING(mention.lead) or mention.trail.startswith(("退房", "离店")))
+
+    def _with_end(self, leg: Leg, kind: BookingKind | None) -> Leg:
+        if kind is None or kind not in LASTING or leg.slot.end:
+            return leg
+        ends = (each.slot for each in self._days if self._is_end(each, kind) and each.slot.day > leg.slot.day)
+        end = next(ends, None)
+        if end is None:
+            return leg
+        return replace(leg, slot=replace(leg.slot, end=end.start, ends_all_day=end.all_day))
+
+    def _leg(self, day: Mention, kind: BookingKind | None) -> Leg:
+        if day.slot.all_day and not day.slot.end and kind not in DUE:
+            for clock in self._clocks(day):
+                arrival = kind in JOURNEYS and (cues.ARRIVING(clock.lead) or clock.trail.startswith(("到", "抵")))
+                other = cues.NOT_THE_START(clock.lead) or cues.DEADLINE(clock.lead) or clock.is_beside_the_point
+                if not arrival and not other:
+                    first, last = sorted((day, clock), key=lambda each: each.found.span)
+                    return Leg(_at(day, clock), self.quote(first, last))
+        slot, written = day.slot, self.text[slice(*day.found.span)]
+        if kind in DUE and " by " in written:
+            slot = Slot(slot.start.replace(hour=0, minute=0), all_day=True)
+        elif kind in (BookingKind.TABLE, BookingKind.TICKET) and cues.EVENING_HOUR(written) and slot.start.hour < 12:
+            slot = Slot(slot.start + timedelta(hours=12))
+        return Leg(slot, self.quote(day))
+
+    def _clocks(self, day: Mention) -> Sequence[Mention]:
+        """The bare times that follow a day, and then one that leads up to it."""
+        at = self.mentions.index(day)
+        found = []
+        for each in self.mentions[at + 1 :]:
+            if each.found.day_stated or each.found.span[0] - day.found.span[1] > MAX_CHARS_TO_A_TIME:
+                break
+            found.append(each)
+        before = self.mentions[at - 1 : at] if at else []
+        found += [each for each in before if not each.found.day_stated and each.sentence == day.sentence]
+        return [each for each in found if each.found.time_stated and not (day.is_new and cues.OLD(each.lead))]
+
+
+def _at(day: Mention, clock: Mention) -> Slot:
+    return Slot(datetime.combine(day.slot.day, clock.found.when.start.timetz()))
