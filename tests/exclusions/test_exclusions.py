@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pomona.api.excluded import digest
 from pomona.relay.link import FOR_THE_USER, _may_be_a_setting
 from pomona.testing import SampleMac
 from pomona_contacts.testing import ContactsBuilder
@@ -192,7 +193,7 @@ def test_a_renamed_folder_stays_hidden_until_its_entry_is_removed(mac, in_config
     assert "hides nothing" not in said
     mac.configure("")
     assert "folder0" in shown(mac.client())
-    assert ("journal" in (mac.data_dir / "exclusions.json").read_text()) != in_config
+    assert (digest("journal") in (mac.data_dir / "exclusions.json").read_text()) != in_config
 
 
 @pytest.mark.parametrize("stored", ['{"version": 2}', "{"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -39,6 +40,11 @@ class ExcludedPeople(frozenset[str]):
 
     def isdisjoint(self, handles: Iterable[object]) -> bool:
         return not any(each in self for each in handles) if self.domains else super().isdisjoint(handles)
+
+
+def digest(name: str) -> str:
+    """The form in which names and ids are remembered, so that no file but the config spells out what is excluded."""
+    return hashlib.blake2b(name.encode(errors="replace"), digest_size=12).hexdigest()
 
 
 class Recall(Protocol):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pomona.api.errors import ToolError, UnknownNameError, quoted
-from pomona.api.excluded import ExcludedPeople, Exclusion, Recall, Someone, is_near, resolve
+from pomona.api.excluded import ExcludedPeople, Exclusion, Recall, Someone, digest, is_near, resolve
 from pomona.api.phones import handle_forms
 from pomona.api.text import fold, narrow_fold
 
@@ -226,11 +226,12 @@ class Scope:
         """Add what the name matched before, which may have been renamed since."""
         ids, kind = exclusion.ids, f"{exclusion.setting} in {source}"
         if recall and exclusion.setting == "exclude_accounts":
-            owners = {key: each.account.id for key, each in self._all.items() if each.account}
+            owners = {key: digest(each.account.id) for key, each in self._all.items() if each.account}
             known = recall(kind, exclusion.name, {owners[key] for key in ids})
             ids = frozenset(key for key, owner in owners.items() if owner in known)
         elif recall:
-            ids = recall(kind, exclusion.name, ids).intersection(self._all)
+            known = recall(kind, exclusion.name, set(map(digest, ids)))
+            ids = frozenset(key for key in self._all if digest(key) in known)
         self.exclusions.append(replace(exclusion, ids=ids))
         if not ids and exclusion.entry not in self.unmatched:
             self.unmatched.append(exclusion.entry)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from pomona.api.excluded import digest
 from pomona.api.files import replace_file
 from pomona.config.layers import SettingsError
 
@@ -19,7 +20,7 @@ FILE_NAME = "exclusions.json"
 CONFIG, CLIENTS = "config", "clients"
 
 Key = tuple[str, str, str, str]
-"""The party, the setting, the kind of match, and the name."""
+"""The party, the setting, the kind of match, and a digest of the name."""
 
 
 class Matches:
@@ -48,8 +49,8 @@ class Matches:
     def keep_only(self, setting: str, names: Collection[str]) -> None:
         """Forget what the config file no longer has. A client's entry cannot be told from one of an absent client."""
         with self._lock, suppress(SettingsError):  # `of` reports it, where it matters
-            known = self._load()
-            for key in [key for key in known if key[:2] == (CONFIG, setting) and key[3] not in names]:
+            known, kept = self._load(), set(map(digest, names))
+            for key in [key for key in known if key[:2] == (CONFIG, setting) and key[3] not in kept]:
                 del known[key]
                 self._forgettings += 1
                 self._unsaved = True
@@ -89,4 +90,4 @@ class Memory:
     """Scopes are cached by their limits, and one from before an entry was forgotten must not be used again."""
 
     def __call__(self, kind: str, entry: str, matched: Collection[str] = ()) -> frozenset[str]:
-        return self.matches.add((self.party, self.setting, kind, entry), matched)
+        return self.matches.add((self.party, self.setting, kind, digest(entry)), matched)

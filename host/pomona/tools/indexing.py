@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from pomona.api import Surfaces, UnavailableError, from_unix_time
+from pomona.api.scope import Limits
 from pomona.index.changes import compare
 from pomona.index.embedding import embedded_share
 from pomona.index.surface import View
@@ -88,7 +89,8 @@ def index_health(ctx: HostContext) -> dict[str, object]:
 
 def _health(call: Caller, view: View) -> dict[str, Any]:
     storage, last_indexed = call.indexer.storage, None
-    if storage.exists:
+    # To a client with limits of its own, the time would tell when something hidden from it arrived.
+    if storage.exists and view.narrowing == Limits():
         with storage.use() as parts:
             last_indexed = from_unix_time(parts.catalogue.meta(indexed_at_key(view.name)))
     changes = None if call.indexer.delay(view.name) else _changes(call, view)
