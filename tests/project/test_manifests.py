@@ -23,8 +23,9 @@ def test_plugin_toml_agrees_with_the_package():
     assert sorted(product()["skills"]) == SKILLS
 
 
-def test_every_skill_is_served(client):
-    assert sorted(skill.name for skill in client.session.skills) == SKILLS
+def test_every_skill_is_served(mac):
+    mac.enable()
+    assert sorted(skill.name for skill in mac.client().session.skills) == SKILLS
 
 
 @pytest.mark.parametrize("name", SKILLS)

@@ -51,7 +51,7 @@ from pomona.api.scripting import (
     Script,
 )
 from pomona.api.search import DATED_OPENING_CHARS, Hit, Query
-from pomona.api.settings import Authority, Mac, Names, Settings, UserPath, Variable
+from pomona.api.settings import Authority, Mac, Names, OptInSettings, Settings, UserPath, Variable
 from pomona.api.source import Attachment, Document, Entry, Occurrence, Source
 from pomona.api.standin import ScriptApp, ScriptError, ScriptObject
 from pomona.api.store import IndexMode, Store, file_stamp, json_list
@@ -198,6 +198,7 @@ __all__ += [
     "Body",
     "JournalEntry",
     "NotMadeError",
+    "OptInSettings",
     "OutcomeUnknownError",
     "OutgoingFile",
     "Script",

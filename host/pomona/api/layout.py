@@ -32,12 +32,13 @@ def scripts_in(package: str, app: App, shared: str | None = None) -> ScriptMaker
 
 
 def layout_hooks(
-    package: str, stand_in: str
+    package: str, stand_in: str = ""
 ) -> tuple[Callable[[], list[Path]], Callable[[Demo], Iterable[str]], Callable[[], type[ScriptApp]]]:
     """The hooks `pomona_skills`, `pomona_demo` and `pomona_stand_in`, in that order, to be bound to those names.
 
     They give the skills in the package's `skills`, call `build` in its `testing.demo`, and give the class `stand_in` of
     its `testing.standin`. Only tests and the demo ask for the last two, so only they import the sample code.
+    An app without scripts binds only the first two.
     """
 
     def skills() -> list[Path]:

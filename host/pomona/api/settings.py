@@ -109,3 +109,15 @@ class Settings(PassedSettings):
         description="How the store is opened: `auto` or `ro`, read-only; `immutable`, which misses recent changes; "
         "`off`, not at all (this one holds for the client that sets it).",
     )
+
+
+class OptInSettings(Settings):
+    """For a plugin that is off until the user switches it on, so that installing it shows no agent anything new.
+
+    The host still imports it and makes its source, and asks nothing more of it for a client that has it off.
+    """
+
+    offer: ClassVar[str] = "its items"
+    """What agents can read once it is on, in words that follow "Let agents search"."""
+
+    enabled: Annotated[bool, Authority.CEILING] = Field(default=False, description="Whether it is switched on.")

@@ -164,6 +164,10 @@ class Source(ABC):
         files = (store.path.resolve() for store in self.stores())
         return [file.with_name(file.name + suffix) for file in files for suffix in ("", "-wal", "-journal")]
 
+    def close(self) -> None:
+        """Let go of threads and watches, at once: it was switched off, or the host is leaving. It may be used again."""
+        return
+
     def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
         """The content of one of a document's `attachments`; None if it is not on this Mac."""
         return None

@@ -44,6 +44,7 @@ def demo(arguments: Namespace) -> int:
                 datetime.now(tzlocal.get_localzone()), lambda fault: errors.print(text(fault.message))
             )
             tools = mac.host.tools
+            switches = "".join(f"[{name}]\nenabled = true\n" for name, each in mac.host.plugins.items() if each.offer)
             reads = [each for each in mac.showings if not tools[each.tool].tool.writes]
             writes = [each for each in mac.showings if each not in reads]
             osascript = mac.install_osascript()
@@ -55,7 +56,7 @@ def demo(arguments: Namespace) -> int:
             "HOME": str(mac.home),
         }
         # Never the real osascript, which would reach the user's own apps: not for a later host of this folder either.
-        mac.configure(f"osascript = {json.dumps(str(osascript), ensure_ascii=False)}\n")
+        mac.configure(f"osascript = {json.dumps(str(osascript), ensure_ascii=False)}\n{switches}")
         stack.callback(link.stop, mac.data_dir)
         client = stack.enter_context(HostClient(mac.data_dir, environ))
         can_write = find_spec("quickjs") is not None

@@ -38,6 +38,7 @@ def doctor(arguments: Namespace) -> int:
         line(text(f"Stores under {host['home']}; index and config in {host['data_dir']}", "dim"))
         for name, surface in report["surfaces"].items():
             print_surface(name, surface)
+        _print_off(report)
         _print_broken(report)
         for each in report.get("exclusions", ()):
             mark = text("✓ ", "green") if each["ok"] else text("! ", "yellow")
@@ -84,10 +85,13 @@ def plugins(arguments: Namespace) -> int:
         {"name": name, "package": each["plugin"], "tools": each["tools"]} for name, each in report["surfaces"].items()
     ]
     if arguments.json:
-        print_json({"plugins": loaded, "broken": report.get("broken_plugins", [])})
+        print_json(
+            {"plugins": loaded, "broken": report.get("broken_plugins", []), "off": report.get("switched_off", [])}
+        )
     else:
         for plugin in loaded:
             line(text(f"{plugin['name']:<10} ", "bold"), text(f"{plugin['package']}, {plugin['tools']} tools"))
+        _print_off(report)
         _print_broken(report)
     return 0
 
@@ -106,6 +110,11 @@ def print_surface(name: str, surface: Mapping[str, Any]) -> None:
         line(text(f"In the settings, this matches no account or folder: {setting}.", "yellow"), indent=2)
     if "last_fault" in surface:
         line(text(surface["last_fault"], "yellow"), indent=2)
+
+
+def _print_off(report: Mapping[str, Any]) -> None:
+    for off in report.get("switched_off", ()):
+        line(text("– ", "dim"), text(off["name"], "bold"), text(f"  off. `pomona setup` offers {off['offer']}.", "dim"))
 
 
 def _print_broken(report: Mapping[str, Any]) -> None:

@@ -32,12 +32,14 @@ def setup(arguments: Namespace) -> int:
     _step("1. Permissions")
     line("These are for searching from this terminal. Each client needs a grant of its own, which step 3 names.")
     report = _permissions(arguments)
-    if not any(surface.get("state") == "readable" for surface in report["surfaces"].values()):
+    # Without Apple's apps, one of these may be all that there is to search.
+    begins_with_offers = not _can_read(report) and _switch_on(report)
+    if not _can_read(_permissions(arguments) if begins_with_offers else report):
         raise SetupError("No app's store can be read, so there is nothing to search. `pomona demo` works anywhere.")
     line("")
     line(f"Search needs an index: a copy of your text in {report['host']['data_dir']}.")
     if not _agrees("Build it? `pomona index --purge` deletes it again.", default=True):
-        line("Nothing was changed.")
+        line("Nothing else was changed." if begins_with_offers else "Nothing was changed.")
         return 0
     _step("2. Model")
     _model(arguments)
@@ -51,6 +53,10 @@ def setup(arguments: Namespace) -> int:
         result = client.call("apple_search", {"query": query, "limit": 5} if query else {"before": "now", "limit": 5})
     print_hits(result, refs=False)
     print_degraded(result)
+    if not begins_with_offers and _switch_on(report):
+        _permissions(arguments)
+        with open_client(arguments) as client:
+            print_counts(run_index(client, "start", quiet=False, keywords_suffice=True))
     line("")
     line("Done. Ask your agent about your notes and mail, or run `pomona ui`.")
     return 0
@@ -69,6 +75,20 @@ def _permissions(arguments: Namespace) -> dict[str, Any]:
             subprocess.run(["/usr/bin/open", FULL_DISK_ACCESS.pane], check=False)
         _ask("Press Enter once it is granted. If macOS restarts this terminal, run `pomona setup` again.")
         link.stop(find_data_dir(os.environ))
+
+
+def _can_read(report: dict[str, Any]) -> bool:
+    return any(surface.get("state") == "readable" for surface in report["surfaces"].values())
+
+
+def _switch_on(report: dict[str, Any]) -> bool:
+    """Offer the sources that are off until the user wants them, and say whether any was switched on."""
+    if offers := report.get("switched_off", ()):
+        _step("Further sources")
+    chosen = [each["name"] for each in offers if _agrees(f"Let agents search {each['offer']}?", default=False)]
+    for name in chosen:
+        set_setting(find_data_dir(os.environ) / FILE_NAME, name, "enabled", True)
+    return bool(chosen)
 
 
 def _model(arguments: Namespace) -> None:

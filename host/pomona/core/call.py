@@ -120,6 +120,8 @@ class Call:
     def surface(self, name: str) -> Surface:
         surface = self.host.plugins[name].surface if name in self.policy.surfaces else None
         if surface is None:
+            if name in self.policy.off:
+                raise self.policy.off[name].error()
             for failure in self.host.failures:
                 if failure.name == name:
                     raise ToolError(f"The {name} plugin could not be loaded: {failure.reason}", failure.hint)
@@ -207,6 +209,8 @@ class Call:
                 complete &= isinstance(error, UnavailableError) and error.state is StoreState.ABSENT
         for failure in () if names else self.policy.failures:
             self.degrade(Degraded(failure.name, f"The plugin could not be loaded: {failure.reason}", failure.hint))
+        for off in () if names else self.policy.missed:
+            self.degrade(Degraded(off.name, off.reason, off.hint))
         if not names and not self.searchable:
             self.degrade(Degraded("surfaces", "This client has no app to search.", "See apple_diagnostics."))
         return views, complete and bool(views)
@@ -297,6 +301,8 @@ class Call:
 
     def no_such_tool(self, name: str) -> ToolError:
         known = self.host.tools.get(name)
+        if known and known.surface in self.policy.off:
+            return self.policy.off[known.surface].error()
         if known and known.tool.writes and known.surface is None:
             return ToolError("Writes are off for every app.", "Only the user can switch them on.")
         if known and known.tool.writes and known.surface in self.policy.surfaces:

@@ -187,6 +187,7 @@ class CallContext(HostContext, UndoContext):
             clients=len(host.sessions),
             plugins={name: self.examinee(name) for name in policy.surfaces},
             broken_plugins=host.failures,
+            switched_off=[{"name": each.name, "offer": each.offer, "hint": each.hint} for each in policy.on_offer],
             ignored_settings=policy.notes,
             exclusions=lambda: census(policy, self.state.stores) if policy.for_the_user else [],
         )

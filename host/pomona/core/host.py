@@ -17,6 +17,7 @@ from pomona.config.layers import FILE_NAME, ConfigFile, CoreSettings, Layers, Se
 from pomona.core.activity import Activity
 from pomona.core.plugins import Loader, Plugin, PluginFailure, installed
 from pomona.core.policy import Policy, SurfacePolicy, resolve_policy
+from pomona.core.switches import configured_switch
 from pomona.index.embedder import Embedder
 from pomona.index.indexer import Indexer
 from pomona.index.storage import Storage
@@ -92,6 +93,7 @@ class Host:
         self.indexer = Indexer(storage, Embedder(self.settings.model, self.settings.models_folder))
         self.reranker = Reranker(self.settings.rerank_model, self.settings.models_folder)
         self._purged_for: ConfigFile | None = None
+        self._switched_for: ConfigFile | None = None
 
     @property
     def plugins(self) -> dict[str, Plugin]:
@@ -129,7 +131,8 @@ class Host:
         plugins = [
             plugin
             for plugin in self.plugins.values()
-            if plugin.name in policy.surfaces or any(tool.tool.across_apps for tool in plugin.tools)
+            if plugin.name in policy.surfaces
+            or (plugin.name not in policy.off and any(tool.tool.across_apps for tool in plugin.tools))
         ]
         return [self.skill, *(skill for plugin in plugins for skill in plugin.skills)]
 
@@ -153,6 +156,8 @@ class Host:
     def purge_excluded(self) -> None:
         """Once for each state of the config file, take what it excludes out of an existing index."""
         config = self.config()
+        if self._switched_for is not config:
+            self._note_switches(config)
         if self._purged_for is config or not self.indexer.storage.exists:
             return
         self._purged_for = config
@@ -162,7 +167,9 @@ class Host:
         with self.indexer.storage.use() as parts:
             indexed = parts.catalogue.totals().keys()
         kept = {failure.name for failure in self.failures}
-        for app in policy.surfaces:
+        # A client's own settings may switch one of these on, and its index must last from one visit to the next.
+        per_client = [each.name for each in policy.on_offer if not each.for_everyone]
+        for app in (*policy.surfaces, *per_client):
             plugin, bounds = self.plugins[app], policy.by_surface[app]
             if not isinstance(bounds, SurfacePolicy):
                 kept.update(self.index_names(app))
@@ -178,7 +185,23 @@ class Host:
         if gone := indexed - kept:
             self.indexer.drop(gone)
 
+    def _note_switches(self, config: ConfigFile) -> None:
+        """What the config file has just switched off lets go of its store, and leaves the index."""
+        earlier, self._switched_for = self._switched_for, config
+        for name, plugin in self.plugins.items():
+            if earlier is None or plugin.offer is None or plugin.surface is None:
+                continue
+            was, now = configured_switch(earlier, name), configured_switch(config, name)
+            went_off = was != now and (was or now is False)
+            if went_off and not any(name in each.policy.surfaces for each in list(self.sessions)):
+                if self.indexer.storage.exists:
+                    self.indexer.drop(self.index_names(name))
+                plugin.surface.close()
+
     def close(self) -> None:
         self.indexer.cancel(SHUTDOWN_SECONDS)
+        for plugin in self.plugins.values():
+            if plugin.surface:
+                plugin.surface.close()
         if not self.indexer.running:
             self.indexer.storage.close()

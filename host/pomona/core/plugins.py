@@ -12,7 +12,7 @@ from pathlib import Path
 
 import structlog
 
-from pomona.api import App, AppleEvents, Directory, Mac, Probe, Prompt, Settings, Source
+from pomona.api import App, AppleEvents, Directory, Mac, OptInSettings, Probe, Prompt, Settings, Source
 from pomona.config.layers import ConfigFile, Layers, SettingsError
 from pomona.index.surface import Surface
 from pomona.system.faults import describe
@@ -44,6 +44,11 @@ class Plugin:
     prompts: list[Prompt]
     watch: Watch
     """For calls to its directory, probes and tools. Its surfaces have their own."""
+
+    @property
+    def offer(self) -> str | None:
+        """What switching it on gives. None for a plugin that is on from the start."""
+        return self.settings_class.offer if issubclass(self.settings_class, OptInSettings) else None
 
 
 @dataclass(frozen=True)

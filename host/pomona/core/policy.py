@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
@@ -17,6 +18,7 @@ from pomona.config.matches import CLIENTS, CONFIG, Matches
 from pomona.config.strays import stray_sections, stray_variables
 from pomona.core.excluding import PEOPLE, Cards, Excluded, chat_partners, excluded_people, names_in
 from pomona.core.plugins import Plugin, PluginFailure
+from pomona.core.switches import Off, switched_off
 from pomona.relay.link import FOR_THE_USER
 from pomona.system.zone import local_zone
 
@@ -38,6 +40,12 @@ class Policy:
     """Whether the client is given the short tool list."""
     surfaces: list[str] = field(default_factory=list)
     """The plugins that this client has, in a stable order."""
+    off: dict[str, Off] = field(default_factory=dict)
+    """The plugins that are not switched on for it."""
+    on_offer: list[Off] = field(default_factory=list)
+    """Those of them that it would have if they were."""
+    missed: list[Off] = field(default_factory=list)
+    """Those of them that its own `surfaces` names."""
     failures: list[PluginFailure] = field(default_factory=list)
     """Those that it would have had, had they loaded."""
     notes: list[str] = field(default_factory=list)
@@ -89,7 +97,9 @@ def resolve_policy(host: Installed, environ: Mapping[str, str]) -> Policy:
         return _resolve(host, host.config(), environ)
     except SettingsError as error:
         # The read tools stay listed, so that calling one can say what is wrong.
-        return Policy(surfaces=list(host.plugins), error=error, compact=environ.get("POMONA_TOOLS") == "compact")
+        off = switched_off(host.plugins, ConfigFile(Path()), environ, is_service=host.is_service)
+        surfaces = [name for name in host.plugins if name not in off]
+        return Policy(surfaces=surfaces, off=off, error=error, compact=environ.get("POMONA_TOOLS") == "compact")
 
 
 def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) -> Policy:
@@ -115,12 +125,20 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
         raise SettingsError(
             f"Unknown surface {unknown[0]!r} in this client's settings.", f"Valid: {', '.join(installed)}."
         )
-    policy.surfaces = [name for name in host.plugins if all(name in bound for bound in bounds)]
+    policy.off = off = switched_off(host.plugins, config, environ, is_service=host.is_service)
+    within = [name for name in host.plugins if all(name in bound for bound in bounds)]
+    policy.surfaces = [name for name in within if name not in off]
+    policy.on_offer = [off[name] for name in within if name in off]
+    policy.missed = policy.on_offer if requested.surfaces else []
+    notes += [f"{each.reason} {each.hint}" for each in policy.on_offer if bounds]
+    for name in host.plugins.keys() - {*off, *within} if not requested.surfaces else ():
+        if host.plugins[name].offer is not None:
+            notes.append(f"The {name} source is switched on, but the config file's `surfaces` leaves it out.")
     policy.failures = [each for each in host.failures if all(each.name in bound for bound in bounds)]
     if len(bounds) == 2 and (refused := sorted(bounds[1] - bounds[0])):
         notes.append(f"The config file's `surfaces` leaves out {', '.join(refused)}.")
 
-    cards, region = Cards(host.plugins), host.mac.region
+    cards, region = Cards({name: each for name, each in host.plugins.items() if name not in off}), host.mac.region
     host.matches.keep_only(PEOPLE, names_in(configured.exclude_people, region))
     for party, entries in ((CONFIG, configured.exclude_people), (CLIENTS, requested.exclude_people)):
         try:

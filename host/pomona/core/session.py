@@ -141,4 +141,4 @@ def _offers(policy: Policy, tool: ServedTool, to_user: bool) -> bool:
         return to_user or not tool.tool.writes or any(map(policy.allows_writes, policy.surfaces))
     if tool.tool.writes:
         return policy.allows_writes(tool.surface)
-    return tool.tool.across_apps or tool.surface in policy.surfaces
+    return (tool.tool.across_apps and tool.surface not in policy.off) or tool.surface in policy.surfaces

@@ -250,6 +250,11 @@ class Surface:
     def paths(self) -> list[Path]:
         return self._call("paths()", lambda: [Path(each) for each in self.source.paths()], ANSWER_SECONDS)
 
+    def close(self) -> None:
+        if type(self.source).close is not Source.close:
+            with suppress(ToolError):
+                self._call("close()", self.source.close, ANSWER_SECONDS)
+
     def fingerprints(self) -> list[str]:
         return self._call("stores()", lambda: [each.fingerprint() for each in self.source.stores()], ANSWER_SECONDS)
 

@@ -135,8 +135,9 @@ def main(source: Path) -> None:
     for name, value in list(os.environ.items()):
         if name.startswith("POMONA_") and value.startswith("${"):  # an option that the client left unfilled
             del os.environ[name]
-    for app in os.environ.pop("POMONA_WRITES", "").replace(",", " ").split():
-        os.environ[f"APPLE_{app.upper()}_ALLOW_WRITES"] = "1"
+    for option, switch in (("POMONA_WRITES", "ALLOW_WRITES"), ("POMONA_ENABLE", "ENABLED")):
+        for app in os.environ.pop(option, "").replace(",", " ").split():
+            os.environ[f"APPLE_{app.upper()}_{switch}"] = "1"
     folder = make_private(Path(os.environ.get("POMONA_RUNTIME_DIR") or find_data_dir(os.environ) / "runtime"))
     packages = [each.strip() for each in os.environ.get("POMONA_PACKAGES", "").split(",") if each.strip()]
     environment = Environment(

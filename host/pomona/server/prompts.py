@@ -32,7 +32,8 @@ def get_prompt(session: Session, name: str, given: Mapping[str, str]) -> types.G
 
 
 def _offered(session: Session) -> dict[str, Prompt]:
-    prompts = (prompt for plugin in session.host.plugins.values() for prompt in plugin.prompts)
+    plugins = (plugin for name, plugin in session.host.plugins.items() if name not in session.policy.off)
+    prompts = (prompt for plugin in plugins for prompt in plugin.prompts)
     return {prompt.name: prompt for prompt in prompts if session.tools.keys() >= set(prompt.needs)}
 
 

@@ -23,6 +23,8 @@ def check_plugin(mac: SampleMac, name: str, writes: Iterable[WriteCase] = ()) ->
     failures = [failure for failure in mac.host.failures if failure.name == name]
     assert not failures, f"the plugin did not load: {failures[0].reason}"
     plugin = mac.host.plugins[name]
+    if plugin.offer is not None:
+        mac.enable(name)
     report = mac.client().call(f"apple_{name}_diagnostics")
     assert report["probes"] == [] or report["probes"][0]["ok"], f"its first probe fails: {report}"
     if plugin.skills:

@@ -114,6 +114,7 @@ class SampleMac:
         """The calls that the plugins suggest for the tour, once `build_demo` has run."""
         self.after_script: Callable[[], object] = lambda: None
         """Called whenever a stand-in has run a script: the moment to cancel a call, or to make a store busy."""
+        self._switches: dict[str, str] = {}
         self._extra_plugins: list[EntryPoint] = []
         self._host: Host | None = None
         self._acting_as_app = threading.local()
@@ -157,7 +158,12 @@ class SampleMac:
             self.after_script()
 
     def client(self, **environ: str) -> Client:
-        return Client(self, {"TZ": "UTC", **environ})
+        return Client(self, {"TZ": "UTC", **self._switches, **environ})
+
+    def enable(self, *names: str) -> None:
+        """Have every client that is made from now on switch on these plugins, or all that have `OptInSettings`."""
+        optional = names or [name for name, plugin in self.host.plugins.items() if plugin.offer is not None]
+        self._switches |= {f"APPLE_{name.upper()}_ENABLED": "1" for name in optional}
 
     def add_plugin(self, name: str, module: str) -> None:
         """Load an importable module as if a package had it as an entry point."""

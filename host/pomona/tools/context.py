@@ -68,6 +68,8 @@ class Installation:
     plugins: Mapping[str, Examinee]
     """The client's."""
     broken_plugins: Sequence[BrokenPlugin]
+    switched_off: Sequence[Mapping[str, str]]
+    """The plugins that the client would have if the user switched them on."""
     ignored_settings: Sequence[str]
     exclusions: Callable[[], Sequence[Mapping[str, object]]]
     """Each with what it hides; none unless the user is the reader."""

@@ -41,6 +41,7 @@ def diagnostics(ctx: HostContext, report: bool = False) -> dict[str, object]:
             "program_to_grant": responsible_program(),
         },
         "surfaces": surfaces,
+        "switched_off": host.switched_off or None,
         "broken_plugins": host.broken_plugins or None,
         "ignored_settings": host.ignored_settings or None,
         "exclusions": host.exclusions() or None,

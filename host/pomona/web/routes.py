@@ -1,4 +1,4 @@
-"""HTTP routes. Each is a tool call, but for the control panel's view of the host and its write switches."""
+"""HTTP routes. Each is a tool call, but for the control panel's view of the host and its switches."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from pomona.api import ToolError
 from pomona.config.editing import set_setting
 from pomona.core.host import Host
 from pomona.core.session import Session
+from pomona.core.switches import SWITCH, configured_switch
 from pomona.relay.link import FOR_THE_USER
 from pomona.web.markdown import markdown_tree
 
@@ -54,6 +55,7 @@ class Routes:
             Route("/mcp", mcp),
             Route("/api/control", self._control),
             Route("/api/control/writes", self._switch_writes, methods=["POST"]),
+            Route("/api/control/sources", self._switch_source, methods=["POST"]),
             Route("/api/markdown", _markdown, methods=["POST"]),
             Route("/api/call/{tool}", self._call, methods=["POST"]),
             Route("/api/{shortcut}", self._shortcut),
@@ -113,6 +115,10 @@ class Routes:
                 "tools": list(self._session.tools),
                 "can_undo": any(map(self._undoing.policy.allows_writes, policy.surfaces)),
                 "writes": switches,
+                "sources": {
+                    name: {"enabled": configured_switch(host.config(), name), "offer": host.plugins[name].offer}
+                    for name in self._optional()
+                },
                 "clients": clients,
                 "activity": [asdict(call) for call in host.activity.recent()],
             }
@@ -125,6 +131,20 @@ class Routes:
             raise ToolError("That is no switch.", "Send `surface`, and `allow` as true, false or null.")
         set_setting(self._host.config_path, surface, "allow_writes", allow)
         return await self._control(request)
+
+    async def _switch_source(self, request: Request) -> Response:
+        body = await _body(request)
+        surface, enabled = body.get("surface"), body.get("enabled")
+        if surface not in self._optional() or not isinstance(enabled, bool | None):
+            raise ToolError("That is no switch.", "Send `surface`, and `enabled` as true, false or null.")
+        set_setting(self._host.config_path, surface, SWITCH, enabled)
+        return await self._control(request)
+
+    def _optional(self) -> list[str]:
+        """The plugins that have a switch, on or off."""
+        policy = self._session.policy
+        within = {*policy.surfaces, *(each.name for each in policy.on_offer)}
+        return [name for name, plugin in self._host.plugins.items() if name in within and plugin.offer is not None]
 
 
 async def _markdown(request: Request) -> Response:

@@ -1,11 +1,16 @@
-import { call, request } from "../api.js";
+import { call, host as knownHost, request } from "../api.js";
 import { h, outward, show } from "../dom.js";
 import { heading, loading } from "../parts.js";
 import { badge, capitalised, clock, counted, longDate, notice, notices, prose } from "../words.js";
 
 const POLL_MS = 1500;
 const IDLE_INDEX_POLL_MS = 10_000; // asking looks at every store, and at a denied one through its app
-const SWITCH = [
+const SOURCE_SWITCH = [
+  [false, "Off", "No client may read it, and it leaves the index"],
+  [null, "Per client", "Off, unless a client's own settings switch it on"],
+  [true, "On", "Every client may read it"],
+];
+const WRITE_SWITCH = [
   [false, "Off", "No client may write"],
   [null, "Per client", "Off, unless a client's own settings switch it on"],
   [true, "On", "Every client may write"],
@@ -15,7 +20,7 @@ export function controlView(node) {
   const [apps, index, clients, undoable, activity] = ["apps", "index", "clients", "changes", "activity"].map((name) =>
     h("div", { class: `panel ${name}` }, loading()),
   );
-  const [message, connection] = [h("div"), h("div")];
+  const [message, connection, sources] = [h("div"), h("div"), h("div")];
   const drawn = new Map();
   const ownCalls = h("input", { type: "checkbox", onchange: () => refresh() });
   let diagnostics;
@@ -44,7 +49,9 @@ export function controlView(node) {
     const host = await request("/api/control");
     show(connection, notices(host));
     if (host.error) return;
-    draw(apps, [diagnostics, host.writes], () => appRows(diagnostics, host, act));
+    Object.assign(knownHost, { surfaces: host.surfaces, tools: host.tools });
+    draw(apps, [diagnostics, host.writes, host.surfaces], () => appRows(diagnostics, host, act));
+    draw(sources, host.sources, (all) => sourceRows(all, (pending) => act(pending).then(recheck)));
     draw(clients, host.clients, clientRows);
     const writes = await call("apple_undo", {}, { poll: true });
     const open = (writes.items ?? []).filter((write) => write.undoable).map((write) => write.id);
@@ -78,6 +85,7 @@ export function controlView(node) {
     heading("Control", "What Pomona can read, and what agents may do.", button("Check again", recheck)),
     h("div", { class: "message" }, connection, message),
     section("Apps", apps),
+    sources,
     section("Index", index),
     section("Connected clients", clients),
     section(["Activity", h("label", null, ownCalls, "Include this page's reads")], activity),
@@ -98,9 +106,9 @@ const orElse = (rows, text) => (rows.length ? rows : entry(quiet(text)));
 function appRows(report, { surfaces, writes }, act) {
   // A refused Automation is `ok` for this page, which does not write, but would stop an agent.
   const problemsOf = (name) =>
-    report?.surfaces?.[name].probes.filter((probe) => !probe.ok || probe.state === "denied") ?? [];
+    report?.surfaces?.[name]?.probes.filter((probe) => !probe.ok || probe.state === "denied") ?? [];
   const rows = surfaces.map((name) => {
-    const [found, problems] = [report?.surfaces?.[name].state ?? (report ? "unknown" : "checking"), problemsOf(name)];
+    const [found, problems] = [report?.surfaces?.[name]?.state ?? (report ? "unknown" : "checking"), problemsOf(name)];
     const state = problems.length && found === "readable" ? "needs attention" : found;
     const pane = problems.find((problem) => problem.settings_pane)?.settings_pane;
     return entry(
@@ -131,17 +139,29 @@ function appRows(report, { surfaces, writes }, act) {
   return [notices(report), [...grants].map((hint) => notice(prose(hint))), rows, broken, ignored, excluded];
 }
 
-function writeSwitch(surface, current, act) {
-  const choice = ([allow, label, title]) => {
-    const onclick = () => act(request("/api/control/writes", { surface, allow }));
-    return h("button", { "aria-pressed": String(allow === current), title, onclick }, label);
-  };
-  const segments = h(
-    "span",
-    { class: "segments", role: "group", "aria-label": `Writes to ${surface}` },
-    SWITCH.map(choice),
+function sourceRows(sources, act) {
+  const rows = Object.entries(sources).map(([surface, { enabled: current, offer }]) =>
+    entry(
+      h("span", { class: "name" }, badge(surface)),
+      quiet(capitalised(offer)),
+      segments(`Reading ${surface}`, SOURCE_SWITCH, current, (enabled) =>
+        act(request("/api/control/sources", { surface, enabled })),
+      ),
+    ),
   );
-  return h("span", { class: "switch" }, h("span", { class: "quiet" }, "Writes"), segments);
+  return rows.length > 0 && [h("h2", null, "Further sources"), h("div", { class: "panel sources" }, rows)];
+}
+
+function writeSwitch(surface, current, act) {
+  const choose = (allow) => act(request("/api/control/writes", { surface, allow }));
+  const choices = segments(`Writes to ${surface}`, WRITE_SWITCH, current, choose);
+  return h("span", { class: "switch" }, h("span", { class: "quiet" }, "Writes"), choices);
+}
+
+function segments(name, choices, current, choose) {
+  const choice = ([value, label, title]) =>
+    h("button", { "aria-pressed": String(value === current), title, onclick: () => choose(value) }, label);
+  return h("span", { class: "segments", role: "group", "aria-label": name }, choices.map(choice));
 }
 
 function indexRows(health, megabytes, act) {
