@@ -29,6 +29,7 @@ COMPOUND_WEIGHT = 0.4
 MAX_COMPOUNDED_WORDS = 8
 MIN_DISTINCTIVE_CHARS = 6
 """A shorter word is one letter away from other real words in any language."""
+_CONSONANT_KEYS = [each for row in ("qw", "rt", "sdfghjkl", "zxcvbnm") for each in (row, row[::-1])]
 
 
 @dataclass
@@ -129,12 +130,19 @@ def _corrections(word: str, typed: str, catalogue: Catalogue) -> dict[str, Term]
     found = catalogue.terms(edits.values())
     if len(word) >= MIN_DISTINCTIVE_CHARS:
         return found
-    # It may be a name, or of a language that has no list. Swapped letters are a slip in any.
+    # It may be a name, or of a language that has no list. Swapped letters, or the key beside, are a slip in any.
     return {
         term: found[term]
         for edit, term in edits.items()
-        if term in found and (sorted(edit) == sorted(word) or (not typed.istitle() and is_listed(edit)))
+        if term in found and (_is_slip(word, edit) or (not typed.istitle() and is_listed(edit)))
     }
+
+
+def _is_slip(word: str, edit: str) -> bool:
+    """Vowels are left out: Lena and Lens, or Mira and Mora, are two names."""
+    differing = [typed + meant for typed, meant in zip(word, edit, strict=False) if typed != meant]
+    beside = len(word) == len(edit) and len(differing) == 1 and any(differing[0] in row for row in _CONSONANT_KEYS)
+    return beside or sorted(edit) == sorted(word)
 
 
 def _two_edits_away(word: str, catalogue: Catalogue) -> dict[str, Term]:
