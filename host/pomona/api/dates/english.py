@@ -23,7 +23,7 @@ from pomona.api.dates.periods import ONE_DAY, When, months, period, shifted
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
 _COUNT_NAMES = "one two three four five six seven eight nine ten eleven twelve"
-SOON_DAYS = 62
+SOON_DAYS = range(-31, 63)
 MONTHS = {name[:cut]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for cut in (3, None)} | {"sept": 9}
 WEEKDAYS = {name[:cut]: number for number, name in enumerate(_WEEKDAY_NAMES.split()) for cut in (3, 4, 5, None)}
 WEEKDAYS["weds"] = 2
@@ -133,7 +133,7 @@ def _the_nearer(view: Viewpoint, year: int | None, first: int, second: int) -> t
     """The month and the day, of two numbers that could each be either."""
     years = [year] if year else [view.today.year + step for step in (-1, 0, 1)]
     readings = [(first, second), (second, first)] if view.soon else []
-    near = [pair for pair in readings if any(abs((date(each, *pair) - view.today).days) <= SOON_DAYS for each in years)]
+    near = [pair for pair in readings if any((date(each, *pair) - view.today).days in SOON_DAYS for each in years)]
     if len(near) != 1:
         raise UnclearDateError("Either number could be the month.")
     return near[0]

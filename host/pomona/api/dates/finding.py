@@ -60,7 +60,7 @@ def find_dates(text: str, now: datetime, *, past: bool = False, soon: bool = Fal
     """The dates in free text, in order, as seen from `now`. With `past`, "Friday" and "5 Dec" are the last ones.
 
     What is unclear or impossible (01/02/2026, a weekday that is not its date's) is left out. With `soon`, for text
-    about the weeks ahead, such figures count if only one way to read them is within two months of `now`.
+    about the weeks ahead, such figures count if only one way to read them falls from a month back to two ahead.
     """
     words, view = " " + plain(text), Viewpoint(now, past, prose=True, soon=soon)
     found: list[FoundDate] = []
