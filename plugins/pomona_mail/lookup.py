@@ -26,7 +26,8 @@ def find_message(ctx: MailContext, ref: str) -> Message:
     if isinstance(ctx.source, AppSource):
         ctx.source.check_scope(ctx.scope.visible)
     for message in ctx.source.successors(ctx.item_id(ref)):
-        if ctx.scope.allows(message.containers, message.handles) and not _quotes_the_excluded(ctx, message):
+        in_scope = ctx.scope.allows(message.containers, message.handles) and ctx.in_allowed_categories([message.id])
+        if in_scope and not _quotes_the_excluded(ctx, message):
             return message
     raise NotFoundError(ref)
 

@@ -72,6 +72,9 @@ class Message:
     summary: str = ""
     has_attachment: bool = False
     from_list: bool = False
+    sender_row: int | None = None
+    sorted_as: int | None = None
+    """Mail's own category: Primary, Transactions, Updates or Promotions, from 0 to 3."""
 
     @property
     def date(self) -> datetime | None:

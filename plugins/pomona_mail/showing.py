@@ -64,6 +64,12 @@ def summary(ctx: MailContext, message: Message, names: Mapping[str, str]) -> dic
     return item
 
 
+def categories(ctx: MailContext, messages: Sequence[Message]) -> dict[str, dict[str, object]]:
+    """The field `category`, by id. Read through the app, a message has none."""
+    found = ctx.categories([message.id for message in messages])
+    return {message.id: {"category": found.get(message.id)} for message in messages}
+
+
 def previews(ctx: MailContext, messages: Sequence[Message]) -> dict[str, dict[str, object]]:
     """The snippets, by id."""
     return {

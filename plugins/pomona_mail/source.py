@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from pomona.api import Attachment, Document, Entry, Participant, Selection, Source, Store, Visible, excerpt
+from pomona.api import Attachment, Category, Document, Entry, Participant, Selection, Source, Store, Visible, excerpt
 from pomona_mail.decoders.quotes import is_forward
 from pomona_mail.models import Criteria, Mailbox, Message, deep_link
 from pomona_mail.store.bookings import bookings_in
@@ -16,12 +16,15 @@ from pomona_mail.store.content import Content, File
 from pomona_mail.store.envelope import MailStore
 from pomona_mail.store.files import SUFFIXES, Inventory, MailFiles
 from pomona_mail.store.quotations import Quotations
+from pomona_mail.store.senders import Senders, Standing
+from pomona_mail.store.voices import category_of
 
 BATCH_MESSAGES = 500
 # Mail can write a new message's row before its file. The stamp looks out for the files of this many.
 WATCHED_MESSAGES = 10
 PREVIEW_CHARS = 200
 REMEMBERED_PREVIEWS = 5000
+REMEMBERED_CATEGORIES = 10_000
 
 
 class MailReader(Source):
@@ -71,8 +74,14 @@ class MailReader(Source):
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
         for start in range(0, len(ids), BATCH_MESSAGES):
-            for content in self.contents(self.by_ids(ids[start : start + BATCH_MESSAGES])):
-                yield document(content, [file.attachment for file in self.files(content)])
+            messages = self.by_ids(ids[start : start + BATCH_MESSAGES])
+            judge = self._judge(messages)
+            for content in self.contents(messages):
+                yield document(content, [file.attachment for file in self.files(content)], judge(content))
+
+    def _judge(self, messages: Sequence[Message]) -> Callable[[Content], Category | None]:
+        """Tells the categories of these messages. Only the store knows whom the user writes to."""
+        return lambda _: None
 
     def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
         files = (file for content in self.contents(self.by_ids([item_id])) for file in self.files(content))
@@ -80,13 +89,17 @@ class MailReader(Source):
 
 
 class MailSource(MailReader):
-    documents_version = 2
+    categorises = True
+
+    documents_version = 3
 
     def __init__(self, store: MailStore) -> None:
         self._store = store
         self._files = MailFiles()
         self._awaited: list[tuple[Mailbox, int]] = []
         self._arrivals = 0
+        self._senders = Senders()
+        self._categories: dict[Hashable, Category] = {}
         store.quotations = Quotations(lambda ids: self.contents(self.by_ids(ids)))
 
     @property
@@ -112,7 +125,9 @@ class MailSource(MailReader):
         inventories: dict[str, Inventory] = {}
         entries = []
         awaited: list[tuple[Mailbox, int]] = []
-        for key, rowid, home, containers, revision in self.store.rows():
+        standings = self._senders.standings(self.store.schema(), self.carded, None)
+        for key, rowid, home, containers, revision, sender in self.store.rows():
+            revision += standings.get(sender, "")
             if home.id not in inventories:
                 inventories[home.id] = self._files.inventory(home)
             on_disk, with_attachments = inventories[home.id]
@@ -125,6 +140,31 @@ class MailSource(MailReader):
             entries.append(Entry(key, revision, containers))
         self._awaited = awaited
         return entries
+
+    def categories(self, ids: Sequence[str]) -> dict[str, Category]:
+        """A file is opened once, and its body is read only if the headers leave the question open."""
+        messages = self.by_ids(ids)
+        standing_of = self._standings(messages)
+        if len(self._categories) > REMEMBERED_CATEGORIES:
+            self._categories = {}
+        kept = self._categories
+        states = {each.id: (each.id, standing_of(each), each.sorted_as, each.containers) for each in messages}
+        found = {key: kept[state] for key, state in states.items() if state in kept}
+        for content in self.contents([each for each in messages if each.id not in found]):
+            key = content.message.id
+            found[key] = category_of(content, standing_of(content.message))
+            if content.raw is not None:
+                kept[states[key]] = found[key]
+        return found
+
+    def _judge(self, messages: Sequence[Message]) -> Callable[[Content], Category | None]:
+        standing_of = self._standings(messages)
+        return lambda content: category_of(content, standing_of(content.message))
+
+    def _standings(self, messages: Sequence[Message]) -> Callable[[Message], Standing]:
+        rows = {each.sender_row for each in messages if each.sender_row and not each.from_me}
+        standings = self._senders.standings(self.store.schema(), self.carded, rows)
+        return lambda message: standings.get(message.sender_row or 0, Standing.UNKNOWN)
 
     def people_named(self, name: str, selection: Selection) -> list[Participant]:
         return self.store.senders_called(name, selection)
@@ -167,7 +207,7 @@ class MailSource(MailReader):
         return any(map(os.path.exists, self._files.expected(self._files.data_folders(home), rowid)))
 
 
-def document(content: Content, attachments: Sequence[Attachment] = ()) -> Document:
+def document(content: Content, attachments: Sequence[Attachment] = (), category: Category | None = None) -> Document:
     message = content.message
     from_me, draft = message.from_me, message.is_draft
     facts = {
@@ -197,4 +237,5 @@ def document(content: Content, attachments: Sequence[Attachment] = ()) -> Docume
         problem=content.problem,
         quoted=content.quoted,
         bookings=bookings_in(content),
+        category=category,
     )

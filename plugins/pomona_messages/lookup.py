@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import cast
 
 from pomona.api import Context, NotFoundError, Person, ToolError, fold, handle_forms, handle_kind, quoted, similar
@@ -10,6 +11,7 @@ from pomona_messages.models import CHAT_PREFIX, SURFACE, Chat, Message
 from pomona_messages.settings import MessagesSettings
 from pomona_messages.source import MessagesSource
 from pomona_messages.store.content import read_messages
+from pomona_messages.store.finding import Criteria, Finder
 
 MAX_CANDIDATES = 10
 SAME_LAST_DIGITS = 7
@@ -25,7 +27,13 @@ def visible_chats(ctx: MessagesContext) -> list[Chat]:
 
 def visible_messages(ctx: MessagesContext, pks: Collection[int]) -> list[Message]:
     messages = read_messages(ctx.source.store, pks).values()
-    return [message for message in messages if ctx.scope.allows(message.containers, message.people)]
+    placed = [message for message in messages if ctx.scope.allows(message.containers, message.people)]
+    allowed = ctx.in_allowed_categories([message.id for message in placed])
+    return [message for message in placed if message.id in allowed]
+
+
+def finder(ctx: MessagesContext, criteria: Criteria) -> Finder:
+    return Finder(ctx.source.store, replace(criteria, known=ctx.source.standings.known))
 
 
 def find_message(ctx: MessagesContext, ref: str) -> Message:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from pomona.api import Finding
-from pomona_messages.lookup import MessagesContext, visible_chats, visible_messages
+from pomona_messages.lookup import MessagesContext, finder, visible_chats, visible_messages
 from pomona_messages.store.finding import Criteria, Finder
 
 CHECKED_MESSAGES = 500
@@ -27,7 +27,7 @@ def store(ctx: MessagesContext) -> Finding:
 
 def bodies(ctx: MessagesContext) -> Finding:
     """Whether the newest messages decode. A few failures are their own; if all fail, the format has changed."""
-    messages = visible_messages(ctx, _finder(ctx).pks(f"LIMIT {CHECKED_MESSAGES}"))
+    messages = visible_messages(ctx, _finder(ctx).pks(CHECKED_MESSAGES))
     sources = Counter(message.text_source for message in messages)
     failed = [ctx.ref(message.id) for message in messages if message.problem]
     return Finding(
@@ -39,7 +39,7 @@ def bodies(ctx: MessagesContext) -> Finding:
 
 
 def _finder(ctx: MessagesContext) -> Finder:
-    return Finder(ctx.source.store, Criteria(selection=ctx.scope.visible))
+    return finder(ctx, Criteria(selection=ctx.scope.visible))
 
 
 PROBES = (store, bodies)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from pomona.api import attachment_ref, excerpt
+from pomona.api import Category, attachment_ref, excerpt
 from pomona_messages.lookup import MessagesContext, chat_ref, names_of
 from pomona_messages.models import Chat, Message, Reaction
 from pomona_messages.store.content import read_reactions
@@ -28,9 +28,9 @@ class Presenter:
     def __init__(self, ctx: MessagesContext, messages: Sequence[Message]) -> None:
         self._ctx = ctx
         self._messages = messages
-        excluded = ctx.scope.visible.exclude_people
+        self._categories = ctx.categories([message.id for message in messages])
         self._reactions = {
-            guid: [each for each in reactions if each.sender not in excluded]
+            guid: [each for each in reactions if _may_show(ctx, each)]
             for guid, reactions in read_reactions(ctx.source.store, [message.id for message in messages]).items()
         }
         reactors = [each.sender for reactions in self._reactions.values() for each in reactions]
@@ -54,6 +54,7 @@ class Presenter:
             "date": message.date,
             "from": ME if message.from_me else self.name(message.handle),
             "from_me": message.from_me or None,
+            "category": self._categories.get(message.id),
             "handle": message.sender if message.sender in self.names else None,
             "url": message.url,
         }
@@ -105,6 +106,16 @@ class Presenter:
 
     def _reaction(self, reaction: Reaction) -> Shown:
         return {"kind": reaction.kind, "from": self.name(reaction.sender) or ME, "part": reaction.part or None}
+
+
+def _may_show(ctx: MessagesContext, reaction: Reaction) -> bool:
+    visible = ctx.scope.visible
+    if reaction.sender in visible.exclude_people:
+        return False
+    if not visible.exclude_categories:
+        return True
+    known = reaction.sender is None or reaction.sender in ctx.source.standings.known
+    return (Category.PERSON if known else Category.STRANGER) not in visible.exclude_categories
 
 
 def show_chat(

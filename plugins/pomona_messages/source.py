@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pomona.api import REDACTED, Document, Entry, Participant, Selection, Source, Store, excerpt, handle_kind
+from pomona.api import REDACTED, Category, Document, Entry, Participant, Selection, Source, Store, excerpt, handle_kind
 from pomona_messages.models import Chat, Message
 from pomona_messages.store.content import file_id, read_messages
 from pomona_messages.store.database import MessagesStore, Neighbours
 from pomona_messages.store.finding import Criteria, Finder
 from pomona_messages.store.links import repeats
 from pomona_messages.store.revisions import NEIGHBOURS, Revisions
+from pomona_messages.store.voices import Standings, Voices, category_of
 
 NEIGHBOUR_CHARS = 300
 ME = "me"
@@ -20,10 +21,17 @@ ME = "me"
 
 class MessagesSource(Source):
     container_noun = "chat"
+    categorises = True
+    documents_version = 2
 
     def __init__(self, store: MessagesStore) -> None:
         self.store = store
         self._revisions = Revisions(store)
+        self._voices = Voices(store)
+
+    @property
+    def standings(self) -> Standings:
+        return self._voices.standings(self.carded)
 
     def stamp(self) -> Hashable:
         return self.store.stamp()
@@ -35,7 +43,12 @@ class MessagesSource(Source):
         return {chat.id: chat for chat in self.store.roster().chats.values()}.values()
 
     def entries(self) -> list[Entry]:
-        return self._revisions.entries()
+        return self._revisions.entries(self.standings.of_chat)
+
+    def categories(self, ids: Sequence[str]) -> dict[str, Category]:
+        """Of reactions and events too, which have no document."""
+        standings, messages = self.standings, read_messages(self.store, self.store.pks(ids))
+        return {message.id: category_of(message, standings) for message in messages.values()}
 
     def known_handles(self) -> Iterable[str]:
         return self.store.roster().handles.values()
@@ -47,7 +60,7 @@ class MessagesSource(Source):
         return self._revisions.newest(count)
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
-        store = self.store
+        store, standings = self.store, self.standings
         pks = store.pks(ids)
         sides = {each.pk: each for each in store.neighbours(pks, NEIGHBOURS)}
         messages = read_messages(store, {*pks, *(pk for each in sides.values() for pk in each.earlier + each.later)})
@@ -59,7 +72,8 @@ class MessagesSource(Source):
             earlier = [messages[pk] for pk in around.earlier if pk in messages]
             later = [messages[pk] for pk in around.later if pk in messages]
             root = [roots[message.reply_to]] if message.reply_to in roots else []
-            yield _document(message, [*root, *reversed(earlier), *later], _copy_of(message, earlier, later))
+            near = [*root, *reversed(earlier), *later]
+            yield _document(message, near, _copy_of(message, earlier, later), category_of(message, standings))
 
     def attachment(self, item_id: str, attachment_id: str) -> Path | None:
         for message in read_messages(self.store, self.store.pks([item_id])).values():
@@ -76,7 +90,7 @@ def _copy_of(message: Message, earlier: Sequence[Message], later: Sequence[Messa
     return message.id if later and repeats(later[0], message) else None
 
 
-def _document(message: Message, neighbours: Sequence[Message], copy_of: str | None) -> Document:
+def _document(message: Message, neighbours: Sequence[Message], copy_of: str | None, category: Category) -> Document:
     people = message.people
     text = _words(message)
     # Whoever may see this message must be allowed to see all that it is found by.
@@ -104,6 +118,7 @@ def _document(message: Message, neighbours: Sequence[Message], copy_of: str | No
         details={name: True for name, applies in details.items() if applies},
         attachments=message.attachments,
         problem=message.problem,
+        category=category,
     )
 
 

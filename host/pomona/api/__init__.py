@@ -7,8 +7,9 @@ from pomona.api.accounts import ACCOUNTS_PATH, SystemAccounts
 from pomona.api.actions import Actions
 from pomona.api.batch import Batch, Subject, batch_result
 from pomona.api.bookings import Booking, BookingKind
-from pomona.api.categories import HUMANS, MACHINES, Category
+from pomona.api.categories import HUMANS, MACHINES, Categories, Category, Sorter
 from pomona.api.context import Context
+from pomona.api.cues import TEMPLATE_SAMPLE, gives_a_code, machine_kind, repeats_a_template
 from pomona.api.dates import (
     DateRange,
     FoundDate,
@@ -52,7 +53,7 @@ from pomona.api.scripting import (
 )
 from pomona.api.search import DATED_OPENING_CHARS, Hit, Query
 from pomona.api.settings import Authority, Mac, Names, OptInSettings, Settings, UserPath, Variable
-from pomona.api.source import Attachment, Document, Entry, Occurrence, Source
+from pomona.api.source import Attachment, Document, Entry, Labeller, Occurrence, Source
 from pomona.api.standin import ScriptApp, ScriptError, ScriptObject
 from pomona.api.store import IndexMode, Store, file_stamp, json_list
 from pomona.api.store_builder import StoreBuilder
@@ -82,6 +83,7 @@ __all__ = [
     "HUMANS",
     "MACHINES",
     "REDACTED",
+    "TEMPLATE_SAMPLE",
     "TEXT_PAGE_BYTES",
     "UNSPACED",
     "Account",
@@ -89,6 +91,7 @@ __all__ = [
     "Authority",
     "Booking",
     "BookingKind",
+    "Categories",
     "Category",
     "Container",
     "Context",
@@ -106,6 +109,7 @@ __all__ = [
     "Hit",
     "IndexMode",
     "IndexedItem",
+    "Labeller",
     "Library",
     "Limit",
     "Link",
@@ -127,6 +131,7 @@ __all__ = [
     "Scope",
     "Selection",
     "Settings",
+    "Sorter",
     "Source",
     "Store",
     "StoreSet",
@@ -153,6 +158,7 @@ __all__ = [
     "fold",
     "from_apple_time",
     "from_unix_time",
+    "gives_a_code",
     "handle_forms",
     "handle_kind",
     "hookimpl",
@@ -162,6 +168,7 @@ __all__ = [
     "is_unspaced",
     "json_list",
     "layout_hooks",
+    "machine_kind",
     "make_ref",
     "name_handle",
     "normalise_handle",
@@ -176,6 +183,7 @@ __all__ = [
     "reading",
     "redact",
     "redact_url",
+    "repeats_a_template",
     "similar",
     "split_ref",
     "stem",

@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from pomona.api.actions import Actions
 from pomona.api.batch import Batch, Subject
+from pomona.api.categories import Category
 from pomona.api.dates import DateRange, parse_range
 from pomona.api.errors import NotFoundError, ToolError, quoted
 from pomona.api.library import Library
@@ -162,6 +163,17 @@ class Context(ABC, Generic[SourceT, SettingsT]):
         if dates:
             self.echo(range={"after": dates.start, "before": dates.end})
         return dates
+
+    def categories(self, ids: Sequence[str]) -> Mapping[str, Category]:
+        """The categories of some of this plugin's items, by id. Show these: another plugin may overrule the source."""
+        sorter = self.scope.visible.sorter
+        return sorter.categories(ids) if sorter else {}
+
+    def in_allowed_categories(self, ids: Sequence[str]) -> set[str]:
+        """Those of the items that `exclude_categories` surely does not hide."""
+        if not (excluded := self.scope.visible.exclude_categories):
+            return set(ids)
+        return {key for key, category in self.categories(ids).items() if category not in excluded}
 
     def ref(self, item_id: str) -> str:
         """The ref of one of this plugin's items."""

@@ -22,7 +22,7 @@ from pomona.api.probes import Probe
 from pomona.api.prompts import Prompt
 from pomona.api.scripting import App, AppleEvents
 from pomona.api.settings import Mac, Settings
-from pomona.api.source import Source
+from pomona.api.source import Labeller, Source
 from pomona.api.standin import ScriptApp
 from pomona.api.tools import Tool
 
@@ -77,6 +77,11 @@ def pomona_prompts() -> Iterable[Prompt]:
 @hookspec(firstresult=True)
 def pomona_directory(source: Source) -> Directory:
     """Names for addresses and numbers, for every other plugin to use. It is called for a fallback source too."""
+
+
+@hookspec(firstresult=True)
+def pomona_labellers() -> Iterable[Labeller]:
+    """Ways to give a category to the items of any source. Of several plugins, the last by name has the last word."""
 
 
 @hookspec(firstresult=True)

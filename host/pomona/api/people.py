@@ -72,6 +72,10 @@ class Directory(ABC):
     def me(self, scope: Scope) -> Person | None:
         """The user."""
 
+    def handles(self, scope: Scope) -> Collection[str]:
+        """The normalised handles of everyone in scope, in all their `handle_forms`. These are then no strangers."""
+        return ()
+
 
 def name_handle(name: str) -> str:
     """For `Document.quoted`, where a quotation gives only a name. Excluding a card by that name then hides it."""

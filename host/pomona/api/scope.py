@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from pomona.api.categories import Category, Sorter
 from pomona.api.errors import ToolError, UnknownNameError, quoted
 from pomona.api.excluded import ExcludedPeople, Exclusion, Recall, Someone, digest, is_near, resolve
 from pomona.api.phones import handle_forms
@@ -65,17 +67,22 @@ class Limits:
     partners: tuple[Someone, ...] = ()
     """Entries of `exclude_folders`, read as people."""
     recall: Recall | None = None
+    exclude_categories: frozenset[Category] = frozenset()
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The items that are in one of `include`, in none of `exclude`, and involve none of `exclude_people`."""
+    """The items that are in one of `include`, in none of `exclude` or `exclude_categories`, and involve none of
+    `exclude_people`."""
 
     include: frozenset[str] | None = None
     """Container ids. None selects every item, even one that is in no container."""
     exclude: frozenset[str] = frozenset()
     exclude_people: frozenset[str] = frozenset()
     """Test a handle with `in` or `isdisjoint`, which also know the excluded domains."""
+    exclude_categories: frozenset[Category] = frozenset()
+    sorter: Sorter | None = field(default=None, compare=False, repr=False)
+    """Tells the categories. A call's selections have one if the source `categorises`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "exclude_people", ExcludedPeople(self.exclude_people))
@@ -85,9 +92,17 @@ class Selection:
         """For SQL: addresses at these domains, or below them, are excluded too."""
         return ExcludedPeople(self.exclude_people).domains
 
-    def allows(self, containers: Collection[str], handles: Iterable[str] = ()) -> bool:
+    def only(self, categories: Collection[Category] | None) -> Selection:
+        """For a source that `categorises`: narrowed to a call's `category`, if it has one."""
+        others = frozenset(Category).difference(categories) if categories else frozenset()
+        return replace(self, exclude_categories=self.exclude_categories | others)
+
+    def allows(
+        self, containers: Collection[str], handles: Iterable[str] = (), category: Category | None = None
+    ) -> bool:
         return (
-            (self.include is None or not self.include.isdisjoint(containers))
+            category not in self.exclude_categories
+            and (self.include is None or not self.include.isdisjoint(containers))
             and self.exclude.isdisjoint(containers)
             and (not self.exclude_people or self.exclude_people.isdisjoint(handles))
         )
@@ -120,7 +135,9 @@ class Scope:
         """Containers that are hidden because an exclusion may mean them: their account's name could not be read."""
         include = frozenset(self._all) if partial and self._all else None
         people: frozenset[str] = frozenset()
+        categories: frozenset[Category] = frozenset()
         for limit in limits:
+            categories |= limit.exclude_categories
             for allowed in (self._in_accounts(limit.accounts), self._in_folders(limit.folders)):
                 if allowed is not None:
                     include = allowed if include is None else include & allowed
@@ -130,7 +147,7 @@ class Scope:
             people |= handle_forms(limit.exclude_people)
         exclude = self.within(frozenset().union(*(each.ids for each in self.exclusions)))
         self.doubtful -= exclude
-        self.visible = Selection(include, exclude | self.doubtful, people)
+        self.visible = Selection(include, exclude | self.doubtful, people, categories)
         """All that the client may see, hidden containers included."""
         self.containers = {key: value for key, value in self._all.items() if self.visible.allows([key], value.people)}
         """The visible containers by id. Never show another."""
@@ -139,9 +156,17 @@ class Scope:
     def accounts(self) -> list[Account]:
         return list(dict.fromkeys(container.account for container in self.containers.values() if container.account))
 
-    def allows(self, containers: Collection[str], handles: Iterable[str] = ()) -> bool:
-        """Whether the client may see an item that is in `containers` and involves `handles`."""
-        return self.visible.allows(containers, handles)
+    def allows(
+        self, containers: Collection[str], handles: Iterable[str] = (), category: Category | None = None
+    ) -> bool:
+        """Whether the client may see an item that is in `containers`, involves `handles` and is of that category."""
+        return self.visible.allows(containers, handles, category)
+
+    def with_sorter(self, sorter: Sorter) -> Scope:
+        """For the host: the same scope for one call, whose selections carry its sorter."""
+        bound = copy(self)
+        bound.visible, bound._hidden = replace(self.visible, sorter=sorter), self._hidden
+        return bound
 
     def select(
         self, account: str | None = None, folder: str | None = None, *, include_hidden: bool = False
@@ -158,7 +183,7 @@ class Scope:
             named = {container.id for container in self.find(folder, candidates)}
             include = self._with_descendants(named).intersection(self.containers) if self._nested else frozenset(named)
             hidden -= named
-        return Selection(include, self.visible.exclude | hidden, self.visible.exclude_people)
+        return replace(self.visible, include=include, exclude=self.visible.exclude | hidden)
 
     def account(self, name: str) -> Account:
         """The one visible account with that id, name or alias."""

@@ -10,6 +10,7 @@ from typing import Annotated, ClassVar
 from pydantic import AfterValidator, BeforeValidator, Field
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
+from pomona.api.categories import Categories
 from pomona.api.lists import as_written, split_list
 from pomona.api.store import IndexMode
 
@@ -92,6 +93,7 @@ class Settings(PassedSettings):
     folders: Entries = Field(default=(), description="Only these, with what is inside them.")
     exclude_accounts: Entries = Field(default=(), description="Never these accounts.")
     exclude_folders: Entries = Field(default=(), description="Never these, nor what is inside them.")
+    exclude_categories: Categories = Field(default=(), description="Never the items of these categories.")
     max_results: Annotated[int, Authority.CEILING] = Field(
         default=200, ge=1, description="The most items in one result."
     )

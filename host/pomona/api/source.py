@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -70,7 +70,7 @@ class Document:
     quoted: tuple[str, ...] = ()
     """The handles of those whose words it repeats, as a forward does. Excluding one of them hides it."""
     category: Category | None = None
-    """Who wrote it. Say `STRANGER` for any human whom the store does not know: the host asks for their card."""
+    """Who wrote it. See `Source.categorises`."""
     bookings: tuple[Booking, ...] = ()
     """The dates that it states as data. They are kept for `apple_upcoming`, and are not searched or shown on a hit."""
 
@@ -85,6 +85,20 @@ class Occurrence(NamedTuple):
 
     date: datetime
     details: Mapping[str, object] | None = None
+
+
+@dataclass(frozen=True)
+class Labeller:
+    """Gives categories to the items of any apps, overruling their own. Return it from `pomona_labellers`."""
+
+    surfaces: Collection[str]
+    label: Callable[[str, Sequence[Document]], Mapping[str, Category]]
+    """Takes a surface and up to 100 of its documents, and answers by id for those that it has a view on.
+
+    It runs on any thread or in a child process, and must give the same answer for the same document.
+    """
+    version: int = 1
+    """Raise it when the answers change. The items are then read again in the background."""
 
 
 class Source(ABC):
@@ -104,6 +118,14 @@ class Source(ABC):
     """Raise it when `documents` gives something else for an unchanged item, such as cleaner text or a new label.
 
     The host then reads every item again in the background, and embeds only the passages that changed.
+    """
+
+    categorises = False
+    """A promise that every document has a category, and that the plugin's tools apply `exclude_categories`."""
+    carded: frozenset[str] = frozenset()
+    """For a source that `categorises`, the host keeps here the handles that the user has a card for.
+
+    An entry's revision must change when this changes its category.
     """
 
     lacks: str = ""
@@ -143,6 +165,10 @@ class Source(ABC):
         The host keeps the answer until the stamp changes.
         """
         return ()
+
+    def categories(self, ids: Sequence[str]) -> Mapping[str, Category]:
+        """Those of `documents`. Every list asks, so override it where there is a quicker way."""
+        return {each.id: each.category for each in self.documents(ids) if each.category}
 
     def known_handles(self) -> Iterable[str] | None:
         """Everyone in the store, to tell whether `exclude_people` matches. With None, the host reads every document."""

@@ -38,6 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
     search.add_argument("query", nargs="+", metavar="QUERY")
     for name in ("account", "folder", "person", "after", "before"):
         search.add_argument(f"--{name}")
+    search.add_argument("--category", action="append", metavar="A,B", help="only these, such as person or transaction")
     search.add_argument("--limit", type=int)
     search.add_argument("--explain", action="store_true", help="show the parts of each score")
 

@@ -9,7 +9,7 @@ from typing import Any
 from pomona.cli.output import line, print_degraded, text
 from pomona.cli.plumbing import open_client, print_json
 
-FILTERS = ("account", "folder", "person", "after", "before", "limit", "explain")
+FILTERS = ("account", "folder", "person", "category", "after", "before", "limit", "explain")
 
 
 def search(arguments: Namespace) -> int:
@@ -33,6 +33,8 @@ def print_hits(result: Mapping[str, Any], *, refs: bool = True) -> None:
         line("Nothing found in what could be searched." if result.get("degraded") else "Nothing matched.")
     for number, hit in enumerate(result["items"], 1):
         facts = [hit["surface"], hit.get("date", "")[:10], hit.get("title") and hit.get("from"), hit.get("match")]
+        if hit.get("category") != "person":
+            facts.append(hit.get("category"))
         heading = hit.get("title") or hit.get("from") or "Untitled"
         line(f"{number:>2}. ", text(heading, "bold"), "  ", text(" · ".join(filter(None, facts)), "cyan"))
         if "snippet" in hit:

@@ -16,7 +16,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError
 from pydantic.fields import FieldInfo
 
-from pomona.api import Authority, Settings, ToolError, UserPath, Variable
+from pomona.api import Authority, Categories, Settings, ToolError, UserPath, Variable
 from pomona.api.settings import Entries, PassedSettings
 from pomona.config.models import DEFAULT_MODEL, DEFAULT_RERANKER
 from pomona.relay.location import default_model_cache
@@ -60,6 +60,9 @@ class CoreSettings(PassedSettings):
     surfaces: Entries = Field(default=(), description="Only these apps. The config file's list bounds a client's.")
     exclude_people: Entries = Field(
         default=(), description="Never show or index items that involve these addresses, numbers, domains or cards."
+    )
+    exclude_categories: Categories = Field(
+        default=(), description="Never show or index items of these categories, such as `code` or `newsletter`."
     )
     timezone: str | None = Field(default=None, description="An IANA zone. Default: `TZ`, then the Mac's.")
     tools: Literal["all", "compact"] = Field(

@@ -17,6 +17,8 @@ _SEEN = "seen"
 
 def check_places(view: View, bounds: SurfacePolicy) -> Iterator[Degraded]:
     """Refuses an exclusion that looks like a slip, and reports any other that matches nothing."""
+    if bounds.settings.exclude_categories and not (view.surface.source.categorises or view.surface.labelling):
+        yield Degraded(view.app, f"exclude_categories for {view.app} hides nothing: its items have none.", SEE_DOCTOR)
     for each in view.scope.exclusions:
         if each.ids:
             continue
@@ -50,6 +52,12 @@ def census(policy: Policy, surfaces: Mapping[str, Surface]) -> list[dict[str, ob
                 setting = f"[{app}] {config_key(type(bounds.settings), each.setting)}"
                 name = each.entry if sum(other.entry == each.entry for other in scope.exclusions) == 1 else each.name
                 rows.append(_row(setting, name, hides, None if inside else scope.near(each)))
+    for app, surface, bounds in _readable(policy, surfaces):
+        has_any = surface.source.categorises or bool(surface.labelling)
+        for name in sorted(bounds.ceiling.exclude_categories | bounds.narrowing.exclude_categories):
+            if has_any or name in bounds.settings.exclude_categories:
+                detail = f"Hides the {app} items of that category." if has_any else f"Nothing in {app} has a category."
+                rows.append(_row(f"[{app}] exclude_categories", name, {}, None) | {"ok": has_any, "detail": detail})
     near = dict(_unmatched(policy, surfaces))
     for person in policy.people:
         hides = {}

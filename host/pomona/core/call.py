@@ -10,6 +10,7 @@ from datetime import datetime
 from functools import cached_property
 
 from pomona.api import (
+    Category,
     Degraded,
     Participant,
     Person,
@@ -31,6 +32,7 @@ from pomona.core.directory import GuardedDirectory
 from pomona.core.host import Host
 from pomona.core.plugins import PluginFailure
 from pomona.core.policy import Policy, SurfacePolicy
+from pomona.core.sorting import CallSorter
 from pomona.index.surface import Surface, View, unchanged_views
 from pomona.search.caller import Completeness
 from pomona.system.faults import PluginError
@@ -146,7 +148,13 @@ class Call:
             self._about_people = list(check_people(self.policy, self.stores)) if self.policy.people else []
         for warning in (*check_places(view, self.policy.of(view.app)), *self._about_people):
             self.degrade(warning)
-        return view
+        if not view.surface.source.categorises:
+            return view
+        excluded = view.scope.visible.exclude_categories
+        if Category.PERSON in excluded and Category.STRANGER not in excluded and self.host.cardholders.unreadable:
+            reason = "exclude_categories hides people, and the cards that tell them from strangers cannot be read."
+            raise UnavailableError(StoreState.DENIED, reason, "apple_diagnostics says how to give access to them.")
+        return replace(view, scope=view.scope.with_sorter(CallSorter(view, self.indexer, self.degrade)))
 
     def _fallback_view(self, name: str, denial: UnavailableError) -> View:
         fallback, bounds = self.host.plugins[name].fallback, self.policy.of(name)
@@ -154,6 +162,10 @@ class Call:
             raise denial
         if (bounds.ceiling.exclude_people or bounds.narrowing.exclude_people) and not fallback.source.names_everyone:
             hint = f"{denial.hint} It is not read through the app instead, which could not apply exclude_people."
+            raise UnavailableError(denial.state, denial.message, hint, pane=denial.pane)
+        by_category = bounds.ceiling.exclude_categories or bounds.narrowing.exclude_categories
+        if by_category and (self.surface(name).source.categorises or fallback.labelling):
+            hint = f"{denial.hint} It is not read through the app instead, which could not apply exclude_categories."
             raise UnavailableError(denial.state, denial.message, hint, pane=denial.pane)
         if app := self.host.plugins[name].app:
             self.host.lane.patience[app] = bounds.settings.osascript_timeout_ms / 1000

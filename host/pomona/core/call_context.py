@@ -19,6 +19,7 @@ from pomona.api import (
     Scope,
     Settings,
     Source,
+    StoreState,
     ToolError,
     UnavailableError,
 )
@@ -69,7 +70,11 @@ class CallContext(HostContext, UndoContext):
 
     @property
     def source(self) -> Source:
-        return self.state.view(self.surface).surface.source
+        view = self.state.view(self.surface)
+        if view.is_blind:
+            reason = f"A plugin gives {self.surface} items categories, and this tool cannot apply exclude_categories."
+            raise UnavailableError(StoreState.DENIED, reason, "apple_search and apple_get apply it, and still work.")
+        return view.surface.source
 
     @property
     def scope(self) -> Scope:

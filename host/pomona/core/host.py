@@ -15,11 +15,13 @@ from pomona.api.scope import Limits
 from pomona.config import matches
 from pomona.config.layers import FILE_NAME, ConfigFile, CoreSettings, Layers, SettingsError, config_stamp, mac_region
 from pomona.core.activity import Activity
+from pomona.core.cardholders import Cardholders
 from pomona.core.plugins import Loader, Plugin, PluginFailure, installed
 from pomona.core.policy import Policy, SurfacePolicy, resolve_policy
 from pomona.core.switches import configured_switch
 from pomona.index.embedder import Embedder
 from pomona.index.indexer import Indexer
+from pomona.index.labelling import Labelling
 from pomona.index.storage import Storage
 from pomona.relay.location import make_private
 from pomona.search.reranking import Reranker
@@ -86,6 +88,7 @@ class Host:
         self._loader.load(installed() if points is None else points)
         self.hooks = self._loader.hooks
         self.tools = self._with_plugins_tools({tool.name: tool for tool in own_tools})
+        self._join_plugins()
         self._admitting = threading.Lock()
 
         key = self.settings.qdrant_api_key
@@ -108,8 +111,21 @@ class Host:
         with self._admitting:
             if self._loader.settle_latecomers():
                 self.tools = self._with_plugins_tools(self.tools)
+                self._join_plugins()
                 self._purged_for = None
             return len(self.plugins), tuple(self.failures)
+
+    def _join_plugins(self) -> None:
+        """Give each source what the other plugins know of its items: who has a card, and their labellers."""
+        plugins = self.plugins
+        directory = next((each for each in plugins.values() if each.directory), None)
+        self.cardholders = Cardholders(directory, self.config)
+        labellers = [each for name in sorted(plugins) for each in plugins[name].labellers]
+        for name, plugin in plugins.items():
+            for surface in filter(None, (plugin.surface, plugin.fallback)):
+                surface.labelling = Labelling(name, [each for each in labellers if name in each.labeller.surfaces])
+                if surface.source.categorises and plugin is not directory:
+                    surface.carded = self.cardholders.handles
 
     def _with_plugins_tools(self, tools: Mapping[str, ServedTool]) -> dict[str, ServedTool]:
         return dict(tools) | {

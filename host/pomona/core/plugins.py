@@ -12,8 +12,9 @@ from pathlib import Path
 
 import structlog
 
-from pomona.api import App, AppleEvents, Directory, Mac, OptInSettings, Probe, Prompt, Settings, Source
+from pomona.api import App, AppleEvents, Directory, Labeller, Mac, OptInSettings, Probe, Prompt, Settings, Source
 from pomona.config.layers import ConfigFile, Layers, SettingsError
+from pomona.index.labelling import Installed
 from pomona.index.surface import Surface
 from pomona.system.faults import describe
 from pomona.system.hooks import GROUP, Hooks
@@ -42,6 +43,7 @@ class Plugin:
     probes: list[Probe]
     skills: list[Skill]
     prompts: list[Prompt]
+    labellers: list[Installed]
     watch: Watch
     """For calls to its directory, probes and tools. Its surfaces have their own."""
 
@@ -160,8 +162,15 @@ class Loader:
             probes=list(ask("pomona_probes") or ()),
             skills=[Skill.read(Path(folder)) for folder in ask("pomona_skills") or ()],
             prompts=list(ask("pomona_prompts") or ()),
+            labellers=[Installed(name, point.value, _checked(each), watch) for each in ask("pomona_labellers") or ()],
             watch=watch,
         )
+
+
+def _checked(labeller: object) -> Labeller:
+    if not isinstance(labeller, Labeller) or isinstance(labeller.surfaces, str):
+        raise TypeError("pomona_labellers must give pomona.api.Labeller objects, each with a list of surfaces")
+    return labeller
 
 
 def _too_slow(point: EntryPoint) -> PluginFailure:

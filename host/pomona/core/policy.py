@@ -156,8 +156,9 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
             )
             written = layers.configured(plugin.settings_class)
             host.matches.keep_only(name, names_in((*written.exclude_accounts, *written.exclude_folders), region))
-            ceiling = _limits(host, name, CONFIG, written, policy.people, cards)
-            narrowing = _limits(host, name, CLIENTS, layers.requested(plugin.settings_class), policy.people, cards)
+            ceiling = _limits(host, name, CONFIG, written, configured, policy.people, cards)
+            asked = layers.requested(plugin.settings_class)
+            narrowing = _limits(host, name, CLIENTS, asked, requested, policy.people, cards)
         except SettingsError as error:
             policy.by_surface[name] = error
         else:
@@ -178,13 +179,20 @@ def _stray_variables(host: Installed, environ: Mapping[str, str], installed: Seq
 
 
 def _limits(
-    host: Installed, app: str, party: str, settings: Settings, people: Sequence[Excluded], cards: Cards
+    host: Installed,
+    app: str,
+    party: str,
+    settings: Settings,
+    core: CoreSettings,
+    people: Sequence[Excluded],
+    cards: Cards,
 ) -> Limits:
     handles = frozenset().union(*(each.handles for each in people if each.memory.party == party))
     accounts, folders = settings.exclude_accounts, settings.exclude_folders
     memory = host.matches.of(party, app) if accounts or folders else None
     partners = chat_partners(folders, cards, memory, host.mac.region) if memory and settings.folders_are_people else ()
-    return Limits(settings.accounts, settings.folders, accounts, folders, handles, tuple(partners), memory)
+    categories = frozenset((*core.exclude_categories, *settings.exclude_categories))
+    return Limits(settings.accounts, settings.folders, accounts, folders, handles, tuple(partners), memory, categories)
 
 
 def _zone(setting: str | None, tz_variable: str | None) -> tzinfo:

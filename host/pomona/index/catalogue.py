@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pomona.api import StoreState, UnavailableError, json_list
+from pomona.api import Category, StoreState, UnavailableError, json_list
 from pomona.index.domains import DomainHandles
-from pomona.index.filters import Facets, Filter
+from pomona.index.filters import UNSORTED, Facets, Filter
 from pomona.index.items import Item, Passage
 from pomona.index.versions import ANALYSIS, FORMAT_VERSION, migrate
 from pomona.index.vocabulary import Vocabulary
@@ -125,6 +125,16 @@ class Catalogue:
     def item_ids(self, surface: str, keys: Iterable[str]) -> set[int]:
         rows = self.query(f"SELECT id FROM items WHERE surface = ? AND key {IN_LIST}", [surface, json_list(keys)])
         return {row[0] for row in rows}
+
+    def categories(self, surface: str, keys: Iterable[str], reading: int) -> dict[str, Category | None]:
+        """Of those items that have one from this reading of their source. None for an item that is withheld."""
+        named: dict[str, Category | None] = {"": None, **{each.value: each for each in Category}}
+        rows = self.query(
+            f"""SELECT key, CASE fields WHEN '' THEN '' ELSE json_extract(fields, '$.category') END FROM items
+                WHERE surface = ? AND key {IN_LIST} AND reading = ? AND revision NOT IN ('', ?)""",
+            [surface, json_list(keys), reading, UNSORTED],
+        )
+        return {key: named[name] for key, name in rows if name in named}
 
     def chunk_ids(self, items: Iterable[int]) -> set[int]:
         return {row[0] for row in self.query(f"SELECT id FROM chunks WHERE item {IN_LIST}", [json_list(items)])}

@@ -60,9 +60,9 @@ def revision(entry: Entry, suffix: str) -> str:
 
 
 def revision_suffix(ceiling: Selection) -> str:
-    """Only its document says whom an item involves, so a change of the excluded people means reading all again."""
-    people = ceiling.exclude_people
-    return hashlib.sha256(repr(sorted(people)).encode()).hexdigest()[:8] if people else ""
+    """Only its document says whom an item involves and its category, so to exclude either means reading all again."""
+    excluded = [*sorted(ceiling.exclude_people), *sorted(map(str, ceiling.exclude_categories))]
+    return hashlib.sha256(repr(excluded).encode()).hexdigest()[:8] if excluded else ""
 
 
 class Listing:

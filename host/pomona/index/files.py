@@ -9,7 +9,7 @@ import structlog
 
 from pomona.api import Attachment, Degraded, ToolError, UnavailableError
 from pomona.attachments.extractor import Extractor, readable_format
-from pomona.index.filters import Facets
+from pomona.index.filters import UNSORTED, Facets
 from pomona.index.items import Item
 from pomona.index.prepared import Prepared, file_text, indexable_files, prepare, signature
 from pomona.index.storage import Storage
@@ -81,6 +81,8 @@ class FileReading:
                 item.containers,
                 item.people,
             ):
+                return None
+            if document.category != item.category or UNSORTED in document.labels:  # it may be excluded by now
                 return None
             for attachment in indexable_files(document):
                 if signature(attachment) not in known:

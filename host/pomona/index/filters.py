@@ -15,6 +15,8 @@ from pomona.api import Category, DateRange, Document, Selection, fold, json_list
 from pomona.index.ahead import weeks_named
 
 Kind = Literal["container", "handle", "name", "thread", "label", "quoted", "category", "week"]
+UNSORTED = "unsorted"
+"""The label, and the revision, of an item that a labeller failed on. The next host reads it again."""
 
 
 class Facets:
@@ -57,6 +59,9 @@ class Facets:
         ]
         forbidden = self.of(surface, "container", selection.exclude)
         forbidden |= self.of(surface, "handle", people) | self.of(surface, "quoted", people)
+        if selection.exclude_categories:
+            forbidden |= self.of(surface, "category", selection.exclude_categories)
+            forbidden |= self.of(surface, "label", [UNSORTED])
         return Filter(surface, required, forbidden)
 
 

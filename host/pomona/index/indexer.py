@@ -99,6 +99,8 @@ class Indexer:
         if last and any(map(view.scope.allows, last.unreadable)):
             reason = f"The {view.app} plugin failed to read some items, so they are not searched."
             found.append(Degraded(view.app, reason, REPORT_IT))
+        if last and last.unsorted:
+            found.append(view.surface.labelling.failure)
         if failure := self._file_failures.get(view.name):
             found.append(failure)
         return found

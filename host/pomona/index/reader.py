@@ -10,7 +10,8 @@ import structlog
 
 from pomona.api import Document, Entry, Selection, Source
 from pomona.index.changes import TRY_AGAIN, revision, revision_suffix
-from pomona.index.filters import Facets
+from pomona.index.filters import UNSORTED, Facets
+from pomona.index.labelling import Labelling, admits
 from pomona.index.prepared import Prepared, prepare, withheld
 from pomona.index.surface import Surface
 from pomona.system.child import Child, ChildFailedError
@@ -64,13 +65,13 @@ class Reader:
                 continue
             try:
                 if (document := documents[entry.id]) is None:
-                    prepared = self._unreadable(entry)
-                elif self.ceiling.allows(document.containers, document.handles):
-                    prepared = prepare(
-                        name, self.facets, document, revision(entry, suffix), file_texts.get(entry.id, {})
-                    )
+                    batch.append(self._unreadable(entry))
+                    continue
+                read_at = UNSORTED if UNSORTED in document.labels else revision(entry, suffix)
+                if admits(self.ceiling, document):
+                    prepared = prepare(name, self.facets, document, read_at, file_texts.get(entry.id, {}))
                 else:
-                    prepared = withheld(name, self.facets, entry, revision(entry, suffix))
+                    prepared = withheld(name, self.facets, entry, read_at)
             except Exception as error:
                 log.error("document refused", surface=name, **describe(error))
                 prepared = self._unreadable(entry)
@@ -81,7 +82,9 @@ class Reader:
         self, entries: Sequence[Entry], file_texts: Callable[[Sequence[Entry]], FileTexts]
     ) -> Iterator[list[Prepared] | Errand[Any] | None]:
         with Child() as child:
-            child.start(_open_in_child, self.surface.app, self.surface.reopen, self.ceiling, self.facets.salt)
+            surface = self.surface
+            others = surface.source.carded, surface.labelling.targets
+            child.start(_open_in_child, surface.app, surface.reopen, self.ceiling, self.facets.salt, *others)
             done = 0
             while not child.finished(0):
                 part = entries[done : done + BATCH_ITEMS]
@@ -126,9 +129,18 @@ class Reader:
 _in_child: Reader
 
 
-def _open_in_child(name: str, reopen: Callable[[], Source], ceiling: Selection, salt: bytes) -> None:
+def _open_in_child(
+    name: str,
+    reopen: Callable[[], Source],
+    ceiling: Selection,
+    salt: bytes,
+    carded: frozenset[str],
+    labellers: Mapping[str, str],
+) -> None:
     global _in_child
-    _in_child = Reader(Surface(name, reopen()), ceiling, Facets(salt))
+    surface = Surface(name, reopen())
+    surface.source.carded, surface.labelling = carded, Labelling.reopened(name, labellers)
+    _in_child = Reader(surface, ceiling, Facets(salt))
 
 
 def _read_in_child(entries: Sequence[Entry], file_texts: FileTexts) -> list[Prepared]:

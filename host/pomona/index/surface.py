@@ -5,12 +5,13 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pomona.api import (
     Attachment,
+    Category,
     Container,
     DateRange,
     Document,
@@ -28,6 +29,7 @@ from pomona.api import (
     split_ref,
 )
 from pomona.api.scope import Limits
+from pomona.index.labelling import Labelling, admits
 from pomona.system.faults import PluginHungError, blaming
 from pomona.system.watch import Errand, Steps, Watch, excused
 
@@ -64,6 +66,18 @@ class View:
     """The client's own."""
 
     @property
+    def is_blind(self) -> bool:
+        """Whether the plugin's own tools would miss an exclusion, of a category that another plugin gives."""
+        surface = self.surface
+        return bool(self.scope.visible.exclude_categories and surface.labelling and not surface.source.categorises)
+
+    @property
+    def sorted_rows(self) -> dict[Hashable, Mapping[Category, Sequence[int]]]:
+        """A place for answers that hold until the store changes."""
+        look = self.surface._look
+        return look.sorted_rows if look.stamp == self.stamp else {}
+
+    @property
     def name(self) -> str:
         """The index's name for it. Results show `app`."""
         return self.surface.name
@@ -75,7 +89,7 @@ class View:
     def document(self, ref: str, item_id: str) -> Document:
         """An item as the store has it now, if the client may see it."""
         document = self.surface.documents([item_id]).get(item_id)
-        if document is None or not self.scope.allows(document.containers, document.handles):
+        if document is None or not admits(self.scope.visible, document):
             raise NotFoundError(ref)
         return document
 
@@ -122,6 +136,7 @@ class _Look:
     containers: list[Container]
     gaps: list[UnavailableError]
     scopes: dict[tuple[Limits, ...], Scope]
+    sorted_rows: dict[Hashable, Mapping[Category, Sequence[int]]] = field(default_factory=dict)
 
 
 class Surface:
@@ -137,6 +152,9 @@ class Surface:
         self.source = source
         self.reopen = reopen
         """Makes the same source in another process."""
+        self.labelling = Labelling(name)
+        self.carded: Callable[[], frozenset[str]] | None = None
+        """Gives `Source.carded` as it is now."""
         self.denied = False
         """Whether the last look at the store was refused."""
         self.watch = Watch(name)
@@ -152,6 +170,11 @@ class Surface:
         """Why parts of the source could not be read at the last look."""
         return self._look.gaps
 
+    @property
+    def reading(self) -> int:
+        """The version of all that makes its documents."""
+        return self.source.documents_version + (self.labelling.version << 16)
+
     def view(self, ceiling: Limits, narrowing: Limits) -> View:
         stamp, scope = self.scope(ceiling, narrowing)
         return View(self, stamp, scope, ceiling, narrowing)
@@ -163,13 +186,16 @@ class Surface:
         if scope is None or not self._answered or not self._glancing.acquire(blocking=False):
             return None
         try:
-            return View(self, look.stamp, scope, ceiling, narrowing) if self.source.stamp() == look.stamp else None
+            self._pass_on_cards()
+            return View(self, look.stamp, scope, ceiling, narrowing) if self._stamp() == look.stamp else None
         except BaseException:  # `view` meets it again, and reports it
             return None
         finally:
             self._glancing.release()
 
     def scope(self, *limits: Limits) -> tuple[Hashable, Scope]:
+        with excused():  # the directory has a limit of its own
+            self._pass_on_cards()
         # The caller holds the lock, so that a source which hangs does not take it along.
         with excused():
             self._lock.acquire()
@@ -192,7 +218,13 @@ class Surface:
     def documents_unwatched(self, ids: Sequence[str]) -> dict[str, Document]:
         """For a caller that is under a time limit already."""
         with self._guard():
-            return {document.id: document for document in self.source.documents(ids)}
+            documents = list(self.source.documents(ids))
+            with excused():  # each labeller has a limit of its own
+                return {document.id: document for document in self.labelling.apply(documents)}
+
+    def categories(self, ids: Sequence[str]) -> dict[str, Category]:
+        """As the source itself has them."""
+        return self._call("categories()", lambda: dict(self.source.categories(ids)), ANSWER_SECONDS)
 
     def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
         return self._call("attachment()", lambda: self.source.attachment(item_id, attachment_id), SLOW_ANSWER_SECONDS)
@@ -270,9 +302,16 @@ class Surface:
     def read_for_index(self, read: Callable[[], T]) -> Steps[T]:
         return self._in_steps("documents() for the index", read, BATCH_SECONDS)
 
+    def _pass_on_cards(self) -> None:
+        if self.carded:
+            self.source.carded = self.carded()
+
+    def _stamp(self) -> Hashable:
+        return self.source.stamp(), self.source.carded, self.labelling.version
+
     def _scope(self, limits: tuple[Limits, ...]) -> tuple[Hashable, Scope]:
         source, look = self.source, self._look
-        if (stamp := source.stamp()) != look.stamp:
+        if (stamp := self._stamp()) != look.stamp:
             look = self._look = _Look(stamp, list(source.containers()), list(source.gaps()), {})
         if limits not in look.scopes:
             look.scopes[limits] = Scope(

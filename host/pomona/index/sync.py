@@ -10,7 +10,7 @@ from typing import Any
 from pomona.api import Entry, Scope, Selection
 from pomona.api.scope import Limits
 from pomona.index.changes import TRY_AGAIN, Changes, Listing, compare
-from pomona.index.filters import Filter
+from pomona.index.filters import UNSORTED, Filter
 from pomona.index.reader import BATCH_ITEMS, UNREADABLE, FileTexts, Reader
 from pomona.index.storage import Storage
 from pomona.index.surface import Surface
@@ -52,6 +52,8 @@ class Sync:
         """The containers of the items that broke the plugin."""
         self.retry_at = 0.0
         """When those are worth another pass, though the store has not changed."""
+        self.unsorted = False
+        """Whether a labeller has failed on some items."""
         self._slow = False
         self._listing: Listing | None = None
         self._storage = storage
@@ -59,7 +61,7 @@ class Sync:
 
     def take_over_from(self, earlier: Sync) -> None:
         self._listing, earlier._listing = earlier._listing, None
-        self._slow = earlier._slow
+        self._slow, self.unsorted = earlier._slow, earlier.unsorted
         earlier.superseded = True
 
     @property
@@ -98,10 +100,11 @@ class Sync:
                 yield batch
                 continue
             for position, each in enumerate(batch, self.done - len(changes.removed)):
+                self.unsorted |= each.revision == UNSORTED
                 if each.problem == UNREADABLE:
                     self.unreadable.add(tuple(to_read[position].containers))
             with self._storage.use() as parts:
-                parts.writer.put(name, batch, self.surface.source.documents_version)
+                parts.writer.put(name, batch, self.surface.reading)
             if self._listing:
                 self._listing.try_again.update(each.key for each in batch if each.revision == TRY_AGAIN)
             self.done += len(batch)
@@ -121,6 +124,7 @@ class Sync:
         lists = ceiling.accounts, ceiling.folders, ceiling.exclude_accounts, ceiling.exclude_folders
         key = f"limits of {self.surface.name}"
         limits = ascii([sorted(each) for each in (*lists, ceiling.exclude_people)])
+        limits += ",".join(sorted(ceiling.exclude_categories))
         with self._storage.use() as parts:
             digest = hashlib.blake2b(limits.encode(), digest_size=8, key=parts.catalogue.facets.salt).digest()
             if parts.catalogue.meta(key) == digest:
@@ -141,11 +145,11 @@ class Sync:
         if self._listing:
             self._listing.try_again.update(each.key for each in batch)
         with self._storage.use() as parts:
-            parts.writer.put(name, batch, self.surface.source.documents_version)
+            parts.writer.put(name, batch, self.surface.reading)
 
     def _find_changes(self, entries: list[Entry], ceiling: Selection, wanted: frozenset[Selection]) -> Changes:
         name = self.surface.name
-        earlier, listing = self._listing, Listing(entries, (self.generation, ceiling, wanted))
+        earlier, listing = self._listing, Listing(entries, (self.generation, ceiling, wanted, self.surface.reading))
         self._listing = None
         with self._storage.use() as parts:
             catalogue = parts.catalogue
@@ -161,7 +165,7 @@ class Sync:
                 indexed = catalogue.revisions(where)
                 if self._keeps_index_of_empty_store(entries, indexed):
                     return Changes()
-            outdated = catalogue.outdated(where, self.surface.source.documents_version)
+            outdated = catalogue.outdated(where, self.surface.reading)
         self._listing = listing
         return compare(entries, indexed, ceiling, wanted, outdated)
 

@@ -27,6 +27,7 @@ from pomona.index.embedder import Model
 from pomona.index.embedding import embedded_share
 from pomona.index.filters import Filter
 from pomona.index.items import Item
+from pomona.index.labelling import admits
 from pomona.index.storage import Parts
 from pomona.search.caller import Caller
 from pomona.search.keywords import weigh
@@ -198,7 +199,9 @@ class Search:
         except UnavailableError as error:
             self._call.degrade(error.degraded(target.view.app))
             return False
-        if live is None or not target.selection.allows(live.containers, live.handles):
+        if live is None or not admits(target.selection, live):
+            return False
+        if self._query.categories and live.category not in self._query.categories:
             return False
         if not {file.id for file in item.files} <= {each.id for each in live.attachments}:
             return False

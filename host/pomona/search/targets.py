@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pomona.api import (
+    Category,
     Container,
     DateRange,
     Degraded,
@@ -41,6 +42,8 @@ class Target:
             where.required.append(facets.of(surface, "category", query.categories))
         if query.looks_ahead_to is not None:
             where.required.append(facets.of(surface, "week", weeks_in(query.looks_ahead_to)))
+        if self.selection.exclude_categories and self.view.surface.source.categorises:
+            where.required.append(facets.of(surface, "category", Category))  # an older index's items have none yet
         if query.thread:
             where.required.append(facets.of(surface, "thread", [query.thread]))
         if person:
@@ -53,7 +56,7 @@ class Target:
         return where
 
     def allows(self, item: Item) -> bool:
-        return self.selection.allows(item.containers, item.handles)
+        return self.selection.allows(item.containers, item.handles, item.category)
 
     def occurrence(self, item: Item) -> Occurrence | None:
         return self.occurrences.get(item.key) if self.occurrences else None

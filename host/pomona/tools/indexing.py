@@ -106,7 +106,9 @@ def _changes(call: Caller, view: View) -> dict[str, int] | None:
     indexed: dict[str, str] = {}
     if indexer.storage.exists:
         with indexer.storage.use() as parts:
-            in_containers = replace(view.scope.visible, exclude_people=frozenset())  # as entries are judged
+            in_containers = replace(
+                view.scope.visible, exclude_people=frozenset(), exclude_categories=frozenset()
+            )  # as entries are judged
             indexed = parts.catalogue.revisions(parts.catalogue.facets.selecting(view.name, in_containers))
     try:
         listed, ceiling = view.surface.entries(), view.surface.scope(view.ceiling)[1]

@@ -10,6 +10,7 @@ from pydantic import Field
 from pomona.api import (
     HIDDEN_TEXT,
     TEXT_PAGE_BYTES,
+    Categories,
     Cursor,
     Date,
     Limit,
@@ -44,6 +45,7 @@ def search(
     account: Name | None = None,
     folder: Annotated[Name | None, Field(description="A folder, mailbox, chat, calendar or list.")] = None,
     person: Name | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     rerank: Annotated[bool, Field(description="Slower, and better for questions.")] = False,
@@ -54,7 +56,7 @@ def search(
     """Start here: search all apps at once, by keyword and meaning. Typos are tolerated, "quoted phrases" must occur,
     and words like "latest" favour new items. With filters and no query, lists the newest. Read hits with apple_get."""
     dates = ctx.dates(after, before)
-    if not (query or surfaces or account or folder or person or dates):
+    if not (query or surfaces or account or folder or person or category or dates):
         raise ToolError("There is nothing to search for.", "Give a `query`, a filter, or both.")
     request = Query(
         text=query or "",
@@ -62,6 +64,7 @@ def search(
         account=account,
         folder=folder,
         person=person,
+        categories=category or (),
         dates=dates,
         rerank=rerank,
         explain=explain,
@@ -126,7 +129,10 @@ def skill(ctx: HostContext, name: Name | None = None) -> dict[str, object]:
 def _read(ctx: HostContext, ref: str, cursor: str | None) -> dict[str, Any]:
     name, item_id = split_ref(ref)
     view = ctx.state.view(name)
-    if (item := ctx.call_getter(name, ref, cursor)) is not None:
+    if not view.is_blind and (item := ctx.call_getter(name, ref, cursor)) is not None:
+        if view.surface.labelling and not view.surface.source.categorises:
+            labelled = view.surface.documents([item_id]).get(item_id)
+            item["category"] = labelled and labelled.category
         return {"surface": name, **item}
     document = view.document(ref, item_id)
     place = view.scope.place(document.containers)
@@ -135,6 +141,7 @@ def _read(ctx: HostContext, ref: str, cursor: str | None) -> dict[str, Any]:
         "surface": name,
         "title": document.title or None,
         "date": document.date,
+        "category": document.category,
         "account": place.account.name if place and place.account else None,
         view.surface.source.container_noun: place.label if place else None,
         "url": document.url,

@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pomona.api import Document, Subject, ToolError, excerpt, split_ref
+from pomona.index.labelling import admits
 from pomona.index.surface import View
 from pomona.writing.caller import Caller
 from pomona.writing.journal import Record
@@ -53,7 +54,7 @@ def may_see(caller: Caller, record: Record) -> bool:
         return False
     as_it_was = places or ([] if documents else [[]])
     return all(view.scope.allows(place, record.handles) for place in as_it_was) and all(
-        view.scope.allows(each.containers, each.handles) for each in documents
+        admits(view.scope.visible, each) for each in documents
     )
 
 

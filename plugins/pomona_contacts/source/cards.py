@@ -27,6 +27,7 @@ from pomona.api import (
     Survey,
     SystemAccounts,
     UnavailableError,
+    handle_forms,
     reading,
 )
 from pomona_contacts.models import SURFACE, AllContacts, Card, Contact
@@ -158,6 +159,10 @@ class ContactsDirectory(Directory):
         if surface == SURFACE and (found := book.get(card_id)):
             return [found[1].person]
         return [contact.person for contact in book.called(name)]
+
+    def handles(self, scope: Scope) -> Collection[str]:
+        contacts = self._source.latest().book(scope.visible).contacts
+        return handle_forms(handle for contact in contacts for handle in contact.person.handles)
 
     def me(self, scope: Scope) -> Person | None:
         me = self._source.latest().book(scope.visible).me

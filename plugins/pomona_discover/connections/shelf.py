@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from pomona.api import Context, IndexedItem, NotFoundError, Page, Paging, Query, split_ref
+from pomona.api import Category, Context, IndexedItem, NotFoundError, Page, Paging, Query, split_ref
 from pomona_discover.connections.cache import Cache, State
 
 MAX_ITEMS = 20_000
@@ -44,9 +44,10 @@ class Shelf:
         after: str | None = None,
         before: str | None = None,
         *,
+        categories: Sequence[Category] | None = None,
         notes_first: bool = False,
     ) -> None:
-        if not surfaces and notes_first and "notes" in ctx.surfaces:
+        if not (surfaces or categories) and notes_first and "notes" in ctx.surfaces:
             surfaces = ["notes"]
         self.ctx = ctx
         self.library = ctx.library
@@ -54,6 +55,7 @@ class Shelf:
             surfaces=tuple(sorted({name.strip().lower() for name in surfaces or ()})),
             account=account,
             folder=folder,
+            categories=tuple(categories or ()),
             dates=ctx.dates(after, before),
             recency=False,
         )
@@ -98,7 +100,7 @@ class Shelf:
         listed = {item.ref: item for item in items}
         current = self.library.current(list(listed))
         same = {ref for ref, item in current.items() if item.revision == listed[ref].revision}
-        return {item.ref for item in self.among(same)} if self.query.dates else same
+        return {item.ref for item in self.among(same)} if self.query.dates or self.query.categories else same
 
     def survey(
         self,
@@ -119,7 +121,7 @@ class Shelf:
         version = self.library.version(query, vectors=vectors)
         minutes = [bound and bound.replace(second=0, microsecond=0) for bound in (query.dates.start, query.dates.end)]
         edition, state = cache.get(
-            (version.scope, query.account, query.folder, self._bounds, key),
+            (version.scope, query.account, query.folder, tuple(query.categories), self._bounds, key),
             (version.content, depends_on, *minutes),
             compute,
         )

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from pomona.api import Context, Cursor, Date, Limit, Name, Page, QueryText, Ref, Surfaces, Tool, ToolError
+from pomona.api import Categories, Context, Cursor, Date, Limit, Name, Page, QueryText, Ref, Surfaces, Tool, ToolError
 from pomona_discover.connections.shelf import Shelf
 
 MAX_TOPICS = 40
@@ -25,6 +25,7 @@ def related(
     surfaces: Surfaces | None = None,
     account: Name | None = None,
     folder: Name | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     limit: Limit | None = None,
@@ -35,7 +36,12 @@ def related(
 
     if (ref is None) == (title is None):
         raise ToolError("Give either `ref` or `title`.", "To start from a subject, use apple_search.")
-    return related(Shelf(ctx, surfaces, account, folder, after, before), ref, title, ctx.paging(limit, cursor, 10))
+    return related(
+        Shelf(ctx, surfaces, account, folder, after, before, categories=category),
+        ref,
+        title,
+        ctx.paging(limit, cursor, 10),
+    )
 
 
 def bridges(
@@ -44,6 +50,7 @@ def bridges(
     surfaces: Surfaces | None = None,
     account: Name | None = None,
     folder: Name | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     limit: Limit | None = None,
@@ -54,7 +61,7 @@ def bridges(
     from pomona_discover.connections.between import between as bridges_between
     from pomona_discover.connections.bridges import bridges
 
-    shelf = Shelf(ctx, surfaces, account, folder, after, before, notes_first=True)
+    shelf = Shelf(ctx, surfaces, account, folder, after, before, categories=category, notes_first=True)
     paging = ctx.paging(limit, cursor, 6)
     return bridges_between(shelf, between, paging) if between else bridges(shelf, paging)
 
@@ -66,6 +73,7 @@ def list_entities(
     surfaces: Surfaces | None = None,
     account: Name | None = None,
     folder: Name | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     limit: Limit | None = None,
@@ -74,7 +82,7 @@ def list_entities(
     """Contacts, tags and recurring names of people, organisations, places and projects, most mentioned first."""
     from pomona_discover.connections.entities import list_entities
 
-    shelf = Shelf(ctx, surfaces, account, folder, after, before)
+    shelf = Shelf(ctx, surfaces, account, folder, after, before, categories=category)
     return list_entities(shelf, query and query.strip(), kind, ctx.paging(limit, cursor, 30))
 
 
@@ -84,6 +92,7 @@ def entity_items(
     surfaces: Surfaces | None = None,
     account: Name | None = None,
     folder: Name | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     limit: Limit | None = None,
@@ -92,7 +101,9 @@ def entity_items(
     """The items of any app that mention a name or #tag, under any alias, by mention weight."""
     from pomona_discover.connections.entities import entity_items
 
-    return entity_items(Shelf(ctx, surfaces, account, folder, after, before), entity, ctx.paging(limit, cursor))
+    return entity_items(
+        Shelf(ctx, surfaces, account, folder, after, before, categories=category), entity, ctx.paging(limit, cursor)
+    )
 
 
 def topics(
@@ -103,6 +114,7 @@ def topics(
     surfaces: Surfaces | None = None,
     account: Name | None = None,
     folder: Name | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     limit: Limit | None = None,
@@ -111,7 +123,7 @@ def topics(
     """What the notes are about, as labelled clusters. `topic` lists one's items; `map` gives positions."""
     from pomona_discover.connections.topics import topics
 
-    shelf = Shelf(ctx, surfaces, account, folder, after, before, notes_first=True)
+    shelf = Shelf(ctx, surfaces, account, folder, after, before, categories=category, notes_first=True)
     return topics(shelf, count, topic, map, ctx.paging(limit, cursor))
 
 
@@ -120,6 +132,7 @@ def feed(
     surfaces: Surfaces | None = None,
     account: Name | None = None,
     folder: Name | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     limit: Limit | None = None,
@@ -128,7 +141,9 @@ def feed(
     """A stream of discoveries in the notes, with quotes: bridges, pairs that make one point, recurring names."""
     from pomona_discover.connections.feed import feed
 
-    return feed(Shelf(ctx, surfaces, account, folder, after, before, notes_first=True), limit, cursor)
+    return feed(
+        Shelf(ctx, surfaces, account, folder, after, before, categories=category, notes_first=True), limit, cursor
+    )
 
 
 def vote(ctx: Context[Any, Any], id: Ref, vote: Literal[1, -1, 0]) -> dict[str, object]:

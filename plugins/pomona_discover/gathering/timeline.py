@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from pomona.api import Cursor, Date, Hit, Limit, Name, Page, Query, QueryText, Surfaces, ToolError
+from pomona.api import Categories, Cursor, Date, Hit, Limit, Name, Page, Query, QueryText, Surfaces, ToolError
 from pomona_discover.relevance import MAX_DEPTH, MOST_WORDS, about
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import row
@@ -20,6 +20,7 @@ def timeline(
     person: Name | None = None,
     surfaces: Surfaces | None = None,
     account: Name | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     oldest_first: bool = False,
@@ -36,6 +37,7 @@ def timeline(
         person=person,
         surfaces=surfaces or (),
         account=account,
+        categories=category or (),
         dates=dates,
         oldest_first=oldest_first,
     )

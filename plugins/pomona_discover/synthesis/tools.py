@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pomona.api import Date, Limit, Name, Page, Query, QueryText, Surfaces
+from pomona.api import Categories, Date, Limit, Name, Page, Query, QueryText, Surfaces
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import heading
 from pomona_discover.synthesis.evidence import gather
@@ -20,6 +20,7 @@ def synthesize(
     account: Name | None = None,
     folder: Name | None = None,
     person: Name | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     limit: Limit | None = None,
@@ -30,6 +31,7 @@ def synthesize(
         text=query,
         surfaces=surfaces or (),
         account=account,
+        categories=category or (),
         folder=folder,
         person=person,
         dates=ctx.dates(after, before),

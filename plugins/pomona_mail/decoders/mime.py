@@ -23,7 +23,8 @@ FORWARD_LINE = "---------- Forwarded message ----------"
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _WANTED_HEADER = re.compile(
     rb"\n(content-(?:type|transfer-encoding|disposition)|subject|from|to|cc|bcc|reply-to|message-id|in-reply-to"
-    rb"|references|list-id|list-unsubscribe|precedence|auto-submitted)[ \t]*:(.*(?:\n[ \t].*)*)",
+    rb"|references|list-id|list-unsubscribe|precedence|auto-submitted|list-post|mailing-list|x-beenthere"
+    rb"|x-mailman-version|feedback-id|return-path)[ \t]*:(.*(?:\n[ \t].*)*)",
     re.IGNORECASE,
 )
 _ANY_HEADER = re.compile(rb"[!-9;-~]+[ \t]*:|From ")
@@ -68,7 +69,7 @@ class Mime:
 def parse(raw: bytes) -> Mime:
     """Never raises: what is past a limit is left out, and named in `problem`."""
     head, body = _split(raw)
-    mime = Mime({name.lower(): value for name, value in reversed(_WANTED_HEADER.findall(b"\n" + head))})
+    mime = Mime(_wanted(head))
     content_type = mime.headers.get(b"content-type", b"text/plain")[:MAX_HEADER_BYTES]
     encoding = mime.headers.get(b"content-transfer-encoding", b"").strip().lower()
     # The library's parser walks a message line by line, which takes most of the time that a simple one needs.
@@ -82,6 +83,15 @@ def parse(raw: bytes) -> Mime:
     root, mime.problem = _tree(head + b"\n" + body)
     mime.text = _Walk(mime).text(root, "" if root.is_multipart() else "1")
     return mime
+
+
+def headers_of(raw: bytes) -> dict[bytes, bytes]:
+    """`Mime.headers`, without the work of reading the body."""
+    return _wanted(_split(raw)[0])
+
+
+def _wanted(head: bytes) -> dict[bytes, bytes]:
+    return {name.lower(): value for name, value in reversed(_WANTED_HEADER.findall(b"\n" + head))}
 
 
 def _split(raw: bytes) -> tuple[bytes, bytes]:

@@ -73,6 +73,10 @@ class Conditions:
         barred = self._bind_all(rowids)
         self._clauses.append(lambda m: f"+{m}.ROWID NOT IN {barred}")
 
+    def keep_only(self, rowids: Iterable[int]) -> None:
+        kept = self._bind_all(rowids)
+        self._clauses.append(lambda m: f"+{m}.ROWID IN {kept}")
+
     def _add_mailboxes(self) -> None:
         included, excluded, labels = self._included, self._excluded, self._schema.labels
 

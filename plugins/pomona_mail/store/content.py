@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pomona.api import HIDDEN_TEXT, Attachment, fold
 from pomona_mail.decoders.emlx import unwrap
-from pomona_mail.decoders.mime import Mime, Part, parse
+from pomona_mail.decoders.mime import Mime, Part, headers_of, parse
 from pomona_mail.decoders.quoted_people import is_mail, quoted_people
 from pomona_mail.decoders.quotes import is_forward, own_words, unwrapped
 from pomona_mail.models import Message
@@ -38,8 +38,7 @@ class Content:
         self.message = message
         self.raw = raw
         self.path = path
-        self.mime = Mime({}, message.summary) if raw is None else parse(raw)
-        self.problem = problem or (NOT_DOWNLOADED if raw is None else self.mime.problem)
+        self._problem = problem
 
     @classmethod
     def read(cls, message: Message, paths: Iterable[str]) -> Content:
@@ -57,6 +56,19 @@ class Content:
             problem = f"Only the first {MAX_FILE_BYTES // 1_000_000} MB of the message were read." if cut else None
             return cls(message, unwrap(data), path, problem)
         return cls(message, None)
+
+    @cached_property
+    def mime(self) -> Mime:
+        return Mime({}, self.message.summary) if self.raw is None else parse(self.raw)
+
+    @cached_property
+    def headers(self) -> dict[bytes, bytes]:
+        """Those of `mime`, for which the body need not be parsed."""
+        return self.mime.headers if "mime" in vars(self) else headers_of(self.raw or b"")
+
+    @property
+    def problem(self) -> str | None:
+        return self._problem or (NOT_DOWNLOADED if self.raw is None else self.mime.problem)
 
     @property
     def subject(self) -> str:

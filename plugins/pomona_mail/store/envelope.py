@@ -5,11 +5,12 @@ from __future__ import annotations
 import sqlite3
 import threading
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from pomona.api import (
+    Category,
     IndexMode,
     Mac,
     Participant,
@@ -36,8 +37,8 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 RECIPIENT_ROLES = {0: "to", 1: "cc", 2: "bcc"}
 
 
-Row = tuple[str, int, Mailbox, tuple[str, ...], str]
-"""A message's id, ROWID, home, containers and revision: enough for the index to see what has changed."""
+Row = tuple[str, int, Mailbox, tuple[str, ...], str, int]
+"""A message's id, ROWID, home, containers, revision and sender: enough for the index to see what has changed."""
 
 
 class MailStore:
@@ -84,8 +85,9 @@ class MailStore:
         if schema.labels:
             labels = "(SELECT group_concat(mailbox_id) FROM labels WHERE message_id = m.ROWID)"
         facts.append(f"m.ROWID IN (SELECT message FROM {schema.attachments})")
+        facts.append(schema.sorted_as)
         sql = f"""SELECT {schema.id}, m.ROWID, m.mailbox, {labels},
-                         printf('%d.%d.%d.%d.%d.%d', m.subject, m.sender, {", ".join(facts)})
+                         printf('%d.%d.%d.%d.%d.%d.%d', m.subject, m.sender, {", ".join(facts)}), m.sender
                   FROM messages m WHERE +m.deleted = 0 ORDER BY +m.date_received DESC"""
 
         @cache
@@ -93,9 +95,9 @@ class MailStore:
             known = [schema.by_rowid.get(int(label)) for label in labels.split(",")] if labels else []
             return tuple(mailbox.id for mailbox in _places(filter(None, known), schema.by_rowid[box]))
 
-        for key, rowid, box, labelled, revision in schema.store.query(sql):
+        for key, rowid, box, labelled, revision, sender in schema.store.query(sql):
             if home := schema.by_rowid.get(box):
-                yield key, rowid, home, containers(box, labelled), revision
+                yield key, rowid, home, containers(box, labelled), revision, sender
 
     def by_ids(self, ids: Sequence[str]) -> list[Message]:
         wanted = {key: int(match[1]) for key in ids if (match := ID.fullmatch(key))}
@@ -137,6 +139,14 @@ class MailStore:
         where = Conditions(schema, criteria)
         direction = "ASC" if oldest_first else "DESC"
         order = f"ORDER BY m.date_received {direction}, m.ROWID {direction}"
+        selection = criteria.selection
+        if selection.exclude_categories:
+            once = f"AND NOT {where.is_later_copy()} {order}"
+            start = partial(self._start_of, schema, where, once)
+            # Where a quotation may yet bar some of them, the first few are not enough.
+            sorter = None if selection.exclude_people else selection.sorter
+            first = sorter.first(offset + limit, selection.exclude_categories, start) if sorter else None
+            where.keep_only(self._of_allowed_categories(schema, where, selection) if first is None else first)
         self.quotations.bar_from_page(schema, where, criteria.selection.exclude_people, offset + limit, order)
         page = f"""SELECT m.ROWID FROM messages m WHERE {where.by_date()} AND NOT {where.is_later_copy()}
                    {order} LIMIT {limit} OFFSET {offset}"""
@@ -144,12 +154,15 @@ class MailStore:
 
     def senders_called(self, name: str, selection: Selection) -> list[Participant]:
         schema = self.schema()
-        where = Conditions(schema, Criteria(selection=selection))
-        rows = schema.store.query(where.senders_called(Person(name, frozenset())), where.parameters)
+        where, person = Conditions(schema, Criteria(selection=selection)), Person(name, frozenset())
+        if selection.exclude_categories:
+            theirs = Conditions(schema, Criteria(selection=selection, person=person))
+            where.keep_only(self._of_allowed_categories(schema, theirs, selection))
+        rows = schema.store.query(where.senders_called(person), where.parameters)
         return [Participant(normalise_handle(address, self._mac.region), shown) for address, shown in rows if address]
 
     def ids(self, criteria: Criteria) -> list[str]:
-        """Of every copy, in no order."""
+        """Of every copy, in no order, for a search. The index applies the categories."""
         schema = self.schema()
         where = Conditions(schema, criteria)
         sql = f"SELECT {schema.id} FROM messages m WHERE {where.sql(by_key=True)}"
@@ -195,6 +208,21 @@ class MailStore:
                   WHERE {where.sql()} AND NOT {where.is_later_copy()} GROUP BY 1"""
         return schema.store.query(sql, where.parameters)
 
+    def tally_categories(self, criteria: Criteria) -> dict[Category, Counts]:
+        """Those that have any message. Copies count once."""
+        schema, selection = self.schema(), criteria.selection
+        counts = {}
+        for category, rowids in self._by_category(schema, Conditions(schema, criteria), selection).items():
+            if category not in selection.exclude_categories:
+                where = Conditions(schema, criteria)
+                where.keep_only(rowids)
+                self.quotations.bar_from_count(schema, where, selection.exclude_people)
+                sql = f"""SELECT count(*), total(m.read = 0) FROM json_each(:rows) CROSS JOIN messages m
+                          ON m.ROWID = value WHERE {where.sql(by_key=True)} AND NOT {where.is_later_copy()}"""
+                [(total, unread)] = schema.totals(sql, where.parameters | {"rows": json_list(rowids)})
+                counts[category] = Counts(total, int(unread))
+        return {category: each for category, each in counts.items() if each.total}
+
     def attachment_names(self, message: Message) -> list[tuple[str, str]]:
         """`(part, name)` of the files that Mail has listed for a message, downloaded or not."""
         schema = self.schema()
@@ -203,15 +231,31 @@ class MailStore:
 
     def _for_counting(self, schema: Schema, criteria: Criteria) -> Conditions:
         where = Conditions(schema, criteria)
+        if criteria.selection.exclude_categories:
+            where.keep_only(self._of_allowed_categories(schema, where, criteria.selection))
         self.quotations.bar_from_count(schema, where, criteria.selection.exclude_people)
         return where
+
+    def _start_of(self, schema: Schema, where: Conditions, ending: str, count: int) -> list[tuple[str, int]]:
+        sql = f"SELECT {schema.id}, m.ROWID FROM messages m WHERE {where.by_date()} {ending} LIMIT {count}"
+        return [(row[0], row[1]) for row in schema.store.query(sql, where.parameters)]
+
+    def _by_category(self, schema: Schema, where: Conditions, selection: Selection) -> Mapping[Category, Sequence[int]]:
+        if selection.sorter is None:
+            return {}
+        every = partial(self._start_of, schema, where, "ORDER BY m.date_received DESC", -1)
+        return selection.sorter.rows((where.sql(), *where.parameters.values()), every)
+
+    def _of_allowed_categories(self, schema: Schema, where: Conditions, selection: Selection) -> list[int]:
+        found = self._by_category(schema, where, selection)
+        return [row for each, rows in found.items() if each not in selection.exclude_categories for row in rows]
 
     def _messages(self, schema: Schema, where: str, parameters: Sequence[object] | dict[str, object]) -> list[Message]:
         optional = map(schema.column, ("date_sent", "message_id", "conversation_id", "size", "list_id_hash"))
         rows = schema.store.query(
             f"""SELECT {schema.id}, m.ROWID, m.mailbox, {schema.subject()}, a.address, {schema.name}, m.date_received,
                        m.read, {schema.flagged()}, {schema.summary}, {schema.message_id}, {schema.has_attachment()},
-                       m.subject, m.sender, {", ".join(optional)}
+                       m.subject, m.sender, {schema.sorted_as}, {", ".join(optional)}
                 FROM messages m LEFT JOIN addresses a ON a.ROWID = m.sender WHERE {where}""",
             parameters,
         )
@@ -219,7 +263,7 @@ class MailStore:
         labels, recipients = self._labels(schema, rowids), self._recipients(schema, rowids)
         messages = []
         for key, rowid, box, subject, address, name, received, read, flagged, summary, header, *rest in rows:
-            attached, subject_row, sender_row, sent, hashed, conversation, size, mailing_list = rest
+            attached, subject_row, sender_row, sorted_as, sent, hashed, conversation, size, mailing_list = rest
             if (home := schema.by_rowid.get(box)) is None:
                 continue
             sender = [Participant(normalise_handle(address, self._mac.region), name, "from")] if address else []
@@ -242,6 +286,8 @@ class MailStore:
                     summary=str(summary or ""),
                     has_attachment=bool(attached),
                     from_list=bool(mailing_list),
+                    sender_row=sender_row,
+                    sorted_as=sorted_as,
                 )
             )
         return messages

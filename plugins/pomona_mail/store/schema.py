@@ -70,6 +70,12 @@ class Schema:
         return self.column("snippet")
 
     @property
+    def sorted_as(self) -> str:
+        if not Table(self.store, "message_global_data").has("model_category"):
+            return "NULL"
+        return f"(SELECT model_category FROM message_global_data WHERE ROWID = {self.column('global_message_id')})"
+
+    @property
     def message_id(self) -> str:
         if not Table(self.store, "message_global_data").has("message_id_header"):
             return "NULL"

@@ -1,4 +1,4 @@
-"""Counting messages by sender, mailbox, subject, day or month."""
+"""Counting messages by sender, mailbox, subject, category, day or month."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from pomona.api import excerpt, from_unix_time
 from pomona_mail.lookup import MailContext
 from pomona_mail.models import Criteria
 
-GroupBy = Literal["sender", "mailbox", "subject", "day", "month"]
+GroupBy = Literal["sender", "mailbox", "subject", "category", "day", "month"]
 Group = dict[str, Any]
 
 # Every time zone is a whole number of these away from UTC, so none of them spans two days.
@@ -19,7 +19,9 @@ def groups(ctx: MailContext, criteria: Criteria, by: GroupBy) -> list[Group]:
     """Days and months come newest first; the others, largest first."""
     if by in ("day", "month"):
         return _by_date(ctx, criteria, by)
-    found = {"sender": _by_sender, "mailbox": _by_mailbox, "subject": _by_subject}[by](ctx, criteria)
+    found = {"sender": _by_sender, "mailbox": _by_mailbox, "subject": _by_subject, "category": _by_category}[by](
+        ctx, criteria
+    )
     return sorted(found, key=lambda group: (-group["count"], group["key"]))
 
 
@@ -34,6 +36,11 @@ def _by_sender(ctx: MailContext, criteria: Criteria) -> list[Group]:
 def _by_subject(ctx: MailContext, criteria: Criteria) -> list[Group]:
     rows = ctx.source.store.tally(criteria, "IFNULL(s.subject, '')")
     return [_group(excerpt(subject), *rest) for subject, _, *rest in rows]
+
+
+def _by_category(ctx: MailContext, criteria: Criteria) -> list[Group]:
+    counts = ctx.source.store.tally_categories(criteria)
+    return [{"key": category, "count": each.total, "unread": each.unread} for category, each in counts.items()]
 
 
 def _by_mailbox(ctx: MailContext, criteria: Criteria) -> list[Group]:

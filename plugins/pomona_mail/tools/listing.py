@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from pomona.api import (
+    Categories,
     Cursor,
     Date,
     Hit,
@@ -27,13 +28,13 @@ from pomona.api import (
 from pomona_mail.fallback import AppSource
 from pomona_mail.lookup import MailContext, party
 from pomona_mail.models import Counts, Criteria, Mailbox, Message, Role
-from pomona_mail.showing import known_names, previews, shown, summary
+from pomona_mail.showing import categories, known_names, previews, shown, summary
 from pomona_mail.store.mailboxes import GMAIL_ROOTS, display_order
 from pomona_mail.tools.grouping import GroupBy, groups
 
 MAILBOXES_LIMIT = 100
 CUPERTINO_NAMES = {"date_from": "after", "date_to": "before"}
-SELECTABLE = ("ref", "subject", "sender", "date_received", "date_sent", "read", "flagged", "size")
+SELECTABLE = ("ref", "subject", "sender", "date_received", "date_sent", "read", "flagged", "size", "category")
 
 
 def list_accounts(ctx: MailContext) -> Page:
@@ -71,6 +72,7 @@ def list_messages(
     account: Name | None = None,
     mailbox: Name | None = None,
     unread_only: bool = False,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     limit: Limit | None = None,
@@ -78,9 +80,9 @@ def list_messages(
 ) -> Page:
     """List messages, newest first. `mailbox` is a path or a role (inbox, sent); without it, all but Junk and Trash."""
     criteria = Criteria(
-        selection=ctx.scope.select(account, mailbox), dates=ctx.dates(after, before), unread=unread_only
+        selection=ctx.scope.select(account, mailbox).only(category), dates=ctx.dates(after, before), unread=unread_only
     )
-    if isinstance(ctx.source, AppSource) and not (unread_only or criteria.dates):
+    if isinstance(ctx.source, AppSource) and not (unread_only or category or criteria.dates):
         return _newest(ctx, ctx.source, _askable(ctx, ctx.source, account, mailbox), limit, cursor)
     return _listed(ctx, criteria, limit, cursor)
 
@@ -89,13 +91,14 @@ def count_messages(
     ctx: MailContext,
     account: Name | None = None,
     mailbox: Name | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
 ) -> dict[str, object]:
     """The total and unread counts. Without `mailbox`, of all but Junk and Trash."""
-    if isinstance(ctx.source, AppSource) and not (ctx.scope.visible.exclude_people or after or before):
+    if isinstance(ctx.source, AppSource) and not (ctx.scope.visible.exclude_people or category or after or before):
         return {"total": ctx.source.heads(_askable(ctx, ctx.source, account, mailbox), 0)[1]}
-    criteria = Criteria(selection=ctx.scope.select(account, mailbox), dates=ctx.dates(after, before))
+    criteria = Criteria(selection=ctx.scope.select(account, mailbox).only(category), dates=ctx.dates(after, before))
     store = ctx.source.store
     return {"total": store.count(criteria), "unread": store.count(replace(criteria, unread=True))}
 
@@ -113,6 +116,7 @@ def search_messages(
     unread_only: bool = False,
     flagged_only: bool = False,
     has_attachment: bool | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     rerank: bool = False,
@@ -121,7 +125,7 @@ def search_messages(
 ) -> Page:
     """Search all mail. `query` ranks by meaning and keywords; `body` is exact text; the rest are filters."""
     criteria = Criteria(
-        selection=ctx.scope.select(account, mailbox),
+        selection=ctx.scope.select(account, mailbox).only(category),
         dates=ctx.dates(after, before),
         **_matching(ctx, sender, recipient, person, subject),
         unread=unread_only,
@@ -141,6 +145,7 @@ def search_messages(
         person=None if live.person else person,
         dates=criteria.dates,
         labels=labels,
+        categories=category or (),
         rerank=rerank,
         ids=None if live == Criteria(selection=live.selection, dates=live.dates) else ctx.source.store.ids(criteria),
     )
@@ -162,6 +167,7 @@ def query(
     unread_only: bool = False,
     flagged_only: bool = False,
     has_attachment: bool | None = None,
+    category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
     limit: Limit | None = None,
@@ -169,7 +175,7 @@ def query(
 ) -> Page:
     """Count mail in groups, or list only the fields in `select`. Here `query` is a part of the subject or sender."""
     criteria = Criteria(
-        selection=ctx.scope.select(account, mailbox),
+        selection=ctx.scope.select(account, mailbox).only(category),
         dates=ctx.dates(after, before),
         text=(query or "").strip(),
         **_matching(ctx, sender, recipient, person, subject),
@@ -186,7 +192,8 @@ def query(
         return paging.slice(found, None, total_rows=total, total_groups=len(found))
     fields = [_field_name(name) for name in select or ("ref", "subject", "sender", "date_received")]
     messages = ctx.source.store.select(criteria, paging.limit + 1, paging.offset)
-    return paging.page(messages, lambda message: _selected(ctx, message, fields), total_rows=total)
+    kinds = categories(ctx, messages) if "category" in fields else {}
+    return paging.page(messages, lambda each: _selected(ctx, each, fields) | kinds.get(each.id, {}), total_rows=total)
 
 
 TOOLS = (
@@ -216,7 +223,8 @@ def _listed(ctx: MailContext, criteria: Criteria, limit: int | None, cursor: str
     messages = ctx.source.store.select(criteria, paging.limit + 1, paging.offset)
     names = known_names(ctx, messages)
     snippets = previews(ctx, messages[: paging.limit])
-    return paging.page(messages, lambda message: summary(ctx, message, names) | snippets.get(message.id, {}))
+    kinds = categories(ctx, messages)
+    return paging.page(messages, lambda each: summary(ctx, each, names) | kinds[each.id] | snippets.get(each.id, {}))
 
 
 def _askable(ctx: MailContext, source: AppSource, account: str | None, mailbox: str | None) -> Selection:
@@ -265,7 +273,8 @@ def _with_live_state(ctx: MailContext, hits: Sequence[object]) -> list[object]:
     found = [hit for hit in hits if isinstance(hit, Hit)]
     messages = ctx.source.store.by_ids([hit.id for hit in found])
     names = known_names(ctx, messages)
-    live = {message.id: summary(ctx, message, names) for message in messages}
+    kinds = categories(ctx, messages)
+    live = {message.id: summary(ctx, message, names) | kinds[message.id] for message in messages}
     return [
         {**hit.shown, **live.get(hit.id, {}), **{key: hit.shown.get(key) for key in ("ref", "snippet", "url")}}
         for hit in found
@@ -283,5 +292,5 @@ def _field_name(name: str) -> str:
 def _selected(ctx: MailContext, message: Message, fields: Sequence[str]) -> dict[str, object]:
     sender = shown(message.sender, {}) if message.sender else None
     values = (ctx.ref(message.id), message.subject, sender, message.received, message.sent)
-    every = dict(zip(SELECTABLE, (*values, message.read, message.flagged, message.size), strict=True))
+    every = dict(zip(SELECTABLE, (*values, message.read, message.flagged, message.size, None), strict=True))
     return {name: every[name] for name in fields}

@@ -19,7 +19,7 @@ from pomona.api import (
 )
 from pomona_mail.lookup import DOWNLOAD_HINT, MailContext, find_message, open_message
 from pomona_mail.models import Criteria, Message, deep_link
-from pomona_mail.showing import heading, known_names, recipients
+from pomona_mail.showing import categories, heading, known_names, recipients
 
 MAX_SHOWN_RECIPIENTS = 50
 MAX_THREAD_RECIPIENTS = 5
@@ -41,6 +41,7 @@ def get_message(
     labels = [box.path for box in message.mailboxes[:-1] if box.id in ctx.scope.containers]
     return {
         **heading(ctx, message, names),
+        **categories(ctx, [message])[message.id],
         "title": content.subject or None,
         "url": deep_link(content.message_id),
         **{role: recipients(message, role, names, MAX_SHOWN_RECIPIENTS) for role in ("to", "cc", "bcc")},
@@ -67,6 +68,7 @@ def get_thread(ctx: MailContext, ref: Ref, limit: Limit | None = None, cursor: C
     paging = ctx.paging(limit, cursor, THREAD_LIMIT)
     messages = ctx.source.store.select(criteria, paging.limit + 1, paging.offset, oldest_first=True)
     names = known_names(ctx, messages)
+    kinds = categories(ctx, messages)
     room = ctx.settings.body_max_bytes
     share = min(room, max(MIN_SHARE_BYTES, room // max(len(messages), 1)))
     items: list[dict[str, object]] = []
@@ -77,6 +79,7 @@ def get_thread(ctx: MailContext, ref: Ref, limit: Limit | None = None, cursor: C
             break
         items.append(
             heading(ctx, content.message, names)
+            | kinds[content.message.id]
             | {role: recipients(content.message, role, names, MAX_THREAD_RECIPIENTS) for role in ("to", "cc")}
             | {"text": page["text"], "truncated": page.get("truncated"), "problem": content.problem}
             | dict(content.omissions)

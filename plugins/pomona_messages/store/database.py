@@ -95,6 +95,9 @@ class MessagesStore(Store):
         found = dict(map(tuple, self.query(f"SELECT guid, ROWID FROM message WHERE guid {IN_LIST}", [wanted])))
         return [found[guid] for guid in guids if guid in found]
 
+    def guids(self, pks: Collection[int]) -> dict[int, str]:
+        return dict(map(tuple, self.query(f"SELECT ROWID, guid FROM message WHERE ROWID {IN_LIST}", [json_list(pks)])))
+
     def rows(self, pks: Collection[int]) -> list[sqlite3.Row]:
         """Those of the messages that are not deleted. `chats` holds their chats' row numbers, with commas."""
         optional = self.message.fields(OPTIONAL_MESSAGE_COLUMNS)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from sqlite3 import Row
 from typing import Any, NamedTuple
 
-from pomona.api import DateRange, Selection, json_list
+from pomona.api import Category, DateRange, Selection, json_list
 from pomona_messages.models import LINK_BALLOON, MAX_SECONDS_VALUE, NANOSECONDS, Chat
 from pomona_messages.store.database import IN_LIST, MessagesStore, numbers
 from pomona_messages.store.links import repeated
@@ -29,6 +30,8 @@ class Criteria:
     unread: bool | None = None
     reactions: bool = False
     events: bool = False
+    known: Collection[str] = ()
+    """Handles whose messages are surely a person's. They only spare the work of asking about each."""
 
 
 class Count(NamedTuple):
@@ -54,15 +57,36 @@ class Finder:
         self._date = "m.date" if self._units.in_order else IN_NANOSECONDS
         self._terms = [store.undeleted]
         self._parameters: list[object] = []
+        self._selection = criteria.selection
+        self._known = criteria.known
         self._select(criteria.selection)
         self._narrow(criteria)
 
-    def pks(self, limit_sql: str = "", *, oldest_first: bool = False) -> list[int]:
-        order = "ASC" if oldest_first else "DESC"
-        return [row[0] for row in self._query("m.ROWID", f"ORDER BY {self._date} {order}, m.ROWID {order} {limit_sql}")]
+    def pks(self, limit: int = -1, offset: int = 0, *, oldest_first: bool = False) -> list[int]:
+        direction = "ASC" if oldest_first else "DESC"
+        order = f"ORDER BY {self._date} {direction}, m.ROWID {direction}"
+        excluded, sorter = self._selection.exclude_categories, self._selection.sorter
+        if excluded and sorter and limit > 0:
+            first = sorter.first(offset + limit, excluded, partial(self._start, "1", order))
+            if first is not None:
+                return first[offset : offset + limit]
+        return [row[0] for row in self._query("m.ROWID", f"{order} LIMIT {limit} OFFSET {offset}", self._allowed())]
 
     def guids(self) -> list[str]:
+        """For a search. The index applies the categories."""
         return [row[0] for row in self._query("m.guid")]
+
+    def last_in_chats(self) -> list[tuple[int, int]]:
+        """The number of each chat's row, with that of its last message."""
+        chat = "(SELECT chat_id FROM chat_message_join WHERE message_id = m.ROWID)"
+        rows = self._query(f"{chat}, m.ROWID, max({IN_NANOSECONDS})", "GROUP BY 1", self._allowed())
+        return [(row[0], row[1]) for row in rows]
+
+    def category_sql(self) -> str:
+        """A row's category, or NULL if it cannot be told."""
+        cases = [f"WHEN {self._surely_a_person()} THEN '{Category.PERSON}'"]
+        cases += [f"WHEN +m.ROWID IN {_listed(rows)} THEN '{each}'" for each, rows in self._by_category().items()]
+        return f"CASE {' '.join(cases)} END"
 
     def counts(self, key: str = "NULL") -> list[Count]:
         """For each value of the SQL `key`. A link that is stored twice counts once, as it is listed."""
@@ -72,6 +96,7 @@ class Finder:
             f"""{key}, count(*), IFNULL(sum(m.is_from_me != 0), 0),
                 group_concat(CASE WHEN {is_preview} THEN {sent_negated} END)""",
             "" if key == "NULL" else "GROUP BY 1",
+            self._allowed(),
         )
         twice = repeated(self._store, [abs(pk) for row in rows for pk in numbers(row[3])])
         counts = []
@@ -81,9 +106,37 @@ class Finder:
                 counts.append(Count(value, total - len(repeats), sent - sum(pk < 0 for pk in repeats)))
         return counts
 
-    def _query(self, columns: str, ending: str = "") -> list[Row]:
-        sql = f"SELECT {columns} FROM message m WHERE {' AND '.join(self._terms)} {ending}"
+    def _query(self, columns: str, ending: str = "", also: str = "1") -> list[Row]:
+        sql = f"SELECT {columns} FROM message m WHERE {' AND '.join(self._terms)} AND {also} {ending}"
         return self._store.query(sql, self._parameters)
+
+    def _start(self, term: str, order: str, count: int) -> list[tuple[str, int]]:
+        return [(row[0], row[1]) for row in self._query("m.guid, m.ROWID", f"{order} LIMIT {count}", term)]
+
+    def _allowed(self) -> str:
+        """SQL: the row is of a category that is not excluded."""
+        if not (excluded := self._selection.exclude_categories):
+            return "1"
+        kept = _listed(row for each, rows in self._by_category().items() if each not in excluded for row in rows)
+        return (
+            f"m.ROWID IN {kept}"
+            if Category.PERSON in excluded
+            else f"({self._surely_a_person()} OR +m.ROWID IN {kept})"
+        )
+
+    def _surely_a_person(self) -> str:
+        sorter = self._selection.sorter
+        if sorter is None or sorter.overruled:
+            return "0"
+        return f"(IFNULL(m.is_from_me, 0) OR IFNULL(m.handle_id, 0) IN {_listed(self._handle_pks(self._known))})"
+
+    def _by_category(self) -> Mapping[Category, Sequence[int]]:
+        """The rows that are not surely a person's."""
+        if self._selection.sorter is None:
+            return {}
+        others = f"NOT {self._surely_a_person()}"
+        every = partial(self._start, others, f"ORDER BY +{self._date} DESC", -1)
+        return self._selection.sorter.rows((others, *self._terms, *self._parameters), every)
 
     def _where(self, term: str, *parameters: object) -> None:
         self._terms.append(term)
@@ -171,6 +224,17 @@ def newest_in_chats(store: MessagesStore, excluded: Collection[str]) -> list[tup
         return _first_of_each((roster.chats[chat], message) for chat, message in rows)
 
     return read() if excluded else store.cached(newest_in_chats, read)
+
+
+def latest_first(store: MessagesStore, pairs: Iterable[tuple[Chat, int]]) -> list[tuple[Chat, int]]:
+    """Each chat once, with the latest of its messages here; the latest first."""
+    chats = {pk: chat for chat, pk in pairs}
+    sql = f"SELECT ROWID FROM message m WHERE ROWID {IN_LIST} ORDER BY {IN_NANOSECONDS} DESC, ROWID DESC"
+    return _first_of_each((chats[pk], pk) for (pk,) in store.query(sql, [json_list(chats)]))
+
+
+def _listed(numbers: Iterable[int]) -> str:
+    return f"(SELECT value FROM json_each('{json_list(map(int, numbers))}'))"
 
 
 def _first_of_each(pairs: Iterable[tuple[Chat, int]]) -> list[tuple[Chat, int]]:

@@ -14,7 +14,7 @@ from pomona_messages.models import NANOSECONDS
 from pomona_messages.store.database import numbers
 from pomona_messages.store.finding import IN_NANOSECONDS, Finder
 
-GroupBy = Literal["day", "month", "chat", "handle", "direction"]
+GroupBy = Literal["day", "month", "chat", "handle", "direction", "category"]
 
 # SQLite does not know the caller's time zone, but every zone's midnight falls on a quarter of an hour.
 SLOT_SECONDS = 900
@@ -31,7 +31,7 @@ class Tally:
 
 
 def tally(ctx: MessagesContext, finder: Finder, group_by: GroupBy | None) -> Tally:
-    sql, keys = _grouping(ctx, group_by)
+    sql, keys = (finder.category_sql(), _itself) if group_by == "category" else _grouping(ctx, group_by)
     result = Tally()
     for value, count, sent in finder.counts(sql):
         result.total += count
@@ -40,6 +40,10 @@ def tally(ctx: MessagesContext, finder: Finder, group_by: GroupBy | None) -> Tal
             result.counts[key] += count
             result.sent[key] += sent
     return result
+
+
+def _itself(category: str | None) -> list[str | None]:
+    return [category]
 
 
 def _grouping(ctx: MessagesContext, group_by: GroupBy | None) -> tuple[str, Callable[[Any], Iterable[str | None]]]:

@@ -8,7 +8,23 @@ from typing import Annotated, Literal, cast
 
 from pydantic import Field
 
-from pomona.api import Cursor, Date, Hit, Limit, Name, Page, Query, QueryText, Ref, Tool, ToolError, excerpt, page_text
+from pomona.api import (
+    Categories,
+    Cursor,
+    Date,
+    Hit,
+    Limit,
+    Name,
+    NotFoundError,
+    Page,
+    Query,
+    QueryText,
+    Ref,
+    Tool,
+    ToolError,
+    excerpt,
+    page_text,
+)
 from pomona_messages.lookup import (
     CHAT_REF,
     MessagesContext,
@@ -16,6 +32,7 @@ from pomona_messages.lookup import (
     chat_ref,
     find_chat,
     find_message,
+    finder,
     handles_of,
     names_of,
     visible_messages,
@@ -24,7 +41,8 @@ from pomona_messages.models import Chat, Message, stored_time
 from pomona_messages.showing import MAX_LISTED_MEMBERS, ME, Presenter, Shown, show_chat
 from pomona_messages.store import links
 from pomona_messages.store.database import Neighbours
-from pomona_messages.store.finding import Criteria, Finder, newest_in_chats
+from pomona_messages.store.finding import Criteria
+from pomona_messages.tools.chats import chat_categories, last_messages
 from pomona_messages.tools.counting import GroupBy, tally
 
 MAX_AROUND = 25
@@ -41,29 +59,34 @@ def list_chats(
     ctx: MessagesContext,
     person: Name | None = None,
     unread: bool = False,
+    category: Categories | None = None,
     include_filtered: bool = False,
     limit: Limit | None = None,
     cursor: Cursor | None = None,
 ) -> Page:
     """List conversations, most recently active first. include_filtered adds spam and promotions."""
-    selection = ctx.scope.select(include_hidden=include_filtered or bool(person))
+    selection = ctx.scope.select(include_hidden=include_filtered or bool(person) or _asks_for_machines(category))
     wanted = handles_of(ctx, person) if person else None
-    counts = tally(ctx, Finder(ctx.source.store, Criteria(selection=ctx.scope.visible, unread=True)), "chat").counts
+    counts = tally(ctx, finder(ctx, Criteria(selection=ctx.scope.visible, unread=True)), "chat").counts
     chats = [
         (chat, last)
-        for chat, last in newest_in_chats(ctx.source.store, selection.exclude_people)
-        if selection.allows([chat.id], chat.people)
-        and (wanted is None or not wanted.isdisjoint(chat.people))
-        and (counts[chat.id] or not unread)
+        for chat, last in last_messages(ctx, selection)
+        if (wanted is None or not wanted.isdisjoint(chat.people)) and (counts[chat.id] or not unread)
     ]
+    if category:
+        of_all = chat_categories(ctx, chats)
+        chats = [each for each in chats if of_all.get(each[0].id) in category]
     paging = ctx.paging(limit, cursor, CHATS_LIMIT)
     shown = chats[paging.offset : paging.offset + paging.limit]
     newest = {message.pk: message for message in visible_messages(ctx, [last for _, last in shown])}
     members = [handle for chat, _ in shown for handle in chat.people[:MAX_LISTED_MEMBERS]]
     names = names_of(ctx, [*members, *(message.handle for message in newest.values())])
-    return paging.slice(
-        chats, lambda each: show_chat(each[0], newest.get(each[1]), counts[each[0].id], names), total=len(chats)
-    )
+    kinds = chat_categories(ctx, shown)
+    items = [
+        show_chat(chat, newest.get(last), counts[chat.id], names) | {"category": kinds.get(chat.id)}
+        for chat, last in shown
+    ]
+    return replace(paging.slice(chats, None, total=len(chats)), items=items)
 
 
 def list_messages(
@@ -75,16 +98,17 @@ def list_messages(
     before: Date | None = None,
     unread: bool | None = None,
     include_reactions: bool = False,
+    category: Categories | None = None,
     include_filtered: bool = False,
     oldest_first: bool = False,
     limit: Limit | None = None,
     cursor: Cursor | None = None,
 ) -> Page:
     """List messages, newest first. chat: a ref or name. person: every chat with them. sender: who wrote it, or "me"."""
-    criteria, _ = _criteria(ctx, chat, person, sender, after, before, include_filtered)
+    criteria, _ = _criteria(ctx, chat, person, sender, after, before, category, include_filtered)
     criteria = replace(criteria, unread=unread, reactions=include_reactions, events=True)
     paging = ctx.paging(limit, cursor)
-    pks = Finder(ctx.source.store, criteria).pks(paging.sql, oldest_first=oldest_first)
+    pks = finder(ctx, criteria).pks(paging.limit + 1, paging.offset, oldest_first=oldest_first)
     messages = links.merged(ctx.source.store, visible_messages(ctx, pks[: paging.limit]))
     return replace(paging.page(pks), items=Presenter(ctx, messages).listed(with_chat=not chat))
 
@@ -98,6 +122,7 @@ def search_messages(
     sender: Name | None = None,
     after: Date | None = None,
     before: Date | None = None,
+    category: Categories | None = None,
     include_filtered: bool = False,
     rerank: bool = False,
     limit: Limit | None = None,
@@ -106,7 +131,7 @@ def search_messages(
     """Search all messages. query ranks by meaning and keywords; contains is exact text (alone: newest first)."""
     if not query and not contains:
         raise ToolError("There is nothing to search for.", "Pass `query` or `contains`, or use list_messages.")
-    criteria, found = _criteria(ctx, chat, person, sender, after, before, include_filtered)
+    criteria, found = _criteria(ctx, chat, person, sender, after, before, category, include_filtered)
     search = Query(
         text=query or "",
         literal=contains or "",
@@ -114,11 +139,12 @@ def search_messages(
         folder=found.id if found else None,
         dates=criteria.dates,
         labels=["sent"] if criteria.from_me else [],
-        include_hidden=include_filtered or bool(person or criteria.sender),
+        categories=category or (),
+        include_hidden=include_filtered or bool(person or criteria.sender) or _asks_for_machines(category),
         rerank=rerank,
     )
     if criteria.sender or (person and criteria.person != ctx.person(person).handles):
-        search = replace(search, ids=Finder(ctx.source.store, criteria).guids())  # the index does not know these
+        search = replace(search, ids=finder(ctx, criteria).guids())  # the index does not know these
     else:
         search = replace(search, person=person)
     page = ctx.search_page(search, limit, cursor)
@@ -175,18 +201,19 @@ def count_messages(
     before: Date | None = None,
     unread: bool | None = None,
     include_reactions: bool = False,
+    category: Categories | None = None,
     include_filtered: bool = False,
     group_by: GroupBy | None = None,
     limit: Limit | None = None,
     cursor: Cursor | None = None,
 ) -> Page:
     """Count messages, in total or in groups. Filters as in list_messages."""
-    criteria, _ = _criteria(ctx, chat, person, sender, after, before, include_filtered)
+    criteria, _ = _criteria(ctx, chat, person, sender, after, before, category, include_filtered)
     if criteria.from_me and direction == "received":
         raise ToolError('`sender` is "me", but `direction` is "received".', "Leave one of them out.")
     from_me = direction == "sent" if direction else criteria.from_me
     criteria = replace(criteria, from_me=from_me, unread=unread, reactions=include_reactions)
-    counted = tally(ctx, Finder(ctx.source.store, criteria), group_by)
+    counted = tally(ctx, finder(ctx, criteria), group_by)
     keys = sorted(counted.counts, key=lambda key: key or "", reverse=group_by in ("day", "month"))
     if group_by not in ("day", "month"):
         keys.sort(key=lambda key: -counted.counts[key])
@@ -216,13 +243,16 @@ def _criteria(
     sender: str | None,
     after: str | None,
     before: str | None,
+    category: Categories | None,
     include_filtered: bool,
 ) -> tuple[Criteria, Chat | None]:
-    """The filters that the tools share, and the chat. Naming a chat or a person reaches into filtered chats too."""
+    """The filters that the tools share, and the chat. Naming a chat, a person or a machine's category reaches into
+    filtered chats too."""
     found = find_chat(ctx, chat) if chat else None
     from_me = bool(sender) and (sender or "").strip().lower() == ME
     senders = handles_of(ctx, sender) if sender and not from_me else None
-    selection = ctx.scope.select(include_hidden=include_filtered or bool(found or person or senders))
+    named = bool(found or person or senders) or _asks_for_machines(category)
+    selection = ctx.scope.select(include_hidden=include_filtered or named).only(category)
     if found:
         selection = replace(selection, include=frozenset([found.id]))
         ctx.echo(chat=brief_chats(ctx, [found])[0])
@@ -236,6 +266,11 @@ def _criteria(
     return criteria, found
 
 
+def _asks_for_machines(category: Categories | None) -> bool:
+    """Messages files codes, receipts and offers in filtered chats."""
+    return any(each.is_machine for each in category or ())
+
+
 def _show_hit(hit: Hit, live: Shown) -> Shown:
     """The index knows neither names nor reactions."""
     return {**hit.shown, **{key: value for key, value in live.items() if value is not None}, "ref": hit.ref}
@@ -244,11 +279,14 @@ def _show_hit(hit: Hit, live: Shown) -> Shown:
 def _get_chat(ctx: MessagesContext, chat: Chat) -> Shown:
     """A chat's ref gives its members and its last messages."""
     selection = replace(ctx.scope.visible, include=frozenset([chat.id]))
-    unread = tally(ctx, Finder(ctx.source.store, Criteria(selection=selection, unread=True)), None).total
-    pks = Finder(ctx.source.store, Criteria(selection=selection)).pks(f"LIMIT {MAX_REPLIES + 1}")
+    unread = tally(ctx, finder(ctx, Criteria(selection=selection, unread=True)), None).total
+    pks = finder(ctx, Criteria(selection=selection)).pks(MAX_REPLIES + 1)
+    if selection.exclude_categories and not pks:
+        raise NotFoundError(chat_ref(chat))
     messages = links.merged(ctx.source.store, visible_messages(ctx, pks[:MAX_REPLIES]))
     names = names_of(ctx, [*chat.people, *(message.handle for message in messages[:1])])
     return show_chat(chat, next(iter(messages), None), unread, names, None) | {
+        "category": chat_categories(ctx, [(chat, pk) for pk in pks[:1]]).get(chat.id),
         "messages": _listed(ctx, messages),
         "more": "apple_messages_list_messages has the earlier ones." if len(pks) > MAX_REPLIES else None,
     }
@@ -271,4 +309,6 @@ def _group_labels(ctx: MessagesContext, group_by: GroupBy | None, keys: Sequence
         names = names_of(ctx, keys)
         # What the user writes in a group has no handle.
         return [{"handle": key, "name": names.get(key)} if key else {"no_handle": True} for key in keys]
+    if group_by == "category":
+        return [{"category": key} if key else {"no_category": True} for key in keys]
     return [{group_by or "": key} if key else {"no_date": True} for key in keys]
