@@ -54,5 +54,7 @@ def test_an_excluded_category_leaves_no_trace_in_chats(mac, talk):
     assert [(each["title"], each["category"]) for each in chats] == [(FRIEND, "person"), (SHOP, "transaction")]
     assert client.call("apple_messages_count_messages")["total"] == 3
     shipped = client.call("apple_messages_list_messages", chat=SHOP)["items"]
-    assert "482913" not in str([chats, shipped, client.call("apple_messages_get_message", ref=shipped[0]["ref"], around=5)])
+    assert "482913" not in str(
+        [chats, shipped, client.call("apple_messages_get_message", ref=shipped[0]["ref"], around=5)]
+    )
     client.error("apple_get", refs=[talk])

@@ -32,7 +32,8 @@ _SHARED_DESK = re.compile(
 )
 _BOUNCES = re.compile(rb"bounce|^\s*<?owner-|-(?:owner|request|return)[@-]|^\s*<>|\d{6}", re.IGNORECASE)
 _LEAVING = re.compile(
-    r"unsubscribe|opt[ -]out|(?:manage|update|change) (?:your )?(?:\w+ ){0,3}(?:preferences|subscriptions?|list options)"
+    r"unsubscribe|opt[ -]out|(?:manage|update|change) (?:your )?(?:\w+ ){0,3}(?:preferences|subscriptions?"
+    r"|list options)"
     r"|removed? (?:yourself )?from (?:this|our) (?:mailing )?list"
     r"|you(?:'re| are)? receiv\w+ this (?:e-?mail|message|newsletter)|退订|取消订阅"
 )

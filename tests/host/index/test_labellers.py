@@ -21,9 +21,9 @@ def pomona_labellers():
     return [api.Labeller(["mail", "notes"], label)]
 
 
-@pytest.fixture
-def plugins():
-    return ["mail", "notes"]
+@pytest.fixture(autouse=True)
+def apps(mac):
+    mac.plugins = ["mail", "notes"]
 
 
 def kinds(client, tool, **arguments):
