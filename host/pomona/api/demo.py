@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from pathlib import Path
@@ -61,6 +62,12 @@ class Demo:
     def story(self, beside: str) -> dict[str, Any]:
         """The TOML file that has the same name as the module whose `__file__` this is."""
         return tomllib.loads(Path(beside).with_suffix(".toml").read_text(encoding="utf-8"))
+
+    def recurring(self, entry: Mapping[str, Any]) -> Iterator[tuple[int, datetime, str]]:
+        """For a story's `count` items, one `every` so many days back from the `first`: its turn, time and a number."""
+        for turn in reversed(range(entry["count"])):
+            day = entry["first"] - turn * entry["every"]
+            yield turn, self.at(day, "07:00"), str(100_000 + day * 79_193 % 900_000)
 
     def dated(self, text: str, form: str = "%a %-d %B") -> str:
         """The text with each `{+3}` or `{-1}` written out as the day that is so many from today."""

@@ -28,6 +28,11 @@ def build(demo: Demo) -> list[str]:
             if "answers" in entry:
                 fields |= _answering(fields, *earlier[entry["answers"]], from_me=entry["from"] == "me")
             earlier[entry.get("key", "")] = mail.add_message(**fields), fields
+        for entry in story["noise"]:
+            for turn, date, number in demo.recurring(entry):
+                subject, text = (each.replace("#", number) for each in entry["letters"][turn % len(entry["letters"])])
+                letter = {"account": "Personal", **entry, "at": [0], "subject": subject, "text": text}
+                mail.add_message(**_fields(letter, demo) | {"date": date})
     return list(story["searches"])
 
 

@@ -36,6 +36,13 @@ def build(demo: Demo) -> list[str]:
                     builder.edit(ref, text, at + timedelta(minutes=1))
                 for who, kind in message.get("reactions", {}).items():
                     builder.react(ref, kind, sender=_handle(who), at=at + timedelta(minutes=2))
+        for each in story["noise"]:
+            chat = builder.add_chat(each["from"], service="SMS")
+            for turn, at, number in demo.recurring(each):
+                line = turn % len(each["texts"])
+                builder.add_message(chat, each["texts"][line].replace("#", number), sender=each["from"], at=at)
+                if "answers" in each:
+                    builder.add_message(chat, each["answers"][line], at=at + timedelta(minutes=3))
     return list(story["searches"])
 
 
