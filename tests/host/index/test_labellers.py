@@ -23,7 +23,8 @@ def pomona_labellers():
 
 @pytest.fixture(autouse=True)
 def apps(mac):
-    mac.plugins = ["mail", "notes"]
+    for name in ("mail", "notes"):
+        mac.add_plugin(name, f"pomona_{name}.plugin")
 
 
 def kinds(client, tool, **arguments):
