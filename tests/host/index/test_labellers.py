@@ -1,5 +1,7 @@
 """A plugin that gives categories to other apps' items. This module is that plugin."""
 
+from pathlib import Path
+
 import pytest
 
 from pomona import api
@@ -38,6 +40,7 @@ def test_a_new_labeller_reaches_the_live_tools_and_an_existing_index(mac, monkey
     mac.client().index()
     answers, result = [], Child.result
     if in_child:
+        monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[3]))
         finished = Child.finished
         monkeypatch.setattr("pomona.index.reader.MIN_ITEMS_FOR_A_CHILD", 2)
         monkeypatch.setattr(Child, "finished", lambda child, wait: finished(child, None))
