@@ -43,7 +43,11 @@ class MessagesSource(Source):
         return {chat.id: chat for chat in self.store.roster().chats.values()}.values()
 
     def entries(self) -> list[Entry]:
-        return self._revisions.entries(self.standings.of_chat)
+        return self._revisions.entries()
+
+    def container_revisions(self) -> dict[str, str]:
+        standings = self.standings
+        return {chat.id: str(state) for chat in self.containers() if (state := standings.of_chat(chat))}
 
     def categories(self, ids: Sequence[str]) -> dict[str, Category]:
         """Of reactions and events too, which have no document."""

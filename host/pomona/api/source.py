@@ -125,7 +125,7 @@ class Source(ABC):
     carded: frozenset[str] = frozenset()
     """For a source that `categorises`, the host keeps here the handles that the user has a card for.
 
-    An entry's revision must change when this changes its category.
+    An entry's revision, or its container's, must change when this changes its category.
     """
 
     lacks: str = ""
@@ -165,6 +165,10 @@ class Source(ABC):
         The host keeps the answer until the stamp changes.
         """
         return ()
+
+    def container_revisions(self) -> Mapping[str, str]:
+        """By container: something besides their own revisions that its items depend on. A change reads them again."""
+        return {}
 
     def categories(self, ids: Sequence[str]) -> Mapping[str, Category]:
         """Those of `documents`. Every list asks, so override it where there is a quicker way."""

@@ -210,7 +210,7 @@ class Surface:
     def entries(self) -> list[Entry]:
         if self.watch.is_hung(_LISTING):
             raise PluginHungError(self.app, _LISTING)
-        return self._call("entries()", lambda: list(self.source.entries()), SLOW_ANSWER_SECONDS)
+        return self._call("entries()", self._entries, SLOW_ANSWER_SECONDS)
 
     def documents(self, ids: Sequence[str]) -> dict[str, Document]:
         return self._call("documents()", lambda: self.documents_unwatched(ids), ANSWER_SECONDS)
@@ -294,13 +294,21 @@ class Surface:
         return self._in_steps("its scope for the index", lambda: [self.scope(*each) for each in limits], BATCH_SECONDS)
 
     def entries_for_index(self) -> Steps[list[Entry]]:
-        return self._in_steps(_LISTING, lambda: list(self.source.entries()), LISTING_SECONDS)
+        return self._in_steps(_LISTING, self._entries, LISTING_SECONDS)
 
     def newest_for_index(self, count: int) -> Steps[list[Entry]]:
         return self._in_steps("newest()", lambda: list(self.source.newest(count)), BATCH_SECONDS)
 
     def read_for_index(self, read: Callable[[], T]) -> Steps[T]:
         return self._in_steps("documents() for the index", read, BATCH_SECONDS)
+
+    def _entries(self) -> list[Entry]:
+        entries, shared = list(self.source.entries()), self.source.container_revisions()
+        for at, entry in enumerate(entries if shared else ()):
+            for key in entry.containers:
+                if key in shared:
+                    entries[at] = entry._replace(revision=f"{entries[at].revision}|{shared[key]}")
+        return entries
 
     def _pass_on_cards(self) -> None:
         if self.carded:

@@ -7,7 +7,7 @@ other rows are kept, and used for as long as a few sums over those rows stay the
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -41,10 +41,9 @@ class Revisions:
         self._store = store
         self._settled: Settled | None = None
 
-    def entries(self, standing: Callable[[Chat], object] = lambda _: ()) -> list[Entry]:
-        """`standing` gives whatever else the documents of a chat depend on."""
+    def entries(self) -> list[Entry]:
         chats = self._store.roster().chats
-        members = {pk: _membership(chat, standing(chat)) for pk, chat in chats.items()}
+        members = {pk: _membership(chat) for pk, chat in chats.items()}
         settled = self._settled
         recent = self._after(settled.last_pk) if settled else []
         if (
@@ -171,5 +170,5 @@ def _in_both(one: Entry, other: Entry) -> Entry:
     return Entry(one.id, revision, tuple(sorted({*one.containers, *other.containers})))
 
 
-def _membership(chat: Chat, standing: object) -> int:
-    return crc32(ascii((chat.id, chat.people, chat.is_group, chat.hidden, chat.to_self, standing)).encode())
+def _membership(chat: Chat) -> int:
+    return crc32(ascii((chat.id, chat.people, chat.is_group, chat.hidden, chat.to_self)).encode())
