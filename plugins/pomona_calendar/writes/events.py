@@ -20,6 +20,7 @@ from pomona_calendar.scripting import (
     calendar_address,
     destination,
 )
+from pomona_calendar.writes.conflicts import report_conflicts
 from pomona_calendar.writes.guards import Target, bare_extras, just_changed, notice, require_same_extras
 from pomona_calendar.writes.timing import MAX_LENGTH, Request, Timing, resolve
 
@@ -49,6 +50,7 @@ def create_event(
     address = calendar_address(ctx, place)
     where = {"calendar": place.name, "account": place.account and place.account.name, "shared": place.shared or None}
     plan = {"create": _shown(ctx, fields), **where}
+    report_conflicts(ctx, timing)
     with ctx.write(plan, "Created the event", Subject(excerpt(summary), [place.id])) as write:
         made = write.run(CREATE, {"calendar": address, "fields": fields})
         if not made["id"]:
@@ -104,11 +106,15 @@ def update_event(
     named = {"ref": target.subject.ref, "title": target.subject.title, **target.times}
     plan = {"update": named, "to": _shown(ctx, planned), **extent, "notifies": target.told or None}
     send = notice(ctx, "Change", [target], planned)
+    if not event.repeat:
+        report_conflicts(ctx, Timing.read(planned.get("when", target.times), viewer(ctx)), event)
     with ctx.write(plan, "Changed the event", target.subject, send=send) as write:
         before = target.read(write)
         fields = changes(before["when"])
         if send and fields != planned:  # the attendees would get other times than were approved
             raise just_changed()
+        if fields != planned:  # the store lagged behind Calendar
+            report_conflicts(ctx, Timing.read(fields["when"], viewer(ctx)), event)
         after = write.run(UPDATE, {"target": target.address, "expected": before, "fields": fields})
         if after == before and before | fields != before:
             raise NotMadeError("Calendar did not take the change.", IN_CALENDAR, url=event.url)
