@@ -36,6 +36,7 @@ from pomona.tools.context import HostContext
 
 MAX_GET_BYTES = 4 * TEXT_PAGE_BYTES
 MIN_SHARE_BYTES = 1000
+SHARED_LINKS = 3
 
 
 def search(
@@ -155,7 +156,9 @@ def _read(ctx: HostContext, ref: str, cursor: str | None) -> dict[str, Any]:
 
 def _shortened(item: dict[str, Any], max_bytes: int | None) -> dict[str, Any]:
     """Several items share one result's room."""
-    text = item.get("text")
+    text, links = item.get("text"), item.get("links")
+    if max_bytes and isinstance(links, list) and len(links) > SHARED_LINKS:
+        item = {"total_links": len(links), **item, "links": links[:SHARED_LINKS]}
     if max_bytes is None or not isinstance(text, str) or len(text.encode(errors="replace")) <= max_bytes:
         return item
     return item | cut_page(text, 0, item.get("total_chars", len(text)), max_bytes)

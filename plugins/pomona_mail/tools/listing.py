@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -31,6 +32,7 @@ from pomona_mail.models import Counts, Criteria, Mailbox, Message, Role
 from pomona_mail.showing import categories, known_names, previews, shown, summary
 from pomona_mail.store.mailboxes import GMAIL_ROOTS, display_order
 from pomona_mail.tools.grouping import GroupBy, groups
+from pomona_mail.tools.links import with_unsubscribe
 
 MAILBOXES_LIMIT = 100
 CUPERTINO_NAMES = {"date_from": "after", "date_to": "before"}
@@ -189,7 +191,8 @@ def query(
         if select:
             raise ToolError("`select` chooses the fields of messages, and `group_by` gives groups.", "Pass only one.")
         found = groups(ctx, criteria, group_by)
-        return paging.slice(found, None, total_rows=total, total_groups=len(found))
+        show = partial(with_unsubscribe, ctx, criteria) if group_by == "sender" else None
+        return paging.slice(found, show, total_rows=total, total_groups=len(found))
     fields = [_field_name(name) for name in select or ("ref", "subject", "sender", "date_received")]
     messages = ctx.source.store.select(criteria, paging.limit + 1, paging.offset)
     kinds = categories(ctx, messages) if "category" in fields else {}

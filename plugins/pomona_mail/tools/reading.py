@@ -20,6 +20,7 @@ from pomona.api import (
 from pomona_mail.lookup import DOWNLOAD_HINT, MailContext, find_message, open_message
 from pomona_mail.models import Criteria, Message, deep_link
 from pomona_mail.showing import categories, heading, known_names, recipients
+from pomona_mail.tools.links import link_fields
 
 MAX_SHOWN_RECIPIENTS = 50
 MAX_THREAD_RECIPIENTS = 5
@@ -33,7 +34,7 @@ MIN_SHARE_BYTES = 2000
 def get_message(
     ctx: MailContext, ref: Ref, max_body_bytes: Limit | None = None, cursor: Cursor | None = None
 ) -> dict[str, object]:
-    """Read one message: its people, whole text and attachments."""
+    """Read one message: its people, whole text, links and attachments."""
     content = open_message(ctx, find_message(ctx, ref))
     message = content.message
     names = known_names(ctx, [message])
@@ -52,6 +53,7 @@ def get_message(
         "downloaded": None if content.raw is not None else False,
         "attachments": [_show_file(ctx, message, file.attachment) for file in files[:MAX_SHOWN_ATTACHMENTS]] or None,
         "total_attachments": len(files) if len(files) > MAX_SHOWN_ATTACHMENTS else None,
+        **(link_fields(content) if ctx.for_client and not cursor else {}),
         **page_text(content.text, cursor, _page_bytes(ctx, max_body_bytes)),
         **content.omissions,
     }
