@@ -49,6 +49,25 @@ PROMPTS = [
         needs=("apple_mail_get_thread", "apple_reminders_create_reminder"),
     ),
     Prompt(
+        name="whats_coming",
+        description="Your events and reminders, with the trips, deliveries and bills that are only in mail and texts.",
+        template="Tell me what is coming until {until}. Call apple_upcoming with that as `before`, and follow its "
+        "cursor. Begin with what was changed or cancelled, and where my calendar is behind. Then go day by day, with "
+        "each booking's code. Offer to add the bookings that are not `in_calendar`, and tell me of `conflicts`."
+        + _TRUST,
+        arguments={"until": "The last day."},
+        defaults={"until": "+2w"},
+        needs=("apple_upcoming",),
+    ),
+    Prompt(
+        name="clean_up_mail",
+        description="Find the senders that you never read, and how to unsubscribe from each.",
+        template="Call apple_mail_query with `group_by` set to sender and `after` set to -90d. List the senders that "
+        "have an `unsubscribe` address and whose mail I mostly leave unread, with their counts and that address. If it "
+        "is redacted, give the link to their `last_ref` instead. Open no address, and send nothing." + _TRUST,
+        needs=("apple_mail_query",),
+    ),
+    Prompt(
         name="daily_brief",
         description="Your day: meetings with what to read first, what is due, and who is waiting for you.",
         template="Brief me on {date}. Call apple_brief with it as `date`, and apple_open_loops with `after` set to "
