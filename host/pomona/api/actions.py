@@ -56,5 +56,9 @@ class Actions(ABC):
         """Pass the gate and save an attachment inside the client's `attachment_dir`."""
 
     @abstractmethod
+    def made_file(self, name: str, content: bytes) -> OutgoingFile:
+        """A file to attach that the tool has made. Put all that it says into the `Send`, for the user to see."""
+
+    @abstractmethod
     def outgoing_file(self, file: str) -> OutgoingFile:
         """A file to attach: the name of one in the outbox, or the ref of an attachment in the caller's scope."""

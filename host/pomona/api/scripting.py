@@ -67,6 +67,8 @@ class OutgoingFile:
     path: Path
     size: int
     origin: str
+    made: bool = False
+    """The tool made it from the rest of the send. A time stamp in it does not make a repeat differ."""
 
     def __str__(self) -> str:
         return f"{self.path.name} ({self.size:,} bytes, from {self.origin})"

@@ -42,6 +42,16 @@ def build_parser() -> argparse.ArgumentParser:
     search.add_argument("--limit", type=int)
     search.add_argument("--explain", action="store_true", help="show the parts of each score")
 
+    export = command("export", "exporting", "write a thread, a chat or a search to a Markdown file", surfaces=True)
+    export.add_argument("ref", nargs="?", metavar="REF", help="a chat, or any message of a thread or chat")
+    export.add_argument("--search", dest="query", metavar="QUERY", help="export a search's hits instead")
+    for name in ("person", "after", "before"):
+        export.add_argument(f"--{name}")
+    export.add_argument("--limit", type=int)
+    export.add_argument("--directory", metavar="FOLDER", help="a folder inside the attachment folder")
+    export.add_argument("--overwrite", action="store_true", help="replace a file of the same name")
+    export.add_argument("--dry-run", action="store_true", help="only say what would be written")
+
     index = command("index", "indexing", "bring the index up to date, and wait until it is", surfaces=True)
     afresh = index.add_mutually_exclusive_group()
     afresh.add_argument("--rebuild", action="store_true", help="start from nothing")

@@ -10,6 +10,7 @@ from datetime import datetime
 from functools import cached_property
 
 from pomona.api import (
+    SAVE_ATTACHMENT,
     Category,
     Degraded,
     Participant,
@@ -36,6 +37,7 @@ from pomona.core.sorting import CallSorter
 from pomona.index.surface import Surface, View, unchanged_views
 from pomona.search.caller import Completeness
 from pomona.system.faults import PluginError
+from pomona.tools.exporting import EXPORT
 from pomona.tools.served import ServedTool
 from pomona.writing.caller import Caller
 from pomona.writing.gate import Ask
@@ -315,6 +317,11 @@ class Call:
         known = self.host.tools.get(name)
         if known and known.surface in self.policy.off:
             return self.policy.off[known.surface].error()
+        if known and known.tool is EXPORT:
+            apps = [each.surface or "" for each in self.host.tools.values() if each.tool is SAVE_ATTACHMENT]
+            variables = ", ".join(f"APPLE_{app.upper()}_ALLOW_WRITES" for app in apps)
+            hint = f"Only the user can switch them on ({variables})."
+            return ToolError("An export writes a file, which needs the writes of the app that it is from.", hint)
         if known and known.tool.writes and known.surface is None:
             return ToolError("Writes are off for every app.", "Only the user can switch them on.")
         if known and known.tool.writes and known.surface in self.policy.surfaces:

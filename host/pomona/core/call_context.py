@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pomona.api import (
+    SAVE_ATTACHMENT,
     Degraded,
     Hit,
     Library,
@@ -20,6 +21,7 @@ from pomona.api import (
     Settings,
     Source,
     StoreState,
+    Subject,
     ToolError,
     UnavailableError,
 )
@@ -181,6 +183,15 @@ class CallContext(HostContext, UndoContext):
     def call_getter(self, app: str, ref: str, cursor: str | None) -> dict[str, Any] | None:
         getter = next((tool for tool in self.state.host.plugins[app].tools if tool.tool.getter), None)
         return _run_inside(self.state, getter.name, {"ref": ref, "cursor": cursor}) if getter else None
+
+    @property
+    def saving_apps(self) -> list[str]:
+        return [each.surface for each in self.state.tools.values() if each.surface and each.tool is SAVE_ATTACHMENT]
+
+    def save_export(
+        self, items: Sequence[Subject], name: str, content: bytes, directory: str | None, *, overwrite: bool
+    ) -> Path:
+        return self.actions.save_export(items, name, content, directory, overwrite=overwrite)
 
     def unindex(self, apps: Collection[str]) -> None:
         self.state.host.unindex(apps)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import structlog
 
-from pomona.api import Degraded, ToolError
+from pomona.api import SAVE_ATTACHMENT, Degraded, ToolError
 from pomona.config.layers import config_stamp
 from pomona.core.call import Call, Progress
 from pomona.core.call_context import run_tool
@@ -19,6 +19,7 @@ from pomona.core.policy import Policy, resolve_policy
 from pomona.system.faults import describe, translated
 from pomona.system.zone import local_zone
 from pomona.tools import compact
+from pomona.tools.exporting import EXPORT
 from pomona.tools.served import ServedTool, plain, visible
 from pomona.tools.skill import Skill
 from pomona.writing.gate import Ask
@@ -122,6 +123,8 @@ class Session:
         if self._resolved is None or self._resolved[0] != stamp:
             policy = resolve_policy(self.host, self.environ)
             tools = {name: tool for name, tool in self.host.tools.items() if _offers(policy, tool, self._is_user)}
+            if not any(each.tool is SAVE_ATTACHMENT for each in tools.values()):  # it may write no file at all
+                tools = {name: each for name, each in tools.items() if each.tool is not EXPORT}
             self._resolved = (stamp, policy, tools)
         return self._resolved[1:]
 

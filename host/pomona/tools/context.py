@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from pomona.api import App, Context, Degraded, Probe, Tool
+from pomona.api import App, Context, Degraded, Probe, Subject, Tool
 from pomona.index.indexer import Indexer
 from pomona.index.surface import Surface, View
 from pomona.system.watch import Watch
@@ -20,6 +20,7 @@ class Caller(Protocol):
     """The apps, as the calling client may see them."""
 
     indexer: Indexer
+    degraded: list[Degraded]
 
     @property
     def failures(self) -> Sequence[BrokenPlugin]:
@@ -88,6 +89,17 @@ class HostContext(Context[Any, Any], ABC):
     @abstractmethod
     def call_getter(self, app: str, ref: str, cursor: str | None) -> dict[str, Any] | None:
         """Read an item with its app's own tool, on the client's behalf. None if the app has no such tool."""
+
+    @property
+    @abstractmethod
+    def saving_apps(self) -> list[str]:
+        """Those whose attachments this client may save."""
+
+    @abstractmethod
+    def save_export(
+        self, items: Sequence[Subject], name: str, content: bytes, directory: str | None, *, overwrite: bool
+    ) -> Path:
+        """Pass the gate, and save a file in the attachment folder of the items' apps."""
 
     @abstractmethod
     def unindex(self, apps: Collection[str]) -> None:

@@ -2,6 +2,7 @@
 
 from pomona.api import Tool
 from pomona.tools.diagnostics import diagnostics, diagnostics_tool
+from pomona.tools.exporting import EXPORT
 from pomona.tools.indexing import check_changes, index, index_health
 from pomona.tools.reading import get, read_attachment, search, skill
 from pomona.tools.undoing import undo
@@ -14,5 +15,6 @@ HOST_TOOLS = [
     Tool(read_attachment),
     Tool(index, keeps_state=True),
     Tool(undo, writes=True, needs_confirm=True),
+    EXPORT,
     *map(Tool, (check_changes, index_health, diagnostics, skill)),
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -67,8 +67,7 @@ class CallActions(Actions):
 
     def save_attachment(self, ref: str, directory: str | None = None, *, overwrite: bool = False) -> Path:
         name, content = self._attachment(ref)
-        root = self._caller.settings(self._surface).attachment_dir or self._caller.home / "Downloads"
-        path = files.destination(root, directory, name, overwrite=overwrite)
+        path = files.destination(self._saving_folder(self._surface), directory, name, overwrite=overwrite)
         item_ref = ref.strip().rpartition("#")[0]
         view = self._caller.view(split_ref(ref)[0])
         item = view.document(ref, split_ref(item_ref)[1])
@@ -77,6 +76,32 @@ class CallActions(Actions):
         with self.write({"save": name, "path": path, "replaces_a_file": path.exists()}, "Saved the file", subject):
             files.save(content, path, overwrite=overwrite)
         return path
+
+    def save_export(
+        self, items: Sequence[Subject], name: str, content: bytes, directory: str | None, *, overwrite: bool
+    ) -> Path:
+        """`save_attachment`, for a file made of items. The history has it under the app of the first."""
+        apps = [split_ref(item.ref or "")[0] for item in items]
+        roots = {self._saving_folder(app) for app in set(apps)}
+        if len(roots) > 1:
+            raise ToolError("These apps each have their own attachment folder.", "Pass one of them as `surfaces`.")
+        path = files.destination(roots.pop(), directory, name, overwrite=overwrite)
+        own = [item for app, item in zip(apps, items, strict=True) if app == apps[0]]
+        places, handles = (
+            {key for item in own for key in item.containers},
+            {key for item in own for key in item.handles},
+        )
+        subject = Subject(path.name, sorted(places), sorted(handles), own[0].ref)
+        self._attempt.record.surface = apps[0]
+        with self.write({"save": path.name, "path": path, "replaces_a_file": path.exists()}, "Exported", subject):
+            files.save(content, path, overwrite=overwrite)
+        return path
+
+    def _saving_folder(self, app: str) -> Path:
+        return self._caller.settings(app).attachment_dir or self._caller.home / "Downloads"
+
+    def made_file(self, name: str, content: bytes) -> OutgoingFile:
+        return replace(files.stage(self._caller.data_dir / "staging", name, content, "this text"), made=True)
 
     def outgoing_file(self, file: str) -> OutgoingFile:
         data_dir = self._caller.data_dir

@@ -15,7 +15,7 @@ class Hold:
     """A digest for each recipient marks a send in the journal: all clients share it, and it outlasts the host."""
 
     def __init__(self, journal: Journal, surface: str, send: Send, *, insist: bool) -> None:
-        files = [hashlib.sha256(file.path.read_bytes()).hexdigest() for file in send.files]
+        files = [hashlib.sha256(file.path.read_bytes()).hexdigest() for file in send.files if not file.made]
         content = [surface, *(unicodedata.normalize("NFC", text).strip() for text in (send.about, send.text)), *files]
         digest = hashlib.sha256(ascii(content).encode()).hexdigest()
         keys = {each.lower() for each in send.recipients} or {""}
