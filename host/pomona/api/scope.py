@@ -156,11 +156,9 @@ class Scope:
     def accounts(self) -> list[Account]:
         return list(dict.fromkeys(container.account for container in self.containers.values() if container.account))
 
-    def allows(
-        self, containers: Collection[str], handles: Iterable[str] = (), category: Category | None = None
-    ) -> bool:
-        """Whether the client may see an item that is in `containers`, involves `handles` and is of that category."""
-        return self.visible.allows(containers, handles, category)
+    def allows(self, containers: Collection[str], handles: Iterable[str] = ()) -> bool:
+        """Whether the client may see an item that is in `containers` and involves `handles`, its category apart."""
+        return self.visible.allows(containers, handles)
 
     def with_sorter(self, sorter: Sorter) -> Scope:
         """For the host: the same scope for one call, whose selections carry its sorter."""
