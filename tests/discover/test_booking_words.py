@@ -85,6 +85,9 @@ def test_what_a_firm_writes(text, expected):
         ("Should I get a table reserved for Friday 7pm?", []),
         ("my flight lands Friday at 5pm", []),
         ("I'll deliver the report on Thursday", []),
+        ("Deal :: See ticket 700132: the position is right as of now, and settles on March 20.", []),
+        ("The term sheet will be delivered on Tuesday.", []),
+        ("Your booking :: We will answer about your flight within 24 hours.", []),
         ("lunch tomorrow at noon", []),
     ],
 )

@@ -60,7 +60,7 @@ KINDS = {
 # What stands beside the date that matters. A bill or a parcel has no date without it.
 BESIDE = {
     BookingKind.BILL: Cue(
-        r"due|pay(?:able)?|auto-?pay|charged?|debited|deducted|collected|withdrawn|renews?|scheduled",
+        r"due(?! to)|pay(?:able)?|auto-?pay|charged?|debited|deducted|collected|withdrawn|renews?|scheduled",
         "前.{0,6}[缴还付交]|截止|到期|还款日|扣|缴费日",
     ),
     BookingKind.DELIVERY: Cue(
@@ -78,8 +78,9 @@ BESIDE = {
 _MADE = (
     r"confirm(?:ed|ing|ation)|booked|reserved|reservation|appointment|appt|itinerary|e-?ticket"
     r"|your (?:flight|train|stay|table|tickets?|booking|order|room)|you(?:['’]re| are) (?:\w+ )?invited|invitation"
-    r"|save the date|(?:will be|being|gets) delivered|delivery (?:is|window|date)"
-    r"|(?:invoice|rent|bill|payment|balance|tuition|premium)\b.{0,50}\bdue"
+    r"|save the date|(?:your|our)\b.{0,40}\b(?:will be|being|gets) delivered"
+    r"|delivery (?:is|window|date)"
+    r"|(?:invoice|rent|bill|payment|balance|tuition|premium)\b.{0,50}\bdue(?! to)"
 )
 _MADE_IN_CHINESE = "预订|预约|已订|订好|订了|已购|出票|挂号|诚邀|请柬|账单|应缴|[缴交]费|送货"
 MADE = Cue(_MADE, _MADE_IN_CHINESE)
@@ -162,6 +163,8 @@ CODE = Cue(
     r"(?: is| confirmed| cancell?ed)?|(?:订单|运单|确认|预订|预约|取票|快递|包裹|单)(?:编?号|码)?[为是]?)"
     r"[\s:：#.(（]{0,6}(?-i:(?P<code>[A-Z0-9][A-Z0-9-]{2,28}[A-Z0-9]))(?![\w/:年月]|[.,]\d)",
 )
+IN_HOURS = Cue(r"hours?|hrs?|minutes?|mins?", "小时|分钟")
+YOURS = Cue(r"you|your", r"您|你|[$€£¥]\d|\d元")
 BARE_TIME = Cue("", r"(?<![\w:.+-])([01]\d|2[0-3])[:：]([0-5]\d)(?![\w:])")
 EVENING_HOUR = Cue("", r"(?<![\d早午上]) [1-9]:\d\d$")
 SENTENCE_END = Cue("", r"(?-i:(?<!\b[A-Z][a-z])(?<!\b[apAP]\.[mM])(?<!Mrs))[.!?](?=\s|$)|[。！？；\n]")

@@ -145,19 +145,23 @@ def _is_firm(item: IndexedItem, text: str, kind: BookingKind, quote: str, has_co
     if item.category == Category.NEWSLETTER or (cues.OFFER(heart) and not has_code):
         return False
     if is_machine(item):
-        return has_code or kind in DUE or item.category == Category.TRANSACTION or cues.MADE_BY_A_MACHINE(text)
+        if has_code or item.category == Category.TRANSACTION:
+            return True
+        return cues.MADE_BY_A_MACHINE(heart) or (kind in DUE and cues.YOURS(heart))
     if "sent" in item.labels and "forward" not in item.labels and kind in (*DUE, BookingKind.INVITATION):
         return False  # it is somebody else's to pay, to receive or to answer
-    return (has_code or cues.MADE(heart)) and not cues.UNDECIDED(quote)
+    return cues.MADE(text if has_code else heart) and not cues.UNDECIDED(quote)
 
 
 def _codes(prose: Prose) -> tuple[str, ...]:
     """Those with a label such as "confirmation" first."""
+    years = {str(prose.sent.year + step) for step in (0, 1)}
     dates = [range(*each.found.span) for each in prose.mentions]
     found = [
         match
         for match in cues.CODE.regex.finditer(prose.text)
         if not any(match.start("code") in span for span in dates)
+        and match["code"] not in years
         and (any(map(str.isdecimal, match["code"])) or (match["sure"] and len(match["code"]) == LETTERS_IN_A_LOCATOR))
     ]
     found.sort(key=lambda match: not match["sure"])

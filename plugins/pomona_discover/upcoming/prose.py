@@ -54,7 +54,7 @@ class Prose:
 
     def __init__(self, text: str, sent: datetime) -> None:
         self.text = text
-        self._sent = sent
+        self.sent = sent
 
     @cached_property
     def _breaks(self) -> list[int]:
@@ -66,7 +66,7 @@ class Prose:
 
     @cached_property
     def mentions(self) -> list[Mention]:
-        found, text = find_dates(self.text, self._sent, soon=True), self.text
+        found, text = find_dates(self.text, self.sent, soon=True), self.text
         found = sorted([*found, *self._bare_times(found)], key=lambda each: each.span)
         mentions = []
         for at, each in enumerate(found):
@@ -86,7 +86,7 @@ class Prose:
         """In other prose "14:05" alone may be a score or a verse. In a booking it is a time."""
         for match in cues.BARE_TIME.regex.finditer(self.text):
             if not any(each.span[0] <= match.start() < each.span[1] for each in found):
-                at = self._sent.replace(hour=int(match[1]), minute=int(match[2]), second=0, microsecond=0)
+                at = self.sent.replace(hour=int(match[1]), minute=int(match[2]), second=0, microsecond=0)
                 yield FoundDate(match.span(), When(at, at), year_stated=False, time_stated=True, day_stated=False)
 
     @cached_property
@@ -96,9 +96,10 @@ class Prose:
             each
             for each in self.mentions
             if each.found.day_stated
-            and each.slot.day >= self._sent.date()
+            and each.slot.day >= self.sent.date()
             and each.found.when.end - each.found.when.start <= MAX_RANGE
             and not each.is_beside_the_point
+            and not cues.IN_HOURS(self.text[slice(*each.found.span)])  # "we answer within 24 hours"
         ]
 
     def quote(self, first: Mention, last: Mention | None = None) -> str:
@@ -122,7 +123,9 @@ class Prose:
         for mention in self._starts(kind):
             cued = bool(beside and beside(mention.sentence if kind in DUE else mention.lead + mention.trail))
             leg = self._leg(mention, kind)
-            today = leg.slot.day == self._sent.date()
+            today = leg.slot.day == self.sent.date()
+            if not mention.found.year_stated and leg.slot.start - self.sent > _longest_notice(kind):
+                continue
             if cued or not (kind in DUE or (today and leg.slot.all_day)):
                 ranked.append((cued, not leg.slot.all_day, leg))
         ranked.sort(key=lambda each: (each[1], each[0]) if kind in JOURNEYS else each[:2], reverse=True)
@@ -202,6 +205,11 @@ class Prose:
         before = self.mentions[at - 1 : at] if at else []
         found += [each for each in before if not each.found.day_stated and each.sentence == day.sentence]
         return [each for each in found if each.found.time_stated and not (day.is_new and cues.OLD(each.lead))]
+
+
+def _longest_notice(kind: BookingKind | None) -> timedelta:
+    """A date with no year that seems further off than this is more likely one that has gone by."""
+    return timedelta(days=300 if kind in (*JOURNEYS, *LASTING, BookingKind.TICKET) else 120 if kind in DUE else 200)
 
 
 def _at(day: Mention, clock: Mention) -> Slot:
