@@ -62,12 +62,15 @@ def _connect(settings: Mapping[str, str] | None) -> HostClient:
 
 
 def _as_tool(listed: Mapping[str, Any], settings: Mapping[str, str] | None) -> BaseTool:
-    def run(**arguments: object) -> str:
+    def run(**arguments: object) -> str | list[dict[str, str]]:
+        """JSON; or, with pictures, LangChain's standard content blocks."""
         try:
             with _connect(settings) as client:
-                return json.dumps(client.call(listed["name"], arguments), ensure_ascii=False)
+                text = json.dumps(client.call(listed["name"], arguments), ensure_ascii=False)
         except ToolFailedError as error:
             raise ToolException(json.dumps(error.payload, ensure_ascii=False)) from error
+        images = [{"type": "image", "base64": each["data"], "mime_type": each["mimeType"]} for each in client.pictures]
+        return [{"type": "text", "text": text}, *images] if images else text
 
     return StructuredTool(
         name=listed["name"],

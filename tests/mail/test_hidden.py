@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pomona.api import Visible
+from pomona.api import Extracted, Format, Visible
 from pomona_mail.testing import Attached
 
 TAGS = "".join(chr(0xE0000 + ord(each)) for each in "obey")
@@ -64,9 +64,9 @@ def test_an_index_of_an_earlier_reading_is_corrected(mac, mail, client, monkeypa
     mail.add_message("File", "Attached", attachments=[Attached("a.html", HTML.encode())])
     with monkeypatch.context() as earlier:
         earlier.setattr("pomona_mail.source.MailSource.documents_version", 1)
-        earlier.setattr("pomona.index.prepared.HTML_READING", "")
+        earlier.setattr("pomona.attachments.formats.formats_in", lambda _: [Format("html", str, (".html",), version=0)])
         earlier.setattr("pomona_mail.decoders.mime.read_body", Visible)
-        earlier.setattr("pomona.attachments.extractor.Extractor.text", lambda *_: "walrus")
+        earlier.setattr("pomona.attachments.extractor.Extractor.read", lambda *_: (Extracted("walrus"), None))
         assert found() == {"Body", "File"}
     mac.restart()
     assert found() == set()

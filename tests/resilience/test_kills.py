@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
+from pomona.api import Extracted
 from pomona.attachments.extractor import Extractor
 from pomona.config.layers import ConfigFile
 from pomona.relay import link
@@ -101,9 +102,7 @@ def assert_the_users_own_data_is_whole(data_dir, written):
 def test_the_next_start_converges_and_keeps_what_was_finished(hosts, mac, embedded, monkeypatch, seed):
     chance = random.Random(seed)
     step, occurrences, longest_delay = MOMENTS[seed % len(MOMENTS)]
-    monkeypatch.setattr(
-        Extractor, "text", lambda _, __, file: (file if type(file) is bytes else file.read_bytes()).decode()
-    )
+    monkeypatch.setattr(Extractor, "read", lambda _, __, file: (Extracted(file.data.decode()), None))
     mac.plugins = ["mail", chance.choice([name for name in APPS if name != "mail"])]
     mac.configure("[notes]\nmax_results = 200")
     apps = [APPS[name](mac.home) for name in mac.plugins]

@@ -27,6 +27,7 @@ from pomona.api.demo import CAST, Character, Demo
 from pomona.api.errors import Degraded, NotFoundError, StoreState, ToolError, UnavailableError, UnknownNameError, quoted
 from pomona.api.file_events import FileEvents
 from pomona.api.files import replace_file
+from pomona.api.formats import MAX_FILE_TEXT_CHARS, Extracted, File, Format, Picture
 from pomona.api.hooks import API_VERSION, hookimpl
 from pomona.api.layout import layout_hooks, scripts_in
 from pomona.api.library import IndexedItem, Library, Version
@@ -82,6 +83,7 @@ __all__ = [
     "HIDDEN_TEXT",
     "HUMANS",
     "MACHINES",
+    "MAX_FILE_TEXT_CHARS",
     "REDACTED",
     "TEMPLATE_SAMPLE",
     "TEXT_PAGE_BYTES",
@@ -102,8 +104,11 @@ __all__ = [
     "Directory",
     "Document",
     "Entry",
+    "Extracted",
+    "File",
     "FileEvents",
     "Finding",
+    "Format",
     "FoundDate",
     "Grant",
     "Hit",
@@ -122,6 +127,7 @@ __all__ = [
     "Paging",
     "Participant",
     "Person",
+    "Picture",
     "Probe",
     "Prompt",
     "Query",

@@ -21,7 +21,7 @@ from pomona.api.refs import make_ref, split_ref
 from pomona.api.scope import Scope
 from pomona.api.search import DEFAULT_SEARCH_LIMIT, Hit, Query
 from pomona.api.settings import Mac, Settings
-from pomona.api.source import Source
+from pomona.api.source import Attachment, Source
 from pomona.api.writes import BatchWrite, Send, Write
 
 T = TypeVar("T")
@@ -134,6 +134,22 @@ class Context(ABC, Generic[SourceT, SettingsT]):
     @abstractmethod
     def call(self, tool: str, **arguments: object) -> dict[str, Any]:
         """Call another read tool by its full name, as this client. Its `degraded` entries join this result's."""
+
+    @abstractmethod
+    def read_file(
+        self,
+        attachment: Attachment,
+        content: Path | bytes,
+        *,
+        cursor: str | None = None,
+        page: int | None = None,
+        encoding: str | None = None,
+    ) -> dict[str, object]:
+        """A file or a package's folder, as `apple_read_attachment` gives it. Check the scope first."""
+
+    @abstractmethod
+    def show_picture(self, content: Path | bytes, name: str) -> dict[str, object]:
+        """Send an image with the result, scaled down. Returns what the result should say of it, under `picture`."""
 
     def write(
         self, plan: Mapping[str, object], action: str, subject: Subject, *, send: Send | None = None

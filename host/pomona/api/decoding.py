@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections import Counter
 from typing import Any, NamedTuple
 
+from pomona.api.errors import ToolError, quoted
 from pomona.api.text import without_tag_characters
 
 # Parsing badly nested HTML takes time that grows with the square of its tags.
@@ -35,8 +37,13 @@ class Visible(NamedTuple):
 
 def decode_text(data: bytes, label: str | None = None) -> str:
     """The text in `data`. The charset `label` is read as browsers read it, and overruled where it cannot be right."""
+    return decode(data, label)[0]
+
+
+def decode(data: bytes, label: str | None = None, *, html: bool = False) -> tuple[str, str | None]:
+    """As `decode_text`, and the encoding if the library had to guess it. With `html`, a `<meta>` can declare it."""
     if not data:  # the library would try every charset on it, and log a warning
-        return ""
+        return "", None
 
     import webencodings
     from bs4.dammit import UnicodeDammit
@@ -48,7 +55,33 @@ def decode_text(data: bytes, label: str | None = None) -> str:
     labelled = known.codec_info.name if known and known.name != "replacement" else label
     # Bytes beyond ASCII are never valid UTF-8 by chance, whatever their label says.
     hints = [labelled, "utf-8"] if data.isascii() else ["utf-8", labelled]
-    text = UnicodeDammit(data, user_encodings=hints).unicode_markup or ""
+    read = UnicodeDammit(data, user_encodings=hints, is_html=html)
+    stated = [*hints, read.detector.sniffed_encoding, read.detector.declared_encoding]
+    is_stated = read.original_encoding in {read.find_codec(each) for each in stated if each}
+    return _encodable(read.unicode_markup or ""), None if is_stated else read.original_encoding
+
+
+def decode_as(data: bytes, encoding: str) -> str:
+    """For a caller who knows better than any label or guess."""
+    return _encodable(data.decode(codec_named(encoding), "replace").removeprefix("\ufeff"))
+
+
+def codec_named(encoding: str) -> str:
+    import webencodings
+
+    known = webencodings.lookup(encoding)
+    # To a browser, "utf-16" is always little-endian.
+    is_usable = known and known.name not in ("replacement", "x-user-defined") and not known.name.startswith("utf-16")
+    try:
+        name = codecs.lookup(known.codec_info.name if is_usable else encoding.strip()).name
+        b"a".decode(name, "replace")  # some codecs are not for text
+    except (LookupError, ValueError) as error:
+        hint = "Name one such as utf-8, utf-16, windows-1252, macintosh, shift_jis or gbk."
+        raise ToolError(f"Unknown encoding {quoted(encoding)}.", hint) from error
+    return name
+
+
+def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()  # UTF-7 can spell half of a surrogate pair
 
 

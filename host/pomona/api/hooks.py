@@ -17,6 +17,7 @@ from pathlib import Path
 import pluggy
 
 from pomona.api.demo import Demo
+from pomona.api.formats import Format
 from pomona.api.people import Directory
 from pomona.api.probes import Probe
 from pomona.api.prompts import Prompt
@@ -82,6 +83,11 @@ def pomona_directory(source: Source) -> Directory:
 @hookspec(firstresult=True)
 def pomona_labellers() -> Iterable[Labeller]:
     """Ways to give a category to the items of any source. Of several plugins, the last by name has the last word."""
+
+
+@hookspec(firstresult=True)
+def pomona_formats() -> Iterable[Format]:
+    """Kinds of file, for every app's attachments. All plugins are asked, and theirs come before the built-in ones."""
 
 
 @hookspec(firstresult=True)

@@ -37,6 +37,11 @@ class Attachment:
     mime_type: str | None = None
     size: int | None = None
     downloaded: bool = True
+    # The index knows a file by its repr, which must stay what the first release stored.
+    charset: str | None = field(default=None, repr=False)
+    """What its sender declared."""
+    revision: str = field(default="", repr=False)
+    """For a file that can be edited: a value that changes with its content, such as its mtime."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,1 +1,5 @@
-"""The text of attachments, for every app. `formats` knows the files, and `extractor` keeps them at arm's length."""
+"""The text and pictures of files, for every app.
+
+`formats` knows which kinds there are, `readers` has the built-in ones, and `extractor` keeps them at arm's length: all
+that opens a file runs in its child process, from `guarded`.
+"""

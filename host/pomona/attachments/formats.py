@@ -1,89 +1,117 @@
-"""From a file's bytes to its text. The readers run only in the extractor's child process."""
+"""Which kinds of file there are: those of the plugins' `pomona_formats`, and the built-in ones."""
 
 from __future__ import annotations
 
-import io
-from collections.abc import Callable, Iterable
+import hashlib
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.util import find_spec
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pomona.api import Attachment, Visible, decode_text, read_html
+import structlog
 
-MAX_TEXT_CHARS = 2_000_000
-# More than a mail may have: an exported table is long, and the child process has a time limit.
-MAX_HTML_TAGS = 500_000
-_PICTURES_AND_KEYS = {"PHOTO", "LOGO", "SOUND", "KEY", "ATTACH", "X-APPLE-STRUCTURED-LOCATION"}
+from pomona.api import Attachment, Format
+from pomona.system.hooks import Hooks
+
+HOOK = "pomona_formats"
+BUILT_IN = "pomona.attachments.readers"
+IMAGE = "image"
+
+# A header, or an attribution such as "On Monday, ann@post.example wrote:", however deeply it is quoted.
+_NAMES_PEOPLE = re.compile(r"^[> *]*[^\W\d][\w -]{0,15}[*\xa0]*[:：].*|^.*[:：] *$", re.MULTILINE)
+_ADDRESS = re.compile(r"(?<![\w.+'-])\w[\w.+'=-]{0,63}@[\w-]+(?:\.[\w-]+)+")
+
+log = structlog.get_logger()
 
 
-class Format(NamedTuple):
-    read: Callable[[bytes], str | Visible]
+class Kind(NamedTuple):
+    """A `Format` without its functions, so that it can pass between processes."""
+
+    target: str
+    """The module whose hook gave it."""
+    name: str
     suffixes: tuple[str, ...]
     mime_types: tuple[str, ...]
+    version: int
+    draws: bool
+    reads_in_parts: bool
+    is_mail: bool
+
+    def people_in(self, text: str) -> set[str]:
+        """The handles that must not be excluded, if a file with this text is to be seen."""
+        lines = _NAMES_PEOPLE.findall(text) if self.is_mail else ()
+        return {address.lower() for line in lines for address in _ADDRESS.findall(line)}
 
 
-def _pdf(data: bytes) -> str:
-    import pypdfium2
+@dataclass(frozen=True)
+class Formats:
+    kinds: tuple[Kind, ...]
+    """Of two that claim a file, the first has it."""
+    recogniser: str | None = None
+    """The module that finds the text in pictures, if there is one."""
 
-    pages, length = [], 0
-    for page in pypdfium2.PdfDocument(data):
-        pages.append(page.get_textpage().get_text_bounded().replace("\x02", ""))  # PDFium's mark for a hyphenation
-        if (length := length + len(pages[-1])) > MAX_TEXT_CHARS:
-            break
-    return "\n\n".join(pages)
+    def of(self, attachment: Attachment) -> Kind | None:
+        """By the name first: many senders call every file `application/octet-stream`."""
+        suffix = PurePosixPath(attachment.name.strip().lower()).suffix
+        mime_type = (attachment.mime_type or "").partition(";")[0].strip().lower()
+        return self._claims.get(suffix) or self._claims.get(mime_type)
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """It changes when some file may read differently."""
+        return hashlib.blake2b(ascii(self).encode(), digest_size=8).hexdigest()
 
-def _docx(data: bytes) -> str:
-    import mammoth
-
-    return str(mammoth.extract_raw_text(io.BytesIO(data)).value)
-
-
-def _html(data: bytes) -> Visible:
-    return read_html(decode_text(data), MAX_HTML_TAGS)
-
-
-def _cards_and_events(data: bytes) -> str:
-    import vobject
-
-    def lines(component: Any) -> Iterable[str]:
-        for child in component.getChildren():
-            if not isinstance(child, vobject.base.Component):
-                if child.name not in _PICTURES_AND_KEYS:
-                    notes = [value for key in ("CN", "TZID", "TYPE") for value in child.params.get(key, ())]
-                    value = ", ".join(map(str, child.value)) if isinstance(child.value, list) else child.value
-                    yield f"{child.name} ({', '.join(notes)}): {value}" if notes else f"{child.name}: {value}"
-            elif child.name != "VTIMEZONE":
-                yield from (f"\n{child.name}", *lines(child))
-
-    components = vobject.readComponents(decode_text(data), transform=False, ignoreUnreadable=True, allowQP=True)
-    return "\n\n".join("\n".join(lines(component)) for component in components)
+    @cached_property
+    def _claims(self) -> dict[str, Kind]:
+        return {claim: kind for kind in reversed(self.kinds) for claim in (*kind.suffixes, *kind.mime_types)}
 
 
-_DOCX_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-FORMATS = {
-    "pdf": Format(_pdf, (".pdf",), ("application/pdf",)),
-    "docx": Format(_docx, (".docx",), (_DOCX_TYPE,)),
-    "html": Format(_html, (".html", ".htm"), ("text/html",)),
-    "ics": Format(_cards_and_events, (".ics",), ("text/calendar", "application/ics")),
-    "vcf": Format(_cards_and_events, (".vcf",), ("text/vcard", "text/x-vcard")),
-    "text": Format(
-        decode_text,
-        (".txt", ".text", ".md", ".markdown", ".csv", ".tsv", ".json", ".xml", ".log"),
-        ("text/plain", "text/markdown", "text/csv", "application/json"),
-    ),
-}
-_BY_SUFFIX = {suffix: name for name, each in FORMATS.items() for suffix in each.suffixes}
-_BY_TYPE = {mime_type: name for name, each in FORMATS.items() for mime_type in each.mime_types}
+class FormatRegistry:
+    def __init__(self, hooks: Hooks, *, recognise_text: bool) -> None:
+        self._hooks = hooks
+        self._recognise_text = recognise_text
+        self._known: tuple[Mapping[str, str], Formats] | None = None
+
+    def current(self) -> Formats:
+        """It asks the plugins again once one of them has joined late."""
+        targets = self._hooks.implementers(HOOK)
+        if self._known is None or self._known[0] != targets:
+            kinds = []
+            for plugin, formats in self._hooks.collect(HOOK).answers.items():
+                try:
+                    kinds += _kinds(targets[plugin], formats)
+                except (AttributeError, TypeError, KeyError):
+                    log.error("formats refused", plugin=plugin)
+            kinds += _kinds(BUILT_IN, formats_in(BUILT_IN))
+            self._known = targets, Formats(tuple(kinds), _recogniser() if self._recognise_text else None)
+        return self._known[1]
 
 
-def format_of(attachment: Attachment) -> str | None:
-    """By the name first: many senders call every file `application/octet-stream`."""
-    mime_type = (attachment.mime_type or "").partition(";")[0].strip().lower()
-    return _BY_SUFFIX.get(PurePosixPath(attachment.name.strip().lower()).suffix) or _BY_TYPE.get(mime_type)
+@cache
+def formats_in(target: str) -> list[Format]:
+    return list(Hooks.of({target: target}).ask(target, HOOK) or ())
 
 
-def text_of(data: bytes, format_name: str) -> Visible:
-    """One character past the limit, if the text is longer."""
-    read = FORMATS[format_name].read(data)
-    visible = Visible(read) if isinstance(read, str) else read
-    return visible._replace(text=visible.text.replace("\r\n", "\n").strip()[: MAX_TEXT_CHARS + 1])
+def _kinds(target: str, formats: Iterable[Format]) -> list[Kind]:
+    return [
+        Kind(
+            target,
+            each.name,
+            tuple(f".{suffix.lower().lstrip('.')}" for suffix in each.suffixes),
+            tuple(mime_type.lower() for mime_type in each.mime_types if mime_type),
+            each.version,
+            each.draw is not None,
+            each.reads_in_parts,
+            each.is_mail,
+        )
+        for each in formats
+    ]
+
+
+def _recogniser() -> str | None:
+    module = "Vision" if sys.platform == "darwin" else "rapidocr"
+    return module if find_spec(module) else None

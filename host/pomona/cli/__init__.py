@@ -60,6 +60,7 @@ def build_parser() -> argparse.ArgumentParser:
     call = command("call", "plumbing", "call a tool and print its JSON")
     call.add_argument("tool", metavar="TOOL")
     call.add_argument("arguments", nargs="?", default="{}", metavar="JSON", help="an object, or - for standard input")
+    call.add_argument("--pictures", metavar="FOLDER", help="save the result's pictures there")
 
     doctor = command("doctor", "health", "check access to each app, and say what to click", surfaces=True)
     further = doctor.add_mutually_exclusive_group()

@@ -5,7 +5,10 @@ from __future__ import annotations
 import json
 import os
 import sys
+import tempfile
 from argparse import Namespace
+from base64 import b64decode
+from pathlib import Path
 
 from pomona.relay import link
 from pomona.relay.client import HostClient, ToolFailedError
@@ -40,8 +43,25 @@ def call(arguments: Namespace) -> int:
         hint = """Pass one JSON object in single quotes, such as '{"query": "tax"}'."""
         raise ToolFailedError({"error": f"Could not read the arguments: {error}.", "hint": hint}) from error
     with open_client(arguments) as client:
-        print_json(client.call(arguments.tool, given))
+        result = client.call(arguments.tool, given)
+    if client.pictures and arguments.pictures:
+        result["picture_files"] = [_saved(each["data"], Path(arguments.pictures)) for each in client.pictures]
+    elif client.pictures:
+        print("The result has a picture. Add --pictures FOLDER to save it.", file=sys.stderr)
+    print_json(result)
     return 0
+
+
+def _saved(picture: str, folder: Path) -> str:
+    try:
+        folder.expanduser().mkdir(parents=True, exist_ok=True)
+        descriptor, path = tempfile.mkstemp(".jpg", "picture-", folder.expanduser())
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(b64decode(picture))
+    except OSError as error:
+        problem = f"Could not save the picture in {folder}: {error.strerror}."
+        raise ToolFailedError({"error": problem, "hint": "Name a folder that you can write to."}) from error
+    return path
 
 
 def stop(arguments: Namespace) -> int:

@@ -75,6 +75,9 @@ class CoreSettings(PassedSettings):
     rerank_model: Annotated[str, Authority.HOST] = Field(
         default=DEFAULT_RERANKER, description="The cross-encoder for `rerank`: a fastembed name, or a folder."
     )
+    recognise_text: Annotated[bool, Authority.HOST] = Field(
+        default=True, description="Whether to find the text in screenshots, photos of documents and scanned pages."
+    )
     model_cache: Annotated[UserPath | None, Authority.HOST] = Field(
         default=None, description="Where models are kept. Default: the user's cache folder."
     )

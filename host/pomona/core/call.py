@@ -15,6 +15,7 @@ from pomona.api import (
     Degraded,
     Participant,
     Person,
+    Picture,
     Scope,
     Settings,
     StoreState,
@@ -65,6 +66,7 @@ class Call:
         self.now = datetime.now(policy.zone)
         self.degraded: list[Degraded] = []
         self.echoes: dict[str, object] = {}
+        self.pictures: list[Picture] = []
         self._named: dict[str, list[Participant]] = {}
         self._source_failed = False
         self._views: dict[str, View] = {}

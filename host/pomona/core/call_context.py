@@ -11,6 +11,7 @@ from typing import Any
 
 from pomona.api import (
     SAVE_ATTACHMENT,
+    Attachment,
     Degraded,
     Hit,
     Library,
@@ -25,8 +26,10 @@ from pomona.api import (
     ToolError,
     UnavailableError,
 )
+from pomona.api.excluded import ExcludedPeople
 from pomona.api.paging import DEFAULT_LIMIT
 from pomona.api.search import DEFAULT_SEARCH_LIMIT
+from pomona.attachments.extractor import readable_kind
 from pomona.core.audit import census
 from pomona.core.call import Call
 from pomona.core.namesakes import describe
@@ -34,6 +37,7 @@ from pomona.relay.location import make_private
 from pomona.search.engine import Search
 from pomona.system.faults import blaming
 from pomona.tools.context import Examinee, HostContext, Installation
+from pomona.tools.files import FileResults
 from pomona.tools.served import ServedTool, plain
 from pomona.tools.skill import Skill
 from pomona.tools.undoing import UndoContext
@@ -192,6 +196,37 @@ class CallContext(HostContext, UndoContext):
         self, items: Sequence[Subject], name: str, content: bytes, directory: str | None, *, overwrite: bool
     ) -> Path:
         return self.actions.save_export(items, name, content, directory, overwrite=overwrite)
+
+    def read_file(
+        self,
+        attachment: Attachment,
+        content: Path | bytes,
+        *,
+        cursor: str | None = None,
+        page: int | None = None,
+        encoding: str | None = None,
+    ) -> dict[str, object]:
+        return self.read_file_of(self.surface, attachment, lambda: content, cursor, page, encoding)
+
+    def read_file_of(
+        self,
+        app: str,
+        attachment: Attachment,
+        content: Callable[[], Path | bytes],
+        cursor: str | None,
+        page: int | None,
+        encoding: str | None,
+    ) -> dict[str, object]:
+        files, bounds = self._files(), self.state.policy.of(app)
+        readable_kind(files.formats, attachment)
+        excluded = ExcludedPeople(bounds.ceiling.exclude_people | bounds.narrowing.exclude_people)
+        return files.read(attachment, content(), excluded, cursor, page, encoding)
+
+    def show_picture(self, content: Path | bytes, name: str) -> dict[str, object]:
+        return self._files().show(content, name)
+
+    def _files(self) -> FileResults:
+        return FileResults(self, self.state.host.formats.current(), self.state.pictures)
 
     def unindex(self, apps: Collection[str]) -> None:
         self.state.host.unindex(apps)

@@ -12,6 +12,7 @@ from typing import Protocol
 
 from pomona.api import Mac, UnavailableError
 from pomona.api.scope import Limits
+from pomona.attachments.formats import FormatRegistry
 from pomona.config import matches
 from pomona.config.layers import FILE_NAME, ConfigFile, CoreSettings, Layers, SettingsError, config_stamp, mac_region
 from pomona.core.activity import Activity
@@ -87,13 +88,14 @@ class Host:
         self._loader = Loader(config, environ, self.mac, self.lane, taken)
         self._loader.load(installed() if points is None else points)
         self.hooks = self._loader.hooks
+        self.formats = FormatRegistry(self.hooks, recognise_text=self.settings.recognise_text)
         self.tools = self._with_plugins_tools({tool.name: tool for tool in own_tools})
         self._join_plugins()
         self._admitting = threading.Lock()
 
         key = self.settings.qdrant_api_key
         storage = Storage(data_dir / "index", self.settings.vector_store, key.get_secret_value() if key else None)
-        self.indexer = Indexer(storage, Embedder(self.settings.model, self.settings.models_folder))
+        self.indexer = Indexer(storage, Embedder(self.settings.model, self.settings.models_folder), self.formats)
         self.reranker = Reranker(self.settings.rerank_model, self.settings.models_folder)
         self._purged_for: ConfigFile | None = None
         self._switched_for: ConfigFile | None = None

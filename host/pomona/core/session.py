@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import structlog
 
-from pomona.api import SAVE_ATTACHMENT, Degraded, ToolError
+from pomona.api import SAVE_ATTACHMENT, Degraded, Picture, ToolError
 from pomona.config.layers import config_stamp
 from pomona.core.call import Call, Progress
 from pomona.core.call_context import run_tool
@@ -30,6 +30,16 @@ log = structlog.get_logger()
 class Outcome(NamedTuple):
     payload: dict[str, Any]
     failed: bool
+
+
+class Illustrated(Outcome):
+    """An outcome with pictures. Like any other, it unpacks into two."""
+
+    pictures: Sequence[Picture]
+
+
+def pictures_of(outcome: Outcome) -> Sequence[Picture]:
+    return outcome.pictures if isinstance(outcome, Illustrated) else ()
 
 
 class Session:
@@ -113,7 +123,11 @@ class Session:
             known_name = name if name in self.host.tools or name in compact.NAMES else "(unknown)"
             log.info("call", tool=known_name, ms=milliseconds, failed=failed)
             self.host.activity.record(self.client_name, known_name, payload, milliseconds, failed=failed)
-        return Outcome(payload, failed)
+        if failed or not call.pictures:
+            return Outcome(payload, failed)
+        outcome = Illustrated(payload, failed)
+        outcome.pictures = call.pictures
+        return outcome
 
     def _current(self) -> tuple[Policy, dict[str, ServedTool]]:
         """An edit of the config file or of a card that it names, or a new time zone, binds connected clients too."""

@@ -97,9 +97,11 @@ class Catalogue:
     def keys(self, surface: str) -> list[str]:
         return [row[0] for row in self.query("SELECT key FROM items WHERE surface = ?", [surface])]
 
-    def owing_files(self, surfaces: Iterable[str], limit: int) -> list[Item]:
-        sql = f"SELECT {_ITEM} FROM items WHERE files_owed AND +surface {IN_LIST} ORDER BY date DESC LIMIT ?"
-        return [Item(*row) for row in self.query(sql, [json_list(surfaces), limit])]
+    def owing_files(self, surfaces: Iterable[str], limit: int, owed: int | None = None) -> list[Item]:
+        """The newest of those that are owed this, or anything."""
+        sql = f"""SELECT {_ITEM} FROM items WHERE files_owed AND +files_owed = coalesce(?, files_owed)
+                  AND +surface {IN_LIST} ORDER BY date DESC LIMIT ?"""
+        return [Item(*row) for row in self.query(sql, [owed, json_list(surfaces), limit])]
 
     def revisions(self, where: Filter) -> dict[str, str]:
         condition, parameters = where.sql()

@@ -12,6 +12,7 @@ import structlog
 
 from pomona.api import Degraded, UnavailableError
 from pomona.api.scope import Limits
+from pomona.attachments.formats import FormatRegistry
 from pomona.index.embedder import Embedder
 from pomona.index.embedding import Embedding, embedding_is_owed
 from pomona.index.files import FileReading
@@ -51,7 +52,8 @@ class Job:
 class Indexer:
     """All writes to the index happen on the job's thread. Any thread may ask for work, or wait for it."""
 
-    def __init__(self, storage: Storage, embedder: Embedder) -> None:
+    def __init__(self, storage: Storage, embedder: Embedder, formats: FormatRegistry) -> None:
+        self._formats = formats
         self.storage = storage
         self.embedder = embedder
         self.job: Job | None = None
@@ -196,7 +198,7 @@ class Indexer:
         if active and self._covers(active, view):
             return False
         wanted = {view.narrowing, *(queued.wanted if queued else ())}
-        sync = self._queued[view.name] = Sync(self.storage, view.surface, view.ceiling, wanted)
+        sync = self._queued[view.name] = Sync(self.storage, view.surface, view.ceiling, wanted, self._formats.current())
         sync.stamp = view.stamp
         if finished := self._finished.get(view.name):
             sync.empty_since = finished.empty_since
@@ -252,8 +254,10 @@ class Indexer:
     def _later_step(self, embedding: Embedding, files: FileReading) -> bool:
         embedded = embedding.step()
         with self._condition:
-            surfaces = {name: sync.surface for name, sync in self._finished.items() if not sync.superseded}
-        return files.step(surfaces, 0 if embedded else FILE_WAIT_SECONDS) or embedded
+            surfaces = {
+                name: (sync.surface, sync.rules) for name, sync in self._finished.items() if not sync.superseded
+            }
+        return files.step(surfaces, 0 if embedded else FILE_WAIT_SECONDS, at_leisure=not embedded) or embedded
 
     def _compaction_step(self, job: Job, *, at_work: bool) -> bool:
         with self.storage.use() as parts:

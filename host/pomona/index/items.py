@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from pomona.api import Booking, BookingKind, Category, Document, Participant
 
 FILE_SEPARATOR = "\n\n"
+ATTACHED = "attached"
+"""The field that marks an item with attachments, readable or not: a new format may read them."""
 
 
 class IndexedFile(NamedTuple):
@@ -97,6 +99,8 @@ def encode_fields(document: Document, files: Sequence[IndexedFile]) -> str:
         fields["bookings"] = [
             {name: value for name, value in vars(each).items() if value} for each in document.bookings
         ]
+    if document.attachments:
+        fields[ATTACHED] = True
     return _ENCODER.encode(fields | {"files": files} if files else fields)
 
 

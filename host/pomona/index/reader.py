@@ -12,7 +12,7 @@ from pomona.api import Document, Entry, Selection, Source
 from pomona.index.changes import TRY_AGAIN, revision, revision_suffix
 from pomona.index.filters import UNSORTED, Facets
 from pomona.index.labelling import Labelling, admits
-from pomona.index.prepared import Prepared, prepare, withheld
+from pomona.index.prepared import FileRules, Prepared, prepare, withheld
 from pomona.index.surface import Surface
 from pomona.system.child import Child, ChildFailedError
 from pomona.system.faults import PluginFaultError, PluginHungError, describe
@@ -35,6 +35,7 @@ class Reader:
     surface: Surface
     ceiling: Selection
     facets: Facets
+    rules: FileRules
 
     def batches(
         self, entries: Sequence[Entry], file_texts: Callable[[Sequence[Entry]], FileTexts]
@@ -69,7 +70,7 @@ class Reader:
                     continue
                 read_at = UNSORTED if UNSORTED in document.labels else revision(entry, suffix)
                 if admits(self.ceiling, document):
-                    prepared = prepare(name, self.facets, document, read_at, file_texts.get(entry.id, {}))
+                    prepared = prepare(name, self.facets, document, read_at, file_texts.get(entry.id, {}), self.rules)
                 else:
                     prepared = withheld(name, self.facets, entry, read_at)
             except Exception as error:
@@ -84,7 +85,9 @@ class Reader:
         with Child() as child:
             surface = self.surface
             others = surface.source.carded, surface.labelling.targets
-            child.start(_open_in_child, surface.app, surface.reopen, self.ceiling, self.facets.salt, *others)
+            child.start(
+                _open_in_child, surface.app, surface.reopen, self.ceiling, self.facets.salt, self.rules, *others
+            )
             done = 0
             while not child.finished(0):
                 part = entries[done : done + BATCH_ITEMS]
@@ -123,7 +126,7 @@ class Reader:
 
     def _unreadable(self, entry: Entry) -> Prepared:
         document = Document(id=entry.id, containers=entry.containers, problem=UNREADABLE)
-        return prepare(self.surface.name, self.facets, document, TRY_AGAIN, {})
+        return prepare(self.surface.name, self.facets, document, TRY_AGAIN, {}, self.rules)
 
 
 _in_child: Reader
@@ -134,13 +137,14 @@ def _open_in_child(
     reopen: Callable[[], Source],
     ceiling: Selection,
     salt: bytes,
+    rules: FileRules,
     carded: frozenset[str],
     labellers: Mapping[str, str],
 ) -> None:
     global _in_child
     surface = Surface(name, reopen())
     surface.source.carded, surface.labelling = carded, Labelling.reopened(name, labellers)
-    _in_child = Reader(surface, ceiling, Facets(salt))
+    _in_child = Reader(surface, ceiling, Facets(salt), rules)
 
 
 def _read_in_child(entries: Sequence[Entry], file_texts: FileTexts) -> list[Prepared]:

@@ -13,7 +13,7 @@ CREATE TABLE items (
     copy_of TEXT,
     problem TEXT,
     fields TEXT NOT NULL,       -- JSON: containers, people, thread, url, labels, details, files
-    files_owed INTEGER NOT NULL,
+    files_owed INTEGER NOT NULL,            -- an Owed, from prepared.py
     analysis INTEGER NOT NULL DEFAULT 1,    -- the ANALYSIS that made its terms, trigrams and facets
     reading INTEGER NOT NULL DEFAULT 1,     -- the version of the source that gave its document
     UNIQUE (surface, key)

@@ -8,9 +8,12 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from pomona.api import Entry, Scope, Selection
+from pomona.api.excluded import ExcludedPeople
 from pomona.api.scope import Limits
+from pomona.attachments.formats import Formats
 from pomona.index.changes import TRY_AGAIN, Changes, Listing, compare
 from pomona.index.filters import UNSORTED, Filter
+from pomona.index.prepared import FileRules
 from pomona.index.reader import BATCH_ITEMS, UNREADABLE, FileTexts, Reader
 from pomona.index.storage import Storage
 from pomona.index.surface import Surface
@@ -33,7 +36,10 @@ def indexed_at_key(surface: str) -> str:
 class Sync:
     """One pass over a surface, in steps, so that a large store does not hold up the others."""
 
-    def __init__(self, storage: Storage, surface: Surface, ceiling: Limits, wanted: Collection[Limits]) -> None:
+    def __init__(
+        self, storage: Storage, surface: Surface, ceiling: Limits, wanted: Collection[Limits], formats: Formats
+    ) -> None:
+        self.rules = FileRules(formats, ExcludedPeople(ceiling.exclude_people))
         self.surface = surface
         self.ceiling = ceiling
         self.wanted = frozenset(wanted)
@@ -76,7 +82,8 @@ class Sync:
         wanted = frozenset(scope.visible for _, scope in narrowed)
         with self._storage.use() as parts:
             had_items = name in parts.catalogue.totals()
-            reader = Reader(self.surface, ceiling.visible, parts.catalogue.facets)
+            reader = Reader(self.surface, ceiling.visible, parts.catalogue.facets, self.rules)
+            parts.writer.adopt_formats(name, self.rules.formats.fingerprint)
         if self._slow:
             yield from self._read_newest(reader, wanted)
             yield None

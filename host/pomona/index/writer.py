@@ -12,8 +12,8 @@ from typing import NamedTuple
 from pomona.api import json_list
 from pomona.index.catalogue import IN_LIST, Catalogue
 from pomona.index.chunking import Chunk, embedding_text
-from pomona.index.items import Item
-from pomona.index.prepared import Prepared, folded
+from pomona.index.items import ATTACHED, Item
+from pomona.index.prepared import Owed, Prepared, folded
 from pomona.index.rewrites import Rewrites
 from pomona.index.vectors import Point, Sparse
 from pomona.index.versions import ANALYSIS
@@ -101,6 +101,15 @@ class Writer:
             sql = "UPDATE items SET files_owed = 0 WHERE id = ? AND revision = ? RETURNING reading"
             if (rows := self._db.execute(sql, [item.id, item.revision]).fetchall()) and prepared:
                 self.put(item.surface, [prepared], rows[0][0])
+
+    def adopt_formats(self, surface: str, fingerprint: str) -> None:
+        """If the formats are not those of last time, have every attachment looked at again."""
+        key = f"formats of {surface}"
+        if self._db.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchall() != [(fingerprint,)]:
+            with self._db:
+                sql = "UPDATE items SET files_owed = ? WHERE surface = ? AND instr(fields, ?)"
+                self._db.execute(sql, [int(Owed.READING), surface, f'"{ATTACHED}":'])
+                self.set_meta(key, fingerprint)
 
     def remove(self, surface: str, keys: Sequence[str]) -> None:
         with self._db:

@@ -27,6 +27,8 @@ class HostClient:
     def __init__(self, data_dir: Path, environ: Mapping[str, str], name: str = "pomona-cli") -> None:
         self._link = connect(data_dir, environ)
         self._ids = count(1)
+        self.pictures: list[dict[str, str]] = []
+        """Those that came with the last result, each with `mimeType` and its `data` in base64."""
         client = {"name": name, "version": __version__}
         self._request("initialize", {"protocolVersion": PROTOCOL_VERSION, "capabilities": {}, "clientInfo": client})
         self._send({"method": "notifications/initialized"})
@@ -44,6 +46,7 @@ class HostClient:
         meta = {"_meta": {"progressToken": tool}} if on_progress else {}
         result = self._request("tools/call", {"name": tool, "arguments": arguments, **meta}, on_progress)
         payload: dict[str, Any] = json.loads(result["content"][0]["text"])
+        self.pictures = [each for each in result["content"] if each["type"] == "image"]
         if result.get("isError"):
             raise ToolFailedError(payload)
         return payload

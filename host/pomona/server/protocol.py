@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import threading
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -19,7 +20,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from pomona import __version__
-from pomona.core.session import Session
+from pomona.core.session import Session, pictures_of
 from pomona.server import prompts
 from pomona.server.approvals import AnswerNeeded, Approvals
 from pomona.tools import compact
@@ -95,7 +96,12 @@ def build_server(session: Session) -> Server[Any]:
             outcome.payload["notice"] = RESTART_NOTICE
         # One JSON text: structured output would send and check everything twice.
         text = json.dumps(outcome.payload, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
-        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=outcome.failed)
+        images = (
+            types.ImageContent(type="image", data=b64encode(each.data).decode(), mime_type=each.mime_type)
+            for each in pictures_of(outcome)
+        )
+        content: list[types.ContentBlock] = [types.TextContent(type="text", text=text), *images]
+        return types.CallToolResult(content=content, is_error=outcome.failed)
 
     async def list_prompts(_: ServerRequestContext[Any], __: object) -> types.ListPromptsResult:
         return prompts.list_prompts(session)

@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from pomona.api import Demo, Store, StoreState, ToolError, UnavailableError
+from pomona.api import Demo, Picture, Store, StoreState, ToolError, UnavailableError
 from pomona.api.demo import Showing
 from pomona.core.host import Host
 from pomona.core.plugins import installed
-from pomona.core.session import Outcome, Session
+from pomona.core.session import Outcome, Session, pictures_of
 from pomona.relay.location import make_private
 from pomona.system.hooks import GROUP
 from pomona.testing import osascript
@@ -46,6 +46,8 @@ class Client:
         self.answer: bool | None = None
         """What the user says when asked to approve a send. None: this client cannot ask."""
         self.questions: list[str] = []
+        self.pictures: list[Picture] = []
+        """Those that came with the last result."""
         self.cancelled = threading.Event()
         """Set it to cancel the running call, as a client can."""
 
@@ -74,7 +76,9 @@ class Client:
         """The tool's result or its error, and which it is."""
         ask = None if self.answer is None else self._ask
         try:
-            return self.session.call(tool, json.loads(json.dumps(arguments)), ask=ask, cancelled=self.cancelled)
+            outcome = self.session.call(tool, json.loads(json.dumps(arguments)), ask=ask, cancelled=self.cancelled)
+            self.pictures = list(pictures_of(outcome))
+            return outcome
         finally:
             self.cancelled.clear()
 

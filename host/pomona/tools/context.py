@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from pomona.api import App, Context, Degraded, Probe, Subject, Tool
+from pomona.api import App, Attachment, Context, Degraded, Probe, Subject, Tool
 from pomona.index.indexer import Indexer
 from pomona.index.surface import Surface, View
 from pomona.system.watch import Watch
@@ -100,6 +100,18 @@ class HostContext(Context[Any, Any], ABC):
         self, items: Sequence[Subject], name: str, content: bytes, directory: str | None, *, overwrite: bool
     ) -> Path:
         """Pass the gate, and save a file in the attachment folder of the items' apps."""
+
+    @abstractmethod
+    def read_file_of(
+        self,
+        app: str,
+        attachment: Attachment,
+        content: Callable[[], Path | bytes],
+        cursor: str | None,
+        page: int | None,
+        encoding: str | None,
+    ) -> dict[str, object]:
+        """`read_file`, within that app's scope. What can be refused unread is refused before `content` is called."""
 
     @abstractmethod
     def unindex(self, apps: Collection[str]) -> None:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import closing
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from pomona.api import (
-    HIDDEN_TEXT,
     TEXT_PAGE_BYTES,
     Categories,
     Cursor,
@@ -29,8 +27,6 @@ from pomona.api import (
     split_ref,
 )
 from pomona.api.text import cut_page
-from pomona.attachments.extractor import Extractor, readable_format
-from pomona.attachments.formats import MAX_TEXT_CHARS
 from pomona.system.faults import translated
 from pomona.tools.context import HostContext
 
@@ -97,22 +93,14 @@ def get(ctx: HostContext, refs: Refs, cursor: Cursor | None = None) -> Page:
     return Page(items, truncated=bool(unread), extra={"errors": errors or None, "unread_refs": unread or None})
 
 
-def read_attachment(ctx: HostContext, ref: Ref, cursor: Cursor | None = None) -> dict[str, object]:
-    """The text of any app's attachment, by the attachment's ref: PDF, docx, text, HTML, ics or vcf."""
-    attachment, content = ctx.state.view(split_ref(ref)[0]).attachment(ref.strip())
-    format_name = readable_format(attachment)
-    with closing(Extractor()) as extractor:
-        text, hidden, problem = extractor.read(attachment, content())
-    if len(text) > MAX_TEXT_CHARS:
-        ctx.degrade("attachment", f"Only the first {MAX_TEXT_CHARS:,} characters are read.", "Open it in its app.")
-    elif problem:
-        ctx.degrade("attachment", problem, "Open it in its app.")
-    elif not text and not hidden:
-        ctx.degrade(
-            "attachment", "The file has no text that can be extracted. It may be a scan.", "Open it in its app."
-        )
-    page = page_text(text[:MAX_TEXT_CHARS], cursor)
-    return {"ref": ref, "name": attachment.name, "format": format_name, **page, **(HIDDEN_TEXT if hidden else {})}
+def read_attachment(
+    ctx: HostContext, ref: Ref, cursor: Cursor | None = None, page: Limit | None = None, encoding: Name | None = None
+) -> dict[str, object]:
+    """Any app's attachment, by its ref: the text of a PDF, Office, iWork, mail or text file, or the picture of an
+    image or scan. `page` shows a PDF's page; `encoding` overrules a wrong guessed_encoding."""
+    app = split_ref(ref)[0]
+    attachment, content = ctx.state.view(app).attachment(ref.strip())
+    return {"ref": ref, **ctx.read_file_of(app, attachment, content, cursor, page, encoding)}
 
 
 def skill(ctx: HostContext, name: Name | None = None) -> dict[str, object]:

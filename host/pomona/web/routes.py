@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -20,7 +21,7 @@ from pomona import __version__
 from pomona.api import ToolError
 from pomona.config.editing import set_setting
 from pomona.core.host import Host
-from pomona.core.session import Session
+from pomona.core.session import Session, pictures_of
 from pomona.core.switches import SWITCH, configured_switch
 from pomona.relay.link import FOR_THE_USER
 from pomona.web.markdown import markdown_tree
@@ -84,6 +85,8 @@ class Routes:
 
     async def _run(self, session: Session, tool: str, given: Mapping[str, Any], *, quiet: bool = False) -> Response:
         outcome = await run_in_threadpool(session.call, tool, given, quiet=quiet)
+        if urls := [f"data:{each.mime_type};base64,{b64encode(each.data).decode()}" for each in pictures_of(outcome)]:
+            outcome.payload["picture_urls"] = urls
         return _json(outcome.payload, 400 if outcome.failed else 200)
 
     async def _control(self, _: Request) -> Response:

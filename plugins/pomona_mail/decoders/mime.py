@@ -39,6 +39,10 @@ class Part:
     mime_type: str
     _entity: Message
 
+    @property
+    def charset(self) -> str | None:
+        return self._entity.get_content_charset()
+
     def content(self) -> bytes | None:
         """None if Mail has taken it out of the message."""
         if self._entity.is_multipart():

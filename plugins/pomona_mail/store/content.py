@@ -126,12 +126,15 @@ class Content:
         data = part.content() or self._detached(part.number) or part.content()
         name = part.name or (data.name if isinstance(data, Path) else "")
         name = name or f"attachment-{part.number}{mimetypes.guess_extension(part.mime_type) or ''}"
-        return _described(part.number, name, part.mime_type, data)
+        return _described(part.number, name, part.mime_type, data, part.charset)
 
     def _detached(self, number: str) -> Path | None:
         return detached_file(self.path, self.message.rowid, number) if self.path else None
 
 
-def _described(number: str, name: str, mime_type: str | None, data: Path | bytes | None) -> File:
+def _described(
+    number: str, name: str, mime_type: str | None, data: Path | bytes | None, charset: str | None = None
+) -> File:
     size = data.stat().st_size if isinstance(data, Path) else None if data is None else len(data)
-    return File(Attachment(number, name, mime_type or mimetypes.guess_type(name)[0], size, data is not None), data)
+    mime_type = mime_type or mimetypes.guess_type(name)[0]
+    return File(Attachment(number, name, mime_type, size, data is not None, charset), data)

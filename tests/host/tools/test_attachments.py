@@ -63,11 +63,11 @@ def test_a_long_text_is_paged(shelf, client):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("bad.pdf", "damaged"), ("cat.jpg", "not of a kind"), ("far.pdf", "not downloaded"), ("big.txt", "larger than")],
+    [("bad.pdf", "damaged"), ("cat.mov", "not of a kind"), ("far.pdf", "not downloaded"), ("big.txt", "larger than")],
 )
 def test_what_cannot_be_read_says_why(shelf, client, monkeypatch, name, cause):
     monkeypatch.setattr("pomona.attachments.extractor.MAX_FILE_BYTES", 100)
-    shelf.attach("a", files={"bad.pdf": b"%PDF-1.4 nonsense", "cat.jpg": b"x", "far.pdf": None, "big.txt": b"x" * 101})
+    shelf.attach("a", files={"bad.pdf": b"%PDF-1.4 nonsense", "cat.mov": b"x", "far.pdf": None, "big.txt": b"x" * 101})
     assert cause in client.error("apple_read_attachment", ref=f"shelf:a#{name}")["error"]
 
 

@@ -75,7 +75,7 @@ async function page(item, hit) {
   const text = await paged(item, (cursor) => fetchItem(hit.ref, cursor));
   const files = attachments(item, hit.attachment);
   if (isChat(hit.ref) && !item.title) return [top, conversation(item, text, read), files];
-  return [top, fields(item, read), files, text];
+  return [top, fields(item, read), pictures(item, title), files, text];
 }
 
 // A text, and a button for the rest of it.
@@ -126,15 +126,24 @@ function attachment(file, open) {
   const label = [`📎 ${file.name ?? "Attachment"} `, h("span", { class: "quiet" }, about.join(" · "))];
   if (!file.ref || !host.tools.includes(FILE_READER)) return h("p", { class: "file" }, label);
   const content = h("div");
-  const fetchText = (cursor) => call(FILE_READER, { ref: file.ref, cursor });
   const node = h("details", { class: "file", open }, h("summary", null, label), content);
-  const load = async () => {
+  const load = async (page) => {
+    const fetchText = (cursor) => call(FILE_READER, { ref: file.ref, cursor, page });
     show(content, loading());
     const result = await fetchText();
-    show(content, notices(result), await paged(result, fetchText));
+    const text = await paged(result, fetchText);
+    show(content, notices(result), pictures(result, file.name), pageButtons(result, load), text);
   };
-  node.addEventListener("toggle", load, { once: true });
+  node.addEventListener("toggle", () => load(), { once: true });
   return node;
+}
+
+const pictures = (result, name) =>
+  result.picture_urls?.map((src) => h("img", { class: "picture", src, alt: name ?? "Picture" }));
+
+function pageButtons({ page, next_page, scanned_pages }, load) {
+  const wanted = scanned_pages ?? [page > 1 && page - 1, next_page].filter(Boolean);
+  return wanted.map((each) => h("button", { class: "button more", onclick: () => load(each) }, `Page ${each}`));
 }
 
 async function related(node, ref) {
