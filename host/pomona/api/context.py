@@ -151,6 +151,13 @@ class Context(ABC, Generic[SourceT, SettingsT]):
     def show_picture(self, content: Path | bytes, name: str) -> dict[str, object]:
         """Send an image with the result, scaled down. Returns what the result should say of it, under `picture`."""
 
+    def ended_watches(self, since: datetime | None = None) -> Sequence[Mapping[str, object]]:
+        """For a catch-up: the standing watches that fired or expired, as `apple_watch` shows them to this client.
+
+        Each is given once however long ago it ended, and again only if it ended after `since`.
+        """
+        return ()
+
     def write(
         self, plan: Mapping[str, object], action: str, subject: Subject, *, send: Send | None = None
     ) -> AbstractContextManager[Write]:

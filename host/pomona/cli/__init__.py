@@ -52,6 +52,13 @@ def build_parser() -> argparse.ArgumentParser:
     export.add_argument("--overwrite", action="store_true", help="replace a file of the same name")
     export.add_argument("--dry-run", action="store_true", help="only say what would be written")
 
+    watch = command("watch", "watching", "print items as they are added or changed", surfaces=True)
+    watch.add_argument("query", nargs="*", metavar="WORD", help="only items that have all of these")
+    for name in ("account", "folder", "person", "category", "after", "before"):
+        watch.add_argument(f"--{name}")
+    watch.add_argument("--cursor", help="go on from a line of --json, rather than from now")
+    watch.add_argument("--once", action="store_true", help="exit after the first changes")
+
     index = command("index", "indexing", "bring the index up to date, and wait until it is", surfaces=True)
     afresh = index.add_mutually_exclusive_group()
     afresh.add_argument("--rebuild", action="store_true", help="start from nothing")

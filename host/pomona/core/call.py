@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 
 from pomona.api import (
     SAVE_ATTACHMENT,
@@ -58,6 +59,8 @@ class Call:
         self.policy = policy
         self.tools = tools
         self.progress: Progress = progress or (lambda done, total, message: None)
+        self.current_policy: Callable[[], Policy] = lambda: policy
+        """A call that waits must not outlast an edit of the config file."""
         self.may_fall_back = True
         self.ask: Ask | None = None
         self.cancelled = threading.Event()
@@ -93,6 +96,27 @@ class Call:
             progress=self.progress,
             degrade=self.degrade,
         )
+
+    def afresh(self) -> Call:
+        """A new request of the same client, with the settings and stores as they are now. It sends no Apple Events."""
+        policy = self.current_policy()
+        if policy.error:
+            raise ToolError(policy.error.message, policy.error.hint)
+        call = Call(self.host, policy, self.tools, None)
+        call.current_policy, call.may_fall_back = self.current_policy, False
+        return call
+
+    @property
+    def config_path(self) -> Path:
+        return self.host.config_path
+
+    @property
+    def scope_settings(self) -> Mapping[str, str]:
+        return self.policy.scope_settings
+
+    @property
+    def waiters(self) -> set[object]:
+        return self.host.waiters
 
     def degrade(self, degraded: Degraded) -> None:
         if degraded not in self.degraded:

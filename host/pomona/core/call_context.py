@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,8 @@ from pomona.tools.files import FileResults
 from pomona.tools.served import ServedTool, plain
 from pomona.tools.skill import Skill
 from pomona.tools.undoing import UndoContext
+from pomona.tools.watching import ended_watches
+from pomona.watching.keeper import Keeper
 from pomona.writing.actions import CallActions
 from pomona.writing.attempt import Attempt
 
@@ -227,6 +230,21 @@ class CallContext(HostContext, UndoContext):
 
     def _files(self) -> FileResults:
         return FileResults(self, self.state.host.formats.current(), self.state.pictures)
+
+    @property
+    def watcher(self) -> Call:
+        return self.state
+
+    @property
+    def keeper(self) -> Keeper:
+        return self.state.host.keeper
+
+    @property
+    def is_service(self) -> bool:
+        return self.state.host.is_service
+
+    def ended_watches(self, since: datetime | None = None) -> Sequence[Mapping[str, object]]:
+        return ended_watches(self, since)
 
     def unindex(self, apps: Collection[str]) -> None:
         self.state.host.unindex(apps)

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Protocol
@@ -29,6 +30,9 @@ from pomona.search.reranking import Reranker
 from pomona.tools.own import HOST_TOOLS, diagnostics_tool
 from pomona.tools.served import ServedTool
 from pomona.tools.skill import Skill
+from pomona.watching import watches
+from pomona.watching.keeper import Keeper
+from pomona.watching.notification import notify
 from pomona.writing.journal import Journal
 from pomona.writing.lane import Lane
 
@@ -82,6 +86,11 @@ class Host:
         self.mac = Mac(home, (self.settings.region or mac_region(home, environ)).upper())
         self.lane = Lane(self.settings.osascript, home)
         self.journal = Journal(data_dir / "journal.sqlite")
+        self.keeper = Keeper(
+            watches.Watches(data_dir / watches.FILE_NAME), self.config_path, partial(notify, self.lane)
+        )
+        self.waiters: set[object] = set()
+        """The calls that are waiting for a change."""
         self.skill = Skill.read(Path(__file__).parents[1] / "skills" / "pomona")
         own_tools = [ServedTool(tool, None) for tool in HOST_TOOLS]
         taken = {f"skill {self.skill.name}", *(f"tool {tool.name}" for tool in own_tools)}
@@ -217,6 +226,7 @@ class Host:
                 plugin.surface.close()
 
     def close(self) -> None:
+        self.keeper.close()
         self.indexer.cancel(SHUTDOWN_SECONDS)
         for plugin in self.plugins.values():
             if plugin.surface:

@@ -56,6 +56,8 @@ class Policy:
     cards: Cards | None = None
     """The directory, if this policy holds only until it changes."""
     for_the_user: bool = False
+    scope_settings: dict[str, str] = field(default_factory=dict)
+    """Those of the client's variables that bound what it sees."""
     error: SettingsError | None = None
     """While set, every call is refused."""
     by_surface: dict[str, SurfacePolicy | SettingsError] = field(default_factory=dict)
@@ -113,6 +115,7 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
 
     installed = [*host.plugins, *(failure.name for failure in host.failures)]
     policy.for_the_user = FOR_THE_USER.items() <= environ.items()
+    policy.scope_settings = _scope_settings(host, environ)
     policy.warnings = [*stray_sections(config, installed), *_stray_variables(host, environ, installed)]
     layers.unknown_variables(installed)  # not reported, since the relay and the launcher have variables of their own
     for section in config.sections.keys() - installed:
@@ -171,10 +174,24 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
     return policy
 
 
-def _stray_variables(host: Installed, environ: Mapping[str, str], installed: Sequence[str]) -> list[str]:
+def _variables(host: Installed) -> dict[str, str]:
+    """Every setting's name, by its variable."""
     models: list[tuple[str | None, type[PassedSettings]]] = [(None, CoreSettings)]
     models += [(name, plugin.settings_class) for name, plugin in host.plugins.items()]
-    known = {variable_name(model, app, name): name for app, model in models for name in model.model_fields}
+    return {variable_name(model, app, name): name for app, model in models for name in model.model_fields}
+
+
+def _scope_settings(host: Installed, environ: Mapping[str, str]) -> dict[str, str]:
+    return {
+        variable: value
+        for variable, name in _variables(host).items()
+        if (value := environ.get(variable, "").strip())
+        and (is_scope_setting(name) or name == "enabled" or (name, value.lower()) == ("index_mode", "off"))
+    }
+
+
+def _stray_variables(host: Installed, environ: Mapping[str, str], installed: Sequence[str]) -> list[str]:
+    known = _variables(host)
     return list(stray_variables(environ, known, [key for key in known if is_scope_setting(known[key])], installed))
 
 

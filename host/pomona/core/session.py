@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import structlog
@@ -22,6 +23,7 @@ from pomona.tools import compact
 from pomona.tools.exporting import EXPORT
 from pomona.tools.served import ServedTool, plain, visible
 from pomona.tools.skill import Skill
+from pomona.watching.watches import MAX_WAITING
 from pomona.writing.gate import Ask
 
 log = structlog.get_logger()
@@ -93,7 +95,7 @@ class Session:
         started = time.perf_counter()
         policy, tools = self._current()
         call = Call(self.host, policy, tools, progress)
-        call.ask = ask
+        call.ask, call.current_policy = ask, lambda: self.policy
         call.cancelled = cancelled or call.cancelled
         failed = True
         try:
@@ -151,6 +153,16 @@ class Session:
             f"{name} failed unexpectedly: {type(error).__name__}: {str(error)[:200]}",
             "This is a fault in the tool, not in the request. Report it with the output of `pomona doctor`.",
         )
+
+
+def keep_watches(host: Host) -> None:
+    """Start to check the standing watches, each as a client with the scope of the one that made it."""
+
+    @lru_cache(maxsize=MAX_WAITING)
+    def session(scope: frozenset[tuple[str, str]]) -> Session:
+        return Session(host, dict(scope))
+
+    host.keeper.start(lambda scope: Call(host, session(frozenset(scope.items())).policy, {}, None).afresh())
 
 
 def _offers(policy: Policy, tool: ServedTool, to_user: bool) -> bool:

@@ -19,6 +19,8 @@ class Changes:
     removed: list[str] = field(default_factory=list)
     outdated: list[Entry] = field(default_factory=list)
     """The same in the store, but indexed by an earlier version."""
+    verdicts: dict[tuple[str, ...], tuple[bool, bool]] = field(default_factory=dict)
+    """For the entries' containers: whether the config file allows them, and whether a client wants them."""
 
 
 def compare(
@@ -33,7 +35,7 @@ def compare(
     left = dict(indexed)
     seen = set()
     suffix = revision_suffix(ceiling)
-    verdicts: dict[tuple[str, ...], tuple[bool, bool]] = {}
+    verdicts = changes.verdicts
     for entry in entries:
         containers = tuple(entry.containers)
         if containers not in verdicts:

@@ -354,6 +354,7 @@ class Indexer:
 
     def _drop(self, surface: str) -> None:
         with self.storage.use() as parts:
+            parts.writer.forget_news(surface)
             keys = parts.catalogue.keys(surface)
             for start in range(0, len(keys), BATCH_ITEMS):
                 parts.writer.remove(surface, keys[start : start + BATCH_ITEMS])

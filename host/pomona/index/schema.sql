@@ -51,6 +51,9 @@ CREATE INDEX chunks_by_item ON chunks (item);
 CREATE INDEX chunks_to_place ON chunks (id) WHERE NOT placed;
 CREATE INDEX chunks_to_embed ON chunks (date) WHERE NOT embedded;
 
+-- The items that really arrived or changed, in the order in which that was noticed. See news.py.
+CREATE TABLE news (number INTEGER PRIMARY KEY AUTOINCREMENT, item INTEGER NOT NULL UNIQUE, added INTEGER NOT NULL);
+
 -- Points that Qdrant has yet to delete.
 CREATE TABLE dropped (id INTEGER PRIMARY KEY, surface TEXT NOT NULL);
 

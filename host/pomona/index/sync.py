@@ -13,6 +13,7 @@ from pomona.api.scope import Limits
 from pomona.attachments.formats import Formats
 from pomona.index.changes import TRY_AGAIN, Changes, Listing, compare
 from pomona.index.filters import UNSORTED, Filter
+from pomona.index.news import Coverage
 from pomona.index.prepared import FileRules
 from pomona.index.reader import BATCH_ITEMS, UNREADABLE, FileTexts, Reader
 from pomona.index.storage import Storage
@@ -84,8 +85,9 @@ class Sync:
             had_items = name in parts.catalogue.totals()
             reader = Reader(self.surface, ceiling.visible, parts.catalogue.facets, self.rules)
             parts.writer.adopt_formats(name, self.rules.formats.fingerprint)
+            coverage = Coverage(parts.catalogue, name)
         if self._slow:
-            yield from self._read_newest(reader, wanted)
+            yield from self._read_newest(reader, wanted, coverage)
             yield None
             self.worth_waiting_for = False
             yield None
@@ -94,6 +96,8 @@ class Sync:
         self._slow = time.monotonic() - started > SLOW_LISTING_SECONDS
         if changes.removed and (out_of_reach := self._out_of_reach(whole, ceiling)):
             changes.removed = [key for key in changes.removed if key not in out_of_reach]
+        with self._storage.use() as parts:
+            parts.writer.set_meta(coverage.key, coverage.begin(changes))
         to_read = changes.changed + changes.added + changes.outdated
         self.total = len(to_read) + len(changes.removed)
         for start in range(0, len(changes.removed), BATCH_ITEMS):
@@ -106,12 +110,14 @@ class Sync:
             if not isinstance(batch, list):
                 yield batch
                 continue
-            for position, each in enumerate(batch, self.done - len(changes.removed)):
+            start = self.done - len(changes.removed)
+            arrivals = coverage.arrivals(to_read[start : start + len(batch)], batch)
+            for position, each in enumerate(batch, start):
                 self.unsorted |= each.revision == UNSORTED
                 if each.problem == UNREADABLE:
                     self.unreadable.add(tuple(to_read[position].containers))
             with self._storage.use() as parts:
-                parts.writer.put(name, batch, self.surface.reading)
+                parts.writer.put(name, batch, self.surface.reading, arrivals)
             if self._listing:
                 self._listing.try_again.update(each.key for each in batch if each.revision == TRY_AGAIN)
             self.done += len(batch)
@@ -120,6 +126,7 @@ class Sync:
         if self.empty_since is None:
             with self._storage.use() as parts:
                 parts.writer.set_meta(indexed_at_key(name), time.time())
+                parts.writer.set_meta(coverage.key, coverage.finish())
         replaced = changes.removed or changes.changed or changes.outdated
         if self._settle_exclusions(had_items) or replaced or self.total > BATCH_ITEMS:
             with self._storage.use() as parts:
@@ -141,7 +148,7 @@ class Sync:
             parts.writer.set_meta(key, digest)
         return erasing
 
-    def _read_newest(self, reader: Reader, wanted: Collection[Selection]) -> Steps[None]:
+    def _read_newest(self, reader: Reader, wanted: Collection[Selection], coverage: Coverage) -> Steps[None]:
         name = self.surface.name
         entries = yield from self.surface.newest_for_index(NEWEST_ITEMS)
         with self._storage.use() as parts:
@@ -152,7 +159,7 @@ class Sync:
         if self._listing:
             self._listing.try_again.update(each.key for each in batch)
         with self._storage.use() as parts:
-            parts.writer.put(name, batch, self.surface.reading)
+            parts.writer.put(name, batch, self.surface.reading, coverage.arrivals(added, batch))
 
     def _find_changes(self, entries: list[Entry], ceiling: Selection, wanted: frozenset[Selection]) -> Changes:
         name = self.surface.name

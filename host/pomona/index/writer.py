@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import struct
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from pomona.api import json_list
+from pomona.index import news
 from pomona.index.catalogue import IN_LIST, Catalogue
 from pomona.index.chunking import Chunk, embedding_text
 from pomona.index.items import ATTACHED, Item
@@ -57,7 +58,7 @@ class Writer:
     def close(self) -> None:
         self._db.close()
 
-    def put(self, surface: str, batch: Sequence[Prepared], reading: int) -> None:
+    def put(self, surface: str, batch: Sequence[Prepared], reading: int, arrivals: Collection[str] = ()) -> None:
         """`reading` is the source's `documents_version`. Of a known item, only what differs is written."""
         with self._db:
             sql = f"SELECT key, id FROM items WHERE surface = ? AND key {IN_LIST}"
@@ -65,6 +66,7 @@ class Writer:
             old = self._stored(known.values())
             [(last_id,)] = self._db.execute("SELECT TOTAL(seq) FROM sqlite_sequence WHERE name = 'items'")
             items = {known.get(each.key) or int(last_id) + number: each for number, each in enumerate(batch, 1)}
+            news.record(self._db, items, reading, arrivals)
             self._db.executemany(
                 f"INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {ANALYSIS}, {int(reading)})",
                 (
@@ -119,7 +121,12 @@ class Writer:
             self._drop_chunks([row[0] for row in rows])
             self._remove_texts(self._stored(items))
             self._db.execute(f"DELETE FROM facets WHERE item {IN_LIST}", [json_list(items)])
+            self._db.execute(f"DELETE FROM news WHERE item {IN_LIST}", [json_list(items)])
             self._db.execute(f"DELETE FROM items WHERE id {IN_LIST}", [json_list(items)])
+
+    def forget_news(self, surface: str) -> None:
+        with self._db:
+            news.forget(self._db, surface)
 
     def erase_trigrams(self) -> None:
         """FTS5 keeps a deleted item's trigrams until it happens to merge them. Slow: it rewrites them all."""

@@ -18,7 +18,7 @@ import structlog
 
 from pomona import __version__
 from pomona.core.host import Host
-from pomona.core.session import Session
+from pomona.core.session import Session, keep_watches
 from pomona.relay.link import MAX_MESSAGE_BYTES, POLL_SECONDS, greet
 from pomona.relay.location import lock_path, make_private, socket_path, take_lock
 from pomona.server.access import Access
@@ -57,6 +57,7 @@ def run(data_dir: Path, lock: int | None) -> NoReturn:
     gc.freeze()
     gc.set_threshold(GC_ALLOCATIONS)
     gc.enable()
+    keep_watches(host)
     asyncio.run(HostProcess(host, lock).serve())
 
 
@@ -92,10 +93,15 @@ class HostProcess:
         self._host.reranker.unload_if_idle()
         if not self._owns_data_dir():
             self._leave("data folder removed")
-        elif self._host.is_service or self._host.sessions or self._host.indexer.running:
+        elif self._is_needed():
             self._last_busy = time.monotonic()
         elif time.monotonic() - self._last_busy >= self._host.settings.idle_seconds:
             self._leave("idle")
+
+    def _is_needed(self) -> bool:
+        host = self._host
+        watching = any(each.until.timestamp() > time.time() for each in host.keeper.watches.waiting())
+        return bool(host.is_service or host.sessions or host.indexer.running or watching)
 
     def _owns_data_dir(self) -> bool:
         try:
@@ -132,9 +138,12 @@ class HostProcess:
         return {"refused": await self._access.refused_paths(Session(self._host, hello["environ"]))}
 
     async def _finish_calls(self) -> None:
-        """The other clients come back with their next request, but one that is under way would fail."""
-        deadline = time.monotonic() + YIELD_SECONDS
-        while any(each.calls_under_way for each in self._host.sessions) and time.monotonic() < deadline:
+        """The other clients come back with their next request, but one that is under way would fail.
+
+        One that only waits for a change loses nothing by that: its cursor holds for the next host.
+        """
+        host, deadline = self._host, time.monotonic() + YIELD_SECONDS
+        while sum(each.calls_under_way for each in host.sessions) > len(host.waiters) and time.monotonic() < deadline:
             await asyncio.sleep(POLL_SECONDS)
 
     async def _converse(

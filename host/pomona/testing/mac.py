@@ -20,7 +20,7 @@ from pomona.api import Demo, Picture, Store, StoreState, ToolError, UnavailableE
 from pomona.api.demo import Showing
 from pomona.core.host import Host
 from pomona.core.plugins import installed
-from pomona.core.session import Outcome, Session, pictures_of
+from pomona.core.session import Outcome, Session, keep_watches, pictures_of
 from pomona.relay.location import make_private
 from pomona.system.hooks import GROUP
 from pomona.testing import osascript
@@ -137,6 +137,7 @@ class SampleMac:
             if "POMONA_OSASCRIPT" not in self.environ:
                 self._host.lane.execute = self._run_script
                 self._host.lane.has_screen = self.screen.exists
+            keep_watches(self._host)
         return self._host
 
     def app(self, surface: str) -> AppControl:

@@ -13,6 +13,8 @@ from pomona.index.indexer import Indexer
 from pomona.index.surface import Surface, View
 from pomona.system.watch import Watch
 from pomona.tools.skill import Skill
+from pomona.watching import caller as watching
+from pomona.watching.keeper import Keeper
 from pomona.writing.lane import Lane
 
 
@@ -85,6 +87,21 @@ class HostContext(Context[Any, Any], ABC):
     @abstractmethod
     def skills(self) -> Sequence[Skill]:
         """Those that this client has."""
+
+    @property
+    @abstractmethod
+    def watcher(self) -> watching.Caller:
+        """This call, as far as watching needs it."""
+
+    @property
+    @abstractmethod
+    def keeper(self) -> Keeper:
+        """Every client's standing watches."""
+
+    @property
+    @abstractmethod
+    def is_service(self) -> bool:
+        """Whether launchd keeps this host running."""
 
     @abstractmethod
     def call_getter(self, app: str, ref: str, cursor: str | None) -> dict[str, Any] | None:

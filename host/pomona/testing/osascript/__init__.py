@@ -63,6 +63,9 @@ def run(
                 raise ScriptError(NO_SUCH_APP)
             if event["operation"] == "dialog":
                 return json.dumps({"value": Screen(home).display(*event["values"])})
+            if event["operation"] == "notification":
+                Screen(home).notify(*event["values"])
+                return json.dumps({"value": None})
             return json.dumps({"value": events_of(event["app"]).handle(event)})
         except ScriptError as error:
             return json.dumps({"number": error.number, "message": str(error)})

@@ -58,6 +58,10 @@ Application.currentApplication = () => ({
     if (!this.includeStandardAdditions) throw Object.assign(new Error("Message not understood."), { errorNumber: -1708 });
     return send("", "dialog", [], text, options);
   },
+  displayNotification(text, options) {
+    if (!this.includeStandardAdditions) throw Object.assign(new Error("Message not understood."), { errorNumber: -1708 });
+    send("", "notification", [], text, options);
+  },
 });
 
 function Path(text) {

@@ -1,4 +1,4 @@
-"""The stand-in's screen: the dialogs that a script shows, and a user who clicks their buttons."""
+"""The stand-in's screen: the dialogs and notifications that a script shows, and a user who clicks their buttons."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ class Screen:
 
     def __init__(self, home: Path) -> None:
         self._path = home / ".stand-in" / f"osascript{SCREEN_SUFFIX}"
+        self._notified = self._path.with_name("notifications.json")
 
     def attend(self, *clicks: str) -> None:
         """The user clicks these buttons in turn, and then lets the time run out. `Return` presses that key, and
@@ -35,6 +36,16 @@ class Screen:
     def dialogs(self) -> list[dict[str, Any]]:
         """Each that was shown: its `text`, and the options of `displayDialog`."""
         return list(json.loads(self._path.read_bytes())["dialogs"])
+
+    @property
+    def notifications(self) -> list[dict[str, Any]]:
+        """Each that was shown, attended or not: its `text`, and the options of `displayNotification`."""
+        return list(json.loads(self._notified.read_bytes())) if self._notified.exists() else []
+
+    def notify(self, text: str, options: dict[str, Any]) -> None:
+        if options.keys() - {"withTitle", "subtitle", "soundName"}:
+            raise ScriptError(NOT_UNDERSTOOD, "Message not understood.")
+        replace_file(self._notified, json.dumps([*self.notifications, {"text": text, **options}]).encode())
 
     def display(self, text: str, options: dict[str, Any]) -> dict[str, object]:
         if not self.exists():
