@@ -5,6 +5,7 @@
 
 from pomona.api.accounts import ACCOUNTS_PATH, SystemAccounts
 from pomona.api.actions import Actions
+from pomona.api.archives import KeyedArchive
 from pomona.api.batch import Batch, Subject, batch_result
 from pomona.api.bookings import Booking, BookingKind
 from pomona.api.categories import HUMANS, MACHINES, Categories, Category, Sorter
@@ -63,6 +64,7 @@ from pomona.api.store_table import Table
 from pomona.api.text import (
     HIDDEN_TEXT,
     TEXT_PAGE_BYTES,
+    as_clock,
     excerpt,
     fold,
     one_line,
@@ -114,6 +116,7 @@ __all__ = [
     "Hit",
     "IndexMode",
     "IndexedItem",
+    "KeyedArchive",
     "Labeller",
     "Library",
     "Limit",
@@ -155,6 +158,7 @@ __all__ = [
     "Version",
     "Visible",
     "When",
+    "as_clock",
     "attachment_ref",
     "decode_text",
     "describe_recurrence",

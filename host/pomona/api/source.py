@@ -78,6 +78,14 @@ class Document:
     """Who wrote it. See `Source.categorises`."""
     bookings: tuple[Booking, ...] = ()
     """The dates that it states as data. They are kept for `apple_upcoming`, and are not searched or shown on a hit."""
+    tags_only: bool = False
+    """Nobody wrote it: its words are tags that thousands of items share, such as a photo's "Outdoor, Sky".
+
+    It is found by keyword, but never embedded, and leaves the ranking of written text as it is. A few such hits stand
+    among other apps' and the rest come after. A list by date across apps leaves it out.
+    """
+    moments: tuple[float, ...] = ()
+    """For a recording: the second at which each line of `text` is spoken. A hit then gives it, as `at`."""
 
     @property
     def handles(self) -> tuple[str, ...]:

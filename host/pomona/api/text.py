@@ -56,6 +56,12 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def as_clock(seconds: float) -> str:
+    """A length, or a place in a recording, as a player shows it: `2:05`, `1:02:05`."""
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
 def fold(text: str) -> str:
     """The form in which texts are compared: without case, accents, vowel marks, width, typographic quotes or layout.
 

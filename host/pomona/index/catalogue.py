@@ -25,6 +25,7 @@ MAPPED_BYTES = 2**31
 _ITEM = ", ".join(
     f"items.{name}" for name in ("id", "surface", "key", "title", "date", "copy_of", "problem", "fields", "revision")
 )
+_TERM = "term, id, max(chunks - tags_only, 1)"  # "sky" on 50,000 photos is no commoner in what people write
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -38,6 +39,7 @@ class Totals(NamedTuple):
     embedded: int = 0
     model: str | None = None
     loose: int = 0
+    tags_only: int = 0
 
 
 class Catalogue:
@@ -114,12 +116,12 @@ class Catalogue:
         return {row[0] for row in self.query(sql, [*parameters, ANALYSIS, reading])}
 
     def terms(self, wanted: Iterable[str]) -> dict[str, Term]:
-        rows = self.query(f"SELECT term, id, chunks FROM terms WHERE term {IN_LIST}", [json_list(wanted)])
+        rows = self.query(f"SELECT {_TERM} FROM terms WHERE term {IN_LIST}", [json_list(wanted)])
         return {row[0]: Term(*row[1:]) for row in rows}
 
     def terms_starting(self, prefix: str, limit: int) -> dict[str, Term]:
         rows = self.query(
-            "SELECT term, id, chunks FROM terms WHERE term >= ? AND term < ? ORDER BY chunks DESC LIMIT ?",
+            f"SELECT {_TERM} FROM terms WHERE term >= ? AND term < ? ORDER BY chunks DESC LIMIT ?",
             [prefix, prefix + "\U0010ffff", limit],
         )
         return {row[0]: Term(*row[1:]) for row in rows}

@@ -40,6 +40,7 @@ class Chunk(NamedTuple):
     terms: list[str]
     weights: bytes
     """A float16 for each term."""
+    tags_only: bool = False
 
 
 def cleaned(document: Document) -> Document:
@@ -77,8 +78,10 @@ def chunks(document: Document, text: str, sections: Iterable[tuple[int, int]]) -
         for start, end in spans(text[offset:section_end]):
             passage = text[offset + start : offset + end]
             source = f"{heading}\0{document.context}\0{passage}".encode(errors="replace")
+            source += b"\0tags" if document.tags_only else b""
             digest = int.from_bytes(hashlib.blake2b(source, digest_size=8).digest(), signed=True)
-            yield Chunk(offset + start, offset + end, digest, *_bm25(Counter(terms(f"{heading} {passage}")), context))
+            found, weights = _bm25(Counter(terms(f"{heading} {passage}")), context)
+            yield Chunk(offset + start, offset + end, digest, found, weights, document.tags_only)
 
 
 def embedding_text(title: str, passage: str, context: str) -> str:

@@ -17,6 +17,8 @@ from pomona.index.ahead import weeks_named
 Kind = Literal["container", "handle", "name", "thread", "label", "quoted", "category", "week"]
 UNSORTED = "unsorted"
 """The label, and the revision, of an item that a labeller failed on. The next host reads it again."""
+TAGS_ONLY = "\0tags only"
+"""The label that the host gives to a document that is `tags_only`."""
 
 
 class Facets:
@@ -43,6 +45,8 @@ class Facets:
         if document.category:
             facets.add(number(surface, "category", Category(document.category)))
         facets.update(number(surface, "week", week) for week in weeks_named(document))
+        if document.tags_only:
+            facets.add(number(surface, "label", TAGS_ONLY))
         if document.thread:
             facets.add(number(surface, "thread", document.thread))
         for person in document.people:

@@ -62,6 +62,14 @@ class Item:
         return tuple(map(_decode_booking, self.fields.get("bookings", ())))
 
     @property
+    def tags_only(self) -> bool:
+        return '"tags_only":' in self.encoded_fields and "tags_only" in self.fields
+
+    @property
+    def moments(self) -> Sequence[float]:
+        return self.fields.get("moments", ()) if '"moments":' in self.encoded_fields else ()
+
+    @property
     def author(self) -> Participant | None:
         has_one = '"from"]' in self.encoded_fields
         return next((person for person in self.people if person.role == "from"), None) if has_one else None
@@ -93,7 +101,7 @@ class Passage(NamedTuple):
 
 
 def encode_fields(document: Document, files: Sequence[IndexedFile]) -> str:
-    names = ("containers", "people", "thread", "url", "labels", "details", "quoted", "category")
+    names = ("containers", "people", "thread", "url", "labels", "details", "quoted", "category", "tags_only", "moments")
     fields = {name: value for name in names if (value := getattr(document, name))}
     if document.bookings:
         fields["bookings"] = [

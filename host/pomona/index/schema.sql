@@ -32,8 +32,10 @@ CREATE VIRTUAL TABLE trigrams USING fts5 (
 );
 INSERT INTO trigrams (trigrams, rank) VALUES ('automerge', 8), ('hashsize', 8000000);
 
--- The vocabulary. A term's id is its dimension in the sparse vectors; `chunks` gives its rarity.
-CREATE TABLE terms (id INTEGER PRIMARY KEY, term TEXT NOT NULL UNIQUE, chunks INTEGER NOT NULL);
+-- The vocabulary. A term's id is its dimension in the sparse vectors; `chunks` less `tags_only` gives its rarity.
+CREATE TABLE terms (
+    id INTEGER PRIMARY KEY, term TEXT NOT NULL UNIQUE, chunks INTEGER NOT NULL, tags_only INTEGER NOT NULL DEFAULT 0
+);
 
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,   -- also the id of its point in Qdrant
@@ -44,7 +46,8 @@ CREATE TABLE chunks (
     end INTEGER NOT NULL,
     digest INTEGER NOT NULL,
     placed INTEGER NOT NULL DEFAULT 0,      -- Qdrant has its sparse vector and current facets
-    embedded INTEGER NOT NULL DEFAULT 0,    -- Qdrant has its dense vector
+    embedded INTEGER NOT NULL DEFAULT 0,    -- Qdrant has its dense vector, or it needs none
+    tags_only INTEGER NOT NULL DEFAULT 0,   -- see Document.tags_only
     sparse BLOB NOT NULL        -- term ids as uint32, then their weights as float16
 );
 CREATE INDEX chunks_by_item ON chunks (item);
@@ -63,7 +66,8 @@ CREATE TABLE totals (
     chunks INTEGER NOT NULL,
     embedded INTEGER NOT NULL DEFAULT 0,
     model TEXT,                 -- whose dense vectors the surface's shard holds
-    loose INTEGER NOT NULL DEFAULT 0        -- points written since the shard was last compacted
+    loose INTEGER NOT NULL DEFAULT 0,       -- points written since the shard was last compacted
+    tags_only INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 
 CREATE TRIGGER chunk_added AFTER INSERT ON chunks BEGIN
@@ -75,4 +79,11 @@ END;
 CREATE TRIGGER chunk_dropped AFTER DELETE ON chunks BEGIN
     UPDATE totals SET chunks = chunks - 1, embedded = embedded - old.embedded WHERE surface = old.surface;
     INSERT INTO dropped VALUES (old.id, old.surface);
+END;
+CREATE TRIGGER tags_added AFTER INSERT ON chunks WHEN new.tags_only BEGIN
+    INSERT INTO totals (surface, chunks, tags_only) VALUES (new.surface, 0, 1)
+    ON CONFLICT DO UPDATE SET tags_only = tags_only + 1;
+END;
+CREATE TRIGGER tags_dropped AFTER DELETE ON chunks WHEN old.tags_only BEGIN
+    UPDATE totals SET tags_only = tags_only - 1 WHERE surface = old.surface;
 END;

@@ -21,6 +21,16 @@ _MIGRATIONS = (
        ALTER TABLE items ADD COLUMN reading INTEGER NOT NULL DEFAULT 1;""",
     """CREATE TABLE news (
            number INTEGER PRIMARY KEY AUTOINCREMENT, item INTEGER NOT NULL UNIQUE, added INTEGER NOT NULL);""",
+    """ALTER TABLE terms ADD COLUMN tags_only INTEGER NOT NULL DEFAULT 0;
+       ALTER TABLE chunks ADD COLUMN tags_only INTEGER NOT NULL DEFAULT 0;
+       ALTER TABLE totals ADD COLUMN tags_only INTEGER NOT NULL DEFAULT 0;
+       CREATE TRIGGER tags_added AFTER INSERT ON chunks WHEN new.tags_only BEGIN
+           INSERT INTO totals (surface, chunks, tags_only) VALUES (new.surface, 0, 1)
+           ON CONFLICT DO UPDATE SET tags_only = tags_only + 1;
+       END;
+       CREATE TRIGGER tags_dropped AFTER DELETE ON chunks WHEN old.tags_only BEGIN
+           UPDATE totals SET tags_only = tags_only - 1 WHERE surface = old.surface;
+       END;""",
 )
 FORMAT_VERSION = len(_MIGRATIONS) + 1
 

@@ -164,7 +164,7 @@ class Writer:
         return found
 
     def mark_placed(self, surface: str, ids: Sequence[int]) -> None:
-        self._mark("placed", surface, ids)
+        self._mark("placed = 1, embedded = embedded OR tags_only", surface, ids)
 
     def to_embed(self, limit: int, besides: Iterable[int]) -> dict[int, str]:
         """The newest chunks that lack a dense vector, with the text to embed."""
@@ -184,7 +184,7 @@ class Writer:
         return found
 
     def mark_embedded(self, surface: str, ids: Sequence[int]) -> None:
-        self._mark("embedded", surface, ids)
+        self._mark("embedded = 1", surface, ids)
 
     def mark_compact(self, surface: str) -> None:
         with self._db:
@@ -195,7 +195,8 @@ class Writer:
         with self._db:
             [(embedded,)] = self._db.execute("SELECT TOTAL(embedded) FROM totals WHERE surface = ?", [surface])
             if embedded:
-                self._db.execute("UPDATE chunks SET embedded = 0 WHERE embedded AND surface = ?", [surface])
+                sql = "UPDATE chunks SET embedded = 0 WHERE embedded AND surface = ? AND NOT (tags_only AND ?)"
+                self._db.execute(sql, [surface, dense_only])
             self._db.execute("UPDATE totals SET model = NULL WHERE surface = ?", [surface])
             if not dense_only:
                 self._db.execute("UPDATE chunks SET placed = 0 WHERE placed AND surface = ?", [surface])
@@ -210,9 +211,9 @@ class Writer:
         with self._db:
             self._db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, value])
 
-    def _mark(self, column: str, surface: str, ids: Sequence[int]) -> None:
+    def _mark(self, assignments: str, surface: str, ids: Sequence[int]) -> None:
         with self._db:
-            self._db.execute(f"UPDATE chunks SET {column} = 1 WHERE id {IN_LIST}", [json_list(ids)])
+            self._db.execute(f"UPDATE chunks SET {assignments} WHERE id {IN_LIST}", [json_list(ids)])
             self._db.execute("UPDATE totals SET loose = loose + ? WHERE surface = ?", [len(ids), surface])
 
     def _stored(self, items: Iterable[int]) -> dict[int, _Stored]:
@@ -255,9 +256,10 @@ class Writer:
     def _add_chunks(self, surface: str, added: Sequence[tuple[int, float | None, Chunk]]) -> None:
         ids = self._count_terms(chunk for _, _, chunk in added)
         self._db.executemany(
-            "INSERT INTO chunks (item, surface, date, start, end, digest, sparse) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            """INSERT INTO chunks (item, surface, date, start, end, digest, sparse, tags_only)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
             [
-                (item, surface, date, chunk.start, chunk.end, chunk.digest, _pack(chunk, ids))
+                (item, surface, date, chunk.start, chunk.end, chunk.digest, _pack(chunk, ids), chunk.tags_only)
                 for item, date, chunk in added
             ],
         )
@@ -277,23 +279,32 @@ class Writer:
                 "UPDATE chunks SET sparse = ?, placed = 0 WHERE id = ?",
                 [(_pack(chunks[chunk_id], ids), chunk_id) for chunk_id in stale],
             )
-            self._discount_terms(stale.values())
+            self._discount_terms([(sparse, chunks[chunk_id].tags_only) for chunk_id, sparse in stale.items()])
 
     def _drop_chunks(self, ids: Sequence[int]) -> None:
-        rows = self._db.execute(f"DELETE FROM chunks WHERE id {IN_LIST} RETURNING sparse", [json_list(ids)])
-        self._discount_terms(sparse for (sparse,) in rows)
+        rows = self._db.execute(f"DELETE FROM chunks WHERE id {IN_LIST} RETURNING sparse, tags_only", [json_list(ids)])
+        self._discount_terms(rows.fetchall())
 
     def _count_terms(self, chunks: Iterable[Chunk]) -> dict[str, int]:
         """Enter the chunks' terms in the vocabulary. Returns their ids."""
+        chunks = list(chunks)
         counts = Counter(chain.from_iterable(chunk.terms for chunk in chunks))
         sql = """INSERT INTO terms (term, chunks) SELECT key, value FROM json_each(?) WHERE true
                  ON CONFLICT DO UPDATE SET chunks = chunks + excluded.chunks RETURNING term, id"""
-        return dict(self._db.execute(sql, [json.dumps(counts, sort_keys=True)]))
-
-    def _discount_terms(self, vectors: Iterable[bytes]) -> None:
-        counts = Counter(term for sparse in vectors for term in _unpack(sparse).indices)
+        ids = dict(self._db.execute(sql, [json.dumps(counts, sort_keys=True)]))
+        tags = Counter(chain.from_iterable(chunk.terms for chunk in chunks if chunk.tags_only))
         self._db.executemany(
-            "UPDATE terms SET chunks = chunks - ? WHERE id = ?", [(count, term) for term, count in counts.items()]
+            "UPDATE terms SET tags_only = tags_only + ? WHERE id = ?", [(tags[term], ids[term]) for term in tags]
+        )
+        return ids
+
+    def _discount_terms(self, chunks: Sequence[tuple[bytes, bool]]) -> None:
+        """Each chunk is its sparse vector, and whether it is `tags_only`."""
+        counts = Counter(term for sparse, _ in chunks for term in _unpack(sparse).indices)
+        tags = Counter(term for sparse, tags_only in chunks if tags_only for term in _unpack(sparse).indices)
+        self._db.executemany(
+            "UPDATE terms SET chunks = chunks - ?, tags_only = tags_only - ? WHERE id = ?",
+            [(count, tags[term], term) for term, count in counts.items()],
         )
         self._db.execute(f"DELETE FROM terms WHERE id {IN_LIST} AND chunks <= 0", [json_list(counts)])
 

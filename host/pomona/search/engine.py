@@ -20,23 +20,25 @@ from pomona.api import (
     fold,
     from_unix_time,
     make_ref,
+    one_line,
 )
 from pomona.api.search import MAX_QUERY_CHARS
 from pomona.index.chunking import CHUNK_BYTES, cleaned, embedding_text
 from pomona.index.embedder import Model
 from pomona.index.embedding import embedded_share
-from pomona.index.filters import Filter
+from pomona.index.filters import TAGS_ONLY, Filter
 from pomona.index.items import Item
 from pomona.index.labelling import admits
 from pomona.index.storage import Parts
 from pomona.search.caller import Caller
 from pomona.search.keywords import weigh
 from pomona.search.literal import containing, with_phrases
+from pomona.search.moments import moment_in
 from pomona.search.parsing import Parsed, parse
 from pomona.search.ranking import Scored, identity
 from pomona.search.reranking import CrossEncoder, reranked
 from pomona.search.retrieval import MAX_POOL, Meaning, Retrieval
-from pomona.search.snippets import occurrences, snippet
+from pomona.search.snippets import heart, occurrences, snippet
 from pomona.search.targets import Target, targets
 
 CATCH_UP_SECONDS = 0.5
@@ -115,7 +117,11 @@ class Search:
             return float("-inf") if date is None else date
 
         streams: list[Iterable[Item]] = []
+        narrowed = len(self.targets) == 1 or query.literal or query.person or query.folder or query.ids is not None
+        totals = {} if narrowed else parts.catalogue.totals()
         for where in self.filters(parts):
+            if where.surface in totals and totals[where.surface].tags_only:
+                where.forbidden |= parts.catalogue.facets.of(where.surface, "label", [TAGS_ONLY])
             items = containing(parts.catalogue, where, self._literal, query.literal_in, oldest_first=query.oldest_first)
             by_source = self.targets[where.surface].occurrences is not None
             streams.append(sorted(items, key=position, reverse=not query.oldest_first) if by_source else items)
@@ -151,7 +157,7 @@ class Search:
         keywords = weigh(
             parsed,
             catalogue,
-            sum(totals.chunks for totals in catalogue.totals().values()),
+            sum(totals.chunks - totals.tags_only for totals in catalogue.totals().values()),
             self._call.handles_named(parsed.plain_words[:MAX_NAME_WORDS]),
         )
         retrieval = Retrieval(parts, [where for where in filters if not where.impossible], parsed, keywords, meaning)
@@ -168,7 +174,8 @@ class Search:
         self._learn_names([each.item for each in page])
         for each in page:
             item = each.item
-            shown = snippet(each.passage.text, keywords.weights, parsed.phrases, self._literal or fold(parsed.meaning))
+            sought = keywords.weights, parsed.phrases, self._literal or fold(parsed.meaning)
+            shown = snippet(each.passage.text, *sought)
             # Only from hits: the vocabulary also has words from items that this client may not see.
             if keywords.guesses:
                 for _, term, word in occurrences(fold(f"{item.title} {each.passage.text}"), keywords.guesses):
@@ -178,6 +185,9 @@ class Search:
             if file := item.file_at(each.passage.start):
                 item_ref = make_ref(self.targets[item.surface].view.surface.app, item.key)
                 notes["attachment"] = attachment = {"ref": attachment_ref(item_ref, file.id), "name": file.name}
+            elif item.moments:
+                before = catalogue.text(item.id)[: each.passage.start]
+                notes |= moment_in(item, before, each.passage.text, heart(one_line(each.passage.text), *sought))
             if meaning_only:
                 notes["match"] = "meaning only"
             if query.explain:
@@ -211,7 +221,9 @@ class Search:
     def _dated_hit(self, parts: Parts, item: Item) -> Hit:
         text = item.body(parts.catalogue.text(item.id))
         passage = excerpt(text, self._literal, CHUNK_BYTES)
-        return self._hit(item, passage, snippet(passage, {}, (), self._literal), 0.0, {})
+        spoken = item.moments and self._literal and self._literal in fold(text)
+        notes = moment_in(item, "", text, heart(one_line(text), {}, (), self._literal)) if spoken else {}
+        return self._hit(item, passage, snippet(passage, {}, (), self._literal), 0.0, notes)
 
     def _hit(self, item: Item, passage: str, shown_text: str, score: float, notes: dict[str, object]) -> Hit:
         target: Target = self.targets[item.surface]

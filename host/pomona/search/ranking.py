@@ -23,6 +23,7 @@ TEMPORAL_WEIGHT, TEMPORAL_HALF_LIFE_DAYS = 0.7, 1
 RELEVANT_SHARE = 0.6
 CROWDING_FACTOR = 0.9
 MAX_CROWDING_STEPS = 5
+TAGS_CROWDING_FACTOR = 0.6
 SECONDS_A_DAY = 86_400
 
 
@@ -114,10 +115,17 @@ def identity(item: Item) -> tuple[str, str]:
 
 
 def spread_over_surfaces(ranked: Sequence[Scored]) -> list[Scored]:
-    """Each further hit from one app counts a little less, so that a large mailbox leaves room for the other apps."""
+    """Each further hit from one app counts a little less, so that a large mailbox leaves room for the other apps.
+
+    Hits that are only tags come by the thousand with the same score, so after each the app steps back much further.
+    """
     seen: Counter[str] = Counter()
+    tagged: Counter[str] = Counter()
     discounted = []
     for each in ranked:
-        discounted.append((each.score * CROWDING_FACTOR ** min(seen[each.item.surface], MAX_CROWDING_STEPS), each))
-        seen[each.item.surface] += 1
+        surface = each.item.surface
+        tagged[surface] += each.item.tags_only
+        room = CROWDING_FACTOR ** min(seen[surface], MAX_CROWDING_STEPS) * TAGS_CROWDING_FACTOR ** tagged[surface]
+        discounted.append((each.score * room, each))
+        seen[surface] += 1
     return [each for _, each in sorted(discounted, key=lambda pair: -pair[0])]

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import compress, filterfalse, islice, pairwise
 from typing import TYPE_CHECKING
 
 from pomona.api import DateRange, fold
@@ -64,6 +64,7 @@ class Retrieval:
         self._embedded = {
             name for name, each in totals.items() if meaning and each.embedded and each.model == meaning.model
         }
+        self._tagged = {name for name, each in totals.items() if each.tags_only}
         self._major, self._all_terms = keywords.vector(with_minor=False), keywords.vector(with_minor=True)
 
     def ranked(self, now: datetime, *, recency: bool) -> Iterator[Scored]:
@@ -115,7 +116,10 @@ class Retrieval:
         fused = {chunk: fusion.parts(bm25.get(chunk, 0.0), cosines.get(chunk)) for chunk in candidates}
         order = sorted(candidates, key=lambda chunk: (-fused[chunk][0] - fused[chunk][1], chunk))
         leaders = (islice(filter(group.__contains__, order), MIN_PER_SURFACE) for group in groups)
-        shortlist = literal.union(order[:pool], *leaders)
+        # An app with thousands of equal tags would fill the pool, so the others have one of their own.
+        tagged = set[int]().union(*compress(groups, (surface in self._tagged for surface, _ in asked)))
+        written = islice(filterfalse(tagged.__contains__, order), pool)
+        shortlist = literal.union(order[:pool], written, *leaders)
         scored = []
         for passage in self._parts.catalogue.passages(shortlist):
             chunk = passage.chunk

@@ -17,10 +17,13 @@ MAX_NEIGHBOUR_CHARS = 30
 
 
 def snippet(passage: str, weights: Mapping[str, float], phrases: Sequence[Phrase], literal: str) -> str:
-    """Around a quoted phrase, or the whole query, or else where the rarest of its words come together."""
     line = one_line(passage)
+    return excerpt_at(line, heart(line, weights, phrases, literal), _size(line))
+
+
+def heart(line: str, weights: Mapping[str, float], phrases: Sequence[Phrase], literal: str) -> int:
+    """The offset of a quoted phrase, or the whole query, or else where the rarest of its words come together."""
     folded = fold(line)
-    size = SNIPPET_BYTES * len(line) // max(len(line.encode()), 1)
     found = occurrences(folded, weights)
     exact = [match.start() for phrase in phrases if (match := phrase.pattern.search(folded))]
     if exact:
@@ -28,8 +31,8 @@ def snippet(passage: str, weights: Mapping[str, float], phrases: Sequence[Phrase
     elif literal and literal in folded and (" " in literal or not found):
         offset = folded.index(literal)
     else:
-        offset = _densest(found, weights, size * 3 // 4)
-    return excerpt_at(line, unfolded_offset(line, folded, offset), size)
+        offset = _densest(found, weights, _size(line) * 3 // 4)
+    return unfolded_offset(line, folded, offset)
 
 
 def occurrences(folded: str, wanted: Collection[str]) -> list[tuple[int, str, str]]:
@@ -53,6 +56,10 @@ def neighbours(folded: str, wanted: Collection[str]) -> Iterator[tuple[str, str]
     for (at, term, word), (next_at, next_term, _) in pairwise(occurrences(folded, wanted)):
         if next_at - at < MAX_NEIGHBOUR_CHARS and not any(terms(folded[at + len(word) : next_at])):
             yield term, next_term
+
+
+def _size(line: str) -> int:
+    return SNIPPET_BYTES * len(line) // max(len(line.encode()), 1)
 
 
 def _starts_word(folded: str, at: int) -> bool:

@@ -19,6 +19,7 @@ from pomona.api import (
     UnknownNameError,
     fold,
     handle_forms,
+    name_handle,
 )
 from pomona.index.ahead import weeks_in
 from pomona.index.catalogue import Catalogue
@@ -48,6 +49,8 @@ class Target:
             where.required.append(facets.of(surface, "thread", [query.thread]))
         if person:
             by_handle = facets.of(surface, "handle", handle_forms(person.handles))
+            if by_handle:  # Photos knows people only by name
+                by_handle |= facets.of(surface, "handle", [name_handle(person.name)])
             where.required.append(by_handle or facets.of(surface, "name", _spellings(person.name)))
         where.dates = query.dates if self.occurrences is None else DateRange()
         keys = [set(keys) for keys in (query.ids, self.occurrences) if keys is not None]

@@ -108,7 +108,7 @@ def skill(ctx: HostContext, name: Name | None = None) -> dict[str, object]:
     and a list of the others."""
     skills = {each.name: each for each in ctx.skills}
     wanted = (name or "pomona").strip().lower()
-    found = skills.get(wanted) or skills.get(f"apple-{wanted}")
+    found = skills.get(wanted) or skills.get(f"apple-{wanted.replace('_', '-')}")
     if found is None:
         raise UnknownNameError("skill", wanted, skills)
     others = [{"name": each.name, "description": each.description} for each in skills.values() if each is not found]

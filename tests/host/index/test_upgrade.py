@@ -30,6 +30,8 @@ def format_1(mac, embedded, shelf, client, monkeypatch):
     mac.restart()
     with catalogue(mac) as db:
         assert db.execute("SELECT 1 FROM terms WHERE term = '٤٥٦٧٨'").fetchall()
+        db.executescript("DROP TRIGGER tags_added; DROP TRIGGER tags_dropped")
+        db.executescript("".join(f"ALTER TABLE {name} DROP tags_only;" for name in ("terms", "chunks", "totals")))
         db.executescript("ALTER TABLE items DROP analysis; ALTER TABLE items DROP reading; DROP TABLE news")
         db.execute("PRAGMA user_version = 1")
     for record in (embedded, shelf.files_read):
