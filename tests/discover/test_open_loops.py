@@ -1,7 +1,7 @@
 import pytest
 
 from pomona.api import Participant
-from pomona_discover.loops import cues
+from pomona_discover.debts import cues
 from tests.discover.planner import ADA, AGENDA, BOB, ME, day, say, task
 from tests.host.fakes import gaps, refs
 

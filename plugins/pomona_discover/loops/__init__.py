@@ -1,1 +1,1 @@
-"""Open loops: what the user still owes people, and they the user. Found by rule, so each is only a candidate."""
+"""The tools that list open loops, and that dismiss one."""

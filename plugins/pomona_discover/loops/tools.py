@@ -10,8 +10,8 @@ from itertools import zip_longest
 from typing import get_args
 
 from pomona.api import Cursor, Date, DateRange, Limit, Name, Page, Query, QueryText, Surfaces, split_ref
-from pomona_discover.loops import conversations, tasks
-from pomona_discover.loops.models import OWED_TO_ME, Kind, Loop
+from pomona_discover.debts import conversations, tasks
+from pomona_discover.debts.models import OWED_TO_ME, Kind, Loop
 from pomona_discover.naming import Naming
 from pomona_discover.relevance import ANY_PART, about
 from pomona_discover.settings import DiscoverContext

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from pomona.api import IndexedItem, Query, ToolError, excerpt
 from pomona_discover import agenda
-from pomona_discover.loops.models import Loop
+from pomona_discover.debts.models import Loop
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import heading
 

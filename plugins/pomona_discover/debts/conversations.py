@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pomona.api import DateRange, IndexedItem, Query, excerpt, fold
-from pomona_discover.loops import cues
-from pomona_discover.loops.models import Kind, Loop
+from pomona_discover.debts import cues
+from pomona_discover.debts.models import Kind, Loop
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import author, heading, name_of
 from pomona_discover.user import User, first_name
