@@ -230,6 +230,13 @@ class CalendarStore(Store):
             "skipped dates": sorted(event.repeat.skipped) if event.repeat else [],
         }
 
+    def edited(self, low: float, high: float) -> dict[int, bool]:
+        """The events that were made, or last edited, between two times. For each, whether it was made then."""
+        created, modified = (self._items.field(f"{name}:number") for name in ("creation_date", "last_modified"))
+        made = f"{created} >= ? AND {created} < ?"
+        sql = f"SELECT ROWID, {made} FROM CalendarItem WHERE ({made}) OR ({modified} >= ? AND {modified} < ?)"
+        return {row[0]: bool(row[1]) for row in self.query(sql, [low, high] * 3)}
+
     def texts(self) -> dict[int, str]:
         """For each event, all of its document that `Event` lacks, run together: the matter of its revision."""
         item = self._items.field

@@ -21,9 +21,13 @@ class Naming:
     @classmethod
     def of(cls, ctx: DiscoverContext, who: str) -> tuple[Person, Naming]:
         person = ctx.person(who)
+        return person, cls.for_person(ctx, person)
+
+    @classmethod
+    def for_person(cls, ctx: DiscoverContext, person: Person) -> Naming:
         first, _, rest = person.name.partition(" ")
         unique = rest and person.ref and len(first) > 1 and [each.ref for each in ctx.people(first)] == [person.ref]
-        return person, cls(person.name, first if unique else None)
+        return cls(person.name, first if unique else None)
 
     @property
     def shortest(self) -> str:

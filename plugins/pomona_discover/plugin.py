@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pomona.api import Demo, Prompt, Tool, hookimpl
+from pomona_discover.catching_up.tools import catch_up
 from pomona_discover.connections.tools import TOOLS as CONNECTION_TOOLS
 from pomona_discover.gathering.brief import brief
 from pomona_discover.gathering.person import person
 from pomona_discover.gathering.timeline import timeline
-from pomona_discover.loops.tools import open_loops
+from pomona_discover.loops.tools import dismiss_loop, open_loops
 from pomona_discover.prompts import PROMPTS
 from pomona_discover.settings import DiscoverSettings
 from pomona_discover.synthesis.tools import synthesize
@@ -26,8 +27,9 @@ def pomona_settings() -> type[DiscoverSettings]:
 
 @hookimpl
 def pomona_tools() -> Iterable[Tool]:
-    functions = (timeline, person, brief, open_loops, upcoming, synthesize)
-    return [*(Tool(function, across_apps=True) for function in functions), *CONNECTION_TOOLS]
+    functions = (timeline, person, brief, open_loops, catch_up, upcoming, synthesize)
+    dismissing = Tool(dismiss_loop, across_apps=True, keeps_state=True)
+    return [*(Tool(function, across_apps=True) for function in functions), dismissing, *CONNECTION_TOOLS]
 
 
 @hookimpl

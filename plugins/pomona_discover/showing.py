@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from pomona.api import Hit, IndexedItem, Participant, excerpt
+from pomona.api import Hit, IndexedItem, Participant, Query, excerpt
 from pomona_discover.settings import DiscoverContext
 
 SNIPPET_CHARS = 120
+SAMPLED_ITEMS = 5
 
 
 def row(hit: Hit) -> dict[str, object]:
@@ -49,6 +50,25 @@ def author(item: IndexedItem) -> Participant | None:
 
 def is_web_page(item: IndexedItem) -> bool:
     return (item.url or "").startswith(("http:", "https:"))
+
+
+def spoken_surfaces(ctx: DiscoverContext) -> list[str]:
+    """The apps that hold conversations."""
+    return [name for name, items in _samples(ctx).items() if any(item.thread or author(item) for item in items)]
+
+
+def written_surfaces(ctx: DiscoverContext) -> list[str]:
+    """The apps that hold what the user wrote down: no conversations, dates or web pages."""
+    return [
+        name
+        for name, items in _samples(ctx).items()
+        if not any(item.thread or author(item) or is_web_page(item) for item in items)
+    ]
+
+
+def _samples(ctx: DiscoverContext) -> dict[str, list[IndexedItem]]:
+    names = [name for name in ctx.surfaces if name not in ctx.agenda_tools]
+    return {name: ctx.library.items(Query(surfaces=[name]), SAMPLED_ITEMS) for name in names}
 
 
 def name_of(ctx: DiscoverContext, person: Participant) -> str:

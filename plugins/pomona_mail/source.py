@@ -8,7 +8,20 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from pomona.api import Attachment, Category, Document, Entry, Participant, Selection, Source, Store, Visible, excerpt
+from pomona.api import (
+    Attachment,
+    Category,
+    DateRange,
+    Document,
+    Entry,
+    Novelty,
+    Participant,
+    Selection,
+    Source,
+    Store,
+    Visible,
+    excerpt,
+)
 from pomona_mail.decoders.quotes import is_forward
 from pomona_mail.models import Criteria, Mailbox, Message, deep_link
 from pomona_mail.store.bookings import bookings_in
@@ -174,6 +187,9 @@ class MailSource(MailReader):
 
     def count_selected(self, selection: Selection) -> int:
         return self.store.count(Criteria(selection=selection))
+
+    def news(self, dates: DateRange) -> dict[str, Novelty]:
+        return dict.fromkeys(self.store.ids(Criteria(selection=Selection(), dates=dates, unread=True)), "unread")
 
     def newest(self, count: int) -> list[Entry]:
         return [Entry(message.id, "", message.containers) for message in self.store.last_added(count)]

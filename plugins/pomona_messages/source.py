@@ -5,7 +5,20 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pomona.api import REDACTED, Category, Document, Entry, Participant, Selection, Source, Store, excerpt, handle_kind
+from pomona.api import (
+    REDACTED,
+    Category,
+    DateRange,
+    Document,
+    Entry,
+    Novelty,
+    Participant,
+    Selection,
+    Source,
+    Store,
+    excerpt,
+    handle_kind,
+)
 from pomona_messages.models import Chat, Message
 from pomona_messages.store.content import file_id, read_messages
 from pomona_messages.store.database import MessagesStore, Neighbours
@@ -59,6 +72,10 @@ class MessagesSource(Source):
 
     def count_selected(self, selection: Selection) -> int:
         return len(Finder(self.store, Criteria(selection=selection)).pks())
+
+    def news(self, dates: DateRange) -> dict[str, Novelty]:
+        unread = Criteria(selection=Selection(), dates=dates, unread=True)
+        return dict.fromkeys(Finder(self.store, unread).guids(), "unread")
 
     def newest(self, count: int) -> list[Entry]:
         return self._revisions.newest(count)

@@ -1,7 +1,7 @@
 import pytest
 
 from pomona.api import Participant
-from pomona_discover.debts import cues
+from pomona_discover.debts.replies import reading
 from tests.discover.planner import ADA, AGENDA, BOB, ME, day, say, task
 from tests.host.fakes import gaps, refs
 
@@ -25,6 +25,14 @@ def loops(client, letters):
         return client.call("apple_open_loops", **arguments)
 
     return loops
+
+
+def requests(text):
+    return [cue.sentence.written for cue in reading(text, False).requests]
+
+
+def promises(text):
+    return [cue.sentence.written for cue in reading(text, False).promises]
 
 
 def kinds(result):
@@ -133,14 +141,14 @@ def test_a_client_that_cannot_see_the_answers_is_told(mac, app):
     ],
 )
 def test_what_only_looks_like_a_loop(text):
-    assert cues.requests(text) + cues.promises(text) == []
+    assert requests(text) + promises(text) == []
 
 
 def test_quotes_are_whole():
     wrapped = "Thanks for the long and useful call. Could you please send me the\nrevised agreement?"
-    assert cues.requests(wrapped) == ["Could you please send me the revised agreement?"]
-    assert cues.requests("Could you do these:\n1. Sign\n2. Pay\nBye") == ["Could you do these: 1. Sign 2. Pay"]
-    assert cues.requests("Two things by Friday:\n\n- Sign it\n- Pay") == ["Two things by Friday: - Sign it - Pay"]
-    assert cues.requests("Dinner on Friday?") == ["Dinner on Friday?"]
-    assert cues.requests("收到。术语表能发给我吗？") == ["术语表能发给我吗？"]
-    assert cues.promises("好的。我明天把合同发给你。") == ["我明天把合同发给你。"]
+    assert requests(wrapped) == ["Could you please send me the revised agreement?"]
+    assert requests("Could you do these:\n1. Sign\n2. Pay\nBye") == ["Could you do these: 1. Sign 2. Pay"]
+    assert requests("Two things by Friday:\n\n- Sign it\n- Pay") == ["Two things by Friday: - Sign it - Pay"]
+    assert requests("Dinner on Friday?") == ["Dinner on Friday?"]
+    assert requests("收到。术语表能发给我吗？") == ["术语表能发给我吗？"]
+    assert promises("好的。我明天把合同发给你。") == ["我明天把合同发给你。"]

@@ -55,7 +55,7 @@ from pomona.api.scripting import (
 )
 from pomona.api.search import DATED_OPENING_CHARS, Hit, Query
 from pomona.api.settings import Authority, Mac, Names, OptInSettings, Settings, UserPath, Variable
-from pomona.api.source import Attachment, Document, Entry, Labeller, Occurrence, Source
+from pomona.api.source import Attachment, Document, Entry, Labeller, Novelty, Occurrence, Source
 from pomona.api.standin import ScriptApp, ScriptError, ScriptObject
 from pomona.api.store import IndexMode, Store, file_stamp, json_list
 from pomona.api.store_builder import StoreBuilder
@@ -125,6 +125,7 @@ __all__ = [
     "Name",
     "Names",
     "NotFoundError",
+    "Novelty",
     "Occurrence",
     "Page",
     "Paging",

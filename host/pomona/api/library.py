@@ -12,6 +12,7 @@ from pomona.api.bookings import Booking
 from pomona.api.categories import Category
 from pomona.api.people import Participant
 from pomona.api.search import Query
+from pomona.api.source import Novelty
 
 if TYPE_CHECKING:
     import numpy as np
@@ -76,6 +77,10 @@ class Library(ABC):
     @abstractmethod
     def current(self, refs: Sequence[str]) -> dict[str, IndexedItem]:
         """Those of `refs` that exist, are visible and are as the index has them. Check here before showing an item."""
+
+    @abstractmethod
+    def news(self, query: Query) -> dict[str, Novelty]:
+        """By ref, what the sources' `news` gives for the query's dates, among the items that pass its other filters."""
 
     @abstractmethod
     def texts(self, items: Sequence[IndexedItem]) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pomona.api.bookings import Booking
 from pomona.api.categories import Category
@@ -16,6 +16,9 @@ from pomona.api.errors import UnavailableError
 from pomona.api.people import Participant
 from pomona.api.scope import Container, Selection
 from pomona.api.store import Store
+
+Novelty = Literal["unread", "new", "changed"]
+"""Why an item is news to the user."""
 
 
 class Entry(NamedTuple):
@@ -228,3 +231,10 @@ class Source(ABC):
         The range's ends are in the caller's time zone.
         """
         return None
+
+    def news(self, dates: DateRange) -> Mapping[str, Novelty]:
+        """For catching up, by id: the messages of that time that are unread, or the events made or edited in it.
+
+        It is asked live, since reading a message does not change its document.
+        """
+        return {}

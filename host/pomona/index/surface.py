@@ -17,6 +17,7 @@ from pomona.api import (
     Document,
     Entry,
     NotFoundError,
+    Novelty,
     Occurrence,
     Participant,
     Scope,
@@ -235,6 +236,9 @@ class Surface:
             return None if found is None else dict(found)
 
         return self._call("occurrences()", ask, ANSWER_SECONDS)
+
+    def news(self, dates: DateRange) -> dict[str, Novelty]:
+        return self._call("news()", lambda: dict(self.source.news(dates)), ANSWER_SECONDS)
 
     @property
     def knows_names(self) -> bool:

@@ -6,14 +6,17 @@ import re
 import weakref
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pomona.api import (
+    DateRange,
     IndexedItem,
     Library,
+    Novelty,
     Query,
     StoreState,
     UnavailableError,
@@ -77,6 +80,23 @@ class CallLibrary(Library):
                 items = search.in_date_order(parts, copies_once=False)
                 found += [self._shown(search, item) for item in items if search.still_true(parts, item)]
         return {item.ref: item for item in found}
+
+    def news(self, query: Query) -> dict[str, Novelty]:
+        undated = replace(query, dates=DateRange())
+        found: dict[str, Novelty] = {}
+        for target in Search(self._call, undated).targets.values():
+            app = target.view.app
+            try:
+                news = target.view.surface.news(query.dates)
+            except UnavailableError as error:
+                self._call.degrade(error.degraded(app))
+                continue
+            if news:
+                search = Search(self._call, replace(undated, surfaces=[app], ids=news.keys()))
+                with self._storage.use() as parts:
+                    items = filter(target.allows, search.in_date_order(parts, copies_once=False))
+                    found |= {make_ref(app, item.key): news[item.key] for item in items}
+        return found
 
     def texts(self, items: Sequence[IndexedItem]) -> list[str]:
         with self._storage.use() as parts:

@@ -13,6 +13,7 @@ from pomona.api import (
     Entry,
     IndexMode,
     Mac,
+    Novelty,
     Occurrence,
     Participant,
     Person,
@@ -134,6 +135,15 @@ class CalendarSource(Source):
             details = {"ref": make_ref(SURFACE, each.id), **dated(each, viewer)}
             found[each.event.id] = Occurrence(clock.moment(each.start), details)
         return found
+
+    def news(self, dates: DateRange) -> dict[str, Novelty]:
+        """Not of birthdays and subscribed calendars, whose rows may be rewritten whenever they are fetched."""
+        edited = self.store.edited(*dates.apple())
+        return {
+            event.id: "new" if edited[event.pk] else "changed"
+            for event in self.schedule.events
+            if event.pk in edited and not (event.calendar.birthdays or event.calendar.subscribed)
+        }
 
 
 def times(instance: Instance, viewer: tzinfo | None) -> dict[str, object]:

@@ -1,122 +1,143 @@
-"""Loops in mail and chat: what was asked or promised, and what followed in its thread."""
+"""Loops in mail and chat: the ledger's open debts, as far as a query wants them, each with its weight."""
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 
-from pomona.api import DateRange, IndexedItem, Query, excerpt, fold
-from pomona_discover.debts import cues
-from pomona_discover.debts.models import Kind, Loop
+from pomona.api import Category, Query, excerpt, fold
+from pomona_discover.debts import messages
+from pomona_discover.debts.cues import Cue, Sort
+from pomona_discover.debts.deadlines import deadline
+from pomona_discover.debts.ledger import Debt, open_debts
+from pomona_discover.debts.messages import Message
+from pomona_discover.debts.models import Kind, Loop, Mention, Minor, loop_id
+from pomona_discover.debts.sentences import rule
 from pomona_discover.settings import DiscoverContext
-from pomona_discover.showing import author, heading, name_of
-from pomona_discover.user import User, first_name
-from pomona_discover.wording import topic_terms
+from pomona_discover.showing import author, heading, name_of, spoken_surfaces
 
-MAX_MESSAGES = 30_000
-# A question to more people than this is not the user's to answer, unless it names them.
-MAX_AUDIENCE = 6
-MAX_FOLLOWING = 50
-QUOTE_CHARS = 500
+QUOTE_CHARS, REPLY_CHARS = 500, 120
 MAX_NAMED = 3
-_ONLY_COPIED = ("cc", "bcc")
-_ADDRESSED = re.compile(r"(?:(?:hi|hey|hello|dear) )?@?(\w+) ?[,:，：]")
+MAX_OTHER_REFS = 4
+ID_CHARS = 60
+# A deadline may stand in the sentence after the request.
+DEADLINE_CHARS = 600
+
+WEIGHTS: dict[Sort, float] = {"money": 3.3, "act": 3.0, "question": 2.0, "aside": 1.0}
+ACKNOWLEDGED, ASKED_AGAIN, HAS_CARD, ONE_TO_ONE = 0.6, 0.6, 0.4, 0.4
+# Each turn of talk since makes it likelier that it was settled in a way that no rule sees.
+TALKED_SINCE, MAX_TURNS_COUNTED = -0.15, 8
+
+# What is wanted this minute is not owed tomorrow.
+_FLEETING = rule(
+    r"""\bon (?:the|your|my) way\b|\bin (?:\d+|a few|five|ten)(?: ?min\w*)?\W*$
+    |\bwhen you(?:'re| are| get) (?:here|home|close)
+    |\b(?:the door|downstairs|upstairs|the oven|let me in)\b|顺路|顺便[带买]|开门|下楼|到了"""
+)
+FLEETING_FOR = timedelta(hours=12)
 
 
-@dataclass(frozen=True)
-class _Message:
-    item: IndexedItem
-    text: str
-
-    @property
-    def mine(self) -> bool:
-        return "sent" in self.item.labels
-
-    @property
-    def speaker(self) -> str | None:
-        """None for the user, who writes from several addresses."""
-        writer = None if self.mine else author(self.item)
-        return writer and writer.handle
-
-
-def find(ctx: DiscoverContext, wanted: Query) -> list[Loop]:
-    """In the messages that pass `wanted`. Their answers count wherever and whenever they came."""
-    surfaces = [name for name in wanted.surfaces or ctx.surfaces if name.strip().lower() not in ctx.agenda_tools]
-    if not surfaces:
+def find(ctx: DiscoverContext, wanted: Query, read_from: datetime | None) -> list[Loop]:
+    """Those raised in a message that passes `wanted`. Their answers count wherever and whenever they came."""
+    surfaces = spoken_surfaces(ctx)
+    if not surfaces or (wanted.surfaces and {name.strip().lower() for name in wanted.surfaces}.isdisjoint(surfaces)):
         return []
-    library = ctx.library
-    since = library.items(Query(surfaces=surfaces, dates=DateRange(wanted.dates.start)), MAX_MESSAGES)
-    if len(since) == MAX_MESSAGES:
-        reason = f"Only the newest {MAX_MESSAGES:,} items since `after` were read."
-        ctx.degrade("older-items", reason, "Narrow it by `surfaces`, or use a later `after`.")
-    spoken = [item for item in since if _is_personal(item)]
-    chosen = {item.ref for item in spoken if item.date in wanted.dates}
-    if wanted.person or wanted.account:
-        chosen &= {item.ref for item in library.items(wanted, MAX_MESSAGES)}
-    threads: defaultdict[tuple[str, str], list[_Message]] = defaultdict(list)
-    for item, text in zip(reversed(spoken), reversed(library.texts(spoken)), strict=True):
-        threads[item.surface, item.thread or item.ref].append(_Message(item, text))
-    user = User.of(ctx)
-    found = [
-        (kind, message.item, quotes)
-        for thread in threads.values()
-        for at, message in enumerate(thread)
-        if message.item.ref in chosen
-        for kind, quotes in _open_in(message, thread[at + 1 : at + 1 + MAX_FOLLOWING], user)
-        if quotes
-    ]
-    _warn_of_unseen_answers(ctx, {item.surface for kind, item, _ in found if kind == "unanswered"})
-    current = library.current([item.ref for _, item, _ in found])
-    return [_loop(ctx, user, *each) for each in found if each[1].ref in current]
+    debts = open_debts(messages.read(ctx, surfaces, read_from))
+    raised = {message.item.ref for debt in debts for message, _ in debt.raised if message.date in wanted.dates}
+    if wanted.surfaces or wanted.person or wanted.account or wanted.folder or wanted.categories:
+        passing = replace(wanted, surfaces=wanted.surfaces or surfaces)
+        raised &= {item.ref for item in ctx.library.items(passing, messages.MAX_MESSAGES)}
+    debts = [debt for debt in debts if any(message.item.ref in raised for message, _ in debt.raised)]
+    refs = [message.item.ref for debt in debts for message, _ in debt.raised]
+    current = set(ctx.library.current([*refs, *(debt.reply.item.ref for debt in debts if debt.reply)]))
+    loops = [loop for debt in debts if (loop := _loop(ctx, debt, raised, current))]
+    _warn_of_unseen_answers(ctx, {loop.mentions[0].item.surface for loop in loops if loop.kind == "unanswered"})
+    return loops
 
 
-def _is_personal(item: IndexedItem) -> bool:
-    written = "sent" in item.labels or author(item) is not None
-    return written and item.labels.isdisjoint(("automated", "draft"))
-
-
-def _open_in(message: _Message, later: Sequence[_Message], user: User) -> Iterator[tuple[Kind, list[str]]]:
+def _loop(ctx: DiscoverContext, debt: Debt, wanted: set[str], current: set[str]) -> Loop | None:
+    raised = [(message, found) for message, found in debt.raised if message.item.ref in current]
+    mentions = tuple(Mention(message.item, _quote(found)) for message, found in raised)
+    at = next((at for at, mention in enumerate(mentions) if mention.item.ref in wanted), None)
+    if at is None:
+        return None
+    message, item = raised[at][0], mentions[at].item
+    reply = debt.reply if debt.reply and debt.reply.item.ref in current else None
+    shown = heading(ctx, item)
     if message.mine:
-        if user.others(message.item) or not message.item.people:  # not a note to self
-            if all(each.mine for each in later):
-                yield "no_reply", cues.requests(message.text)
-            yield "my_promise", _unkept(message, later)
-    elif _is_for_user(message, later, user):
-        if not any(each.mine for each in later):
-            yield "unanswered", [each for each in cues.requests(message.text) if not _asks_another(each, message, user)]
-        yield "their_promise", _unkept(message, later)
+        shown |= {"from": None, "to": [name_of(ctx, each) for each in message.others[:MAX_NAMED]] or None}
+    shown["acknowledged"] = excerpt(_acknowledgement(reply), size=REPLY_CHARS) if reply else None
+    shown["also"] = [each.item.ref for each in mentions if each.item is not item][-MAX_OTHER_REFS:] or None
+    writer = None if message.mine else author(item)
+    return Loop(
+        ids=tuple(_id(debt, each) for each, _ in debt.raised),
+        kind=_kind(debt),
+        owed_by="me" if debt.mine else "them",
+        ref=item.ref,
+        quote=mentions[at].quote,
+        date=raised[-1][0].date,
+        weight=_weight(debt),
+        shown=shown,
+        due=_due(ctx, raised, reply),
+        minor=_minor(ctx, debt),
+        mentions=mentions,
+        reply=reply.item if reply else None,
+        people=(writer,) if writer else tuple(message.others),
+    )
 
 
-def _is_for_user(message: _Message, later: Sequence[_Message], user: User) -> bool:
-    if len(others := user.others(message.item)) <= 1 or user.is_named_in(message.text):
-        return True
-    roles = {each.role for each in message.item.people if each.handle in user.handles}
-    if len(others) > MAX_AUDIENCE or (roles and roles.issubset(_ONLY_COPIED)):
-        return False
-    # It was put to a group, and the next to speak was not the user: somebody else has taken it up.
-    reply = next((each for each in later if each.speaker != message.speaker), None)
-    return (reply is None or reply.mine) and not _asks_another(message.text, message, user)
+def _id(debt: Debt, message: Message) -> str:
+    """Not from the ref, which a mail loses when it is archived."""
+    opening = fold(f"{message.item.title} {message.text[:ID_CHARS]}")
+    return loop_id(message.item.surface, int(message.date.timestamp()), opening, debt.mine, written=message.date)
 
 
-def _asks_another(text: str, message: _Message, user: User) -> bool:
-    addressed = _ADDRESSED.match(fold(text[:80]))
-    others = {first_name(each.name or re.split(r"[@.]", each.handle)[0]) for each in user.others(message.item)}
-    return addressed is not None and addressed[1] in others - user.first_names
+def _kind(debt: Debt) -> Kind:
+    if debt.taken:
+        return "my_promise" if debt.mine else "their_promise"
+    return "unanswered" if debt.mine else "no_reply"
 
 
-def _unkept(message: _Message, later: Sequence[_Message]) -> list[str]:
-    promised = cues.promises(message.text)
-    if not promised:
-        return []
-    own = [each for each in later if each.speaker == message.speaker]
-    deliveries = [each for each in own if cues.delivers(each.text)]
-    # A thread with a title has one subject. A chat has many, so there the delivery comes next, or repeats a word.
-    if deliveries and (deliveries[0] is own[0] or message.item.title):
-        return []
-    delivered = set().union(*(topic_terms(each.text) for each in deliveries))
-    return [promise for promise in promised if delivered.isdisjoint(topic_terms(promise))]
+def _quote(found: list[Cue]) -> str:
+    quotes = [cue.sentence.written for cue in found]
+    distinct = [quote for quote in dict.fromkeys(quotes) if not any(quote in other != quote for other in quotes)]
+    return excerpt(" … ".join(distinct), size=QUOTE_CHARS)
+
+
+def _acknowledgement(reply: Message) -> str:
+    deferrals = " ".join(each.written for each in reply.says.deferrals)
+    return deferrals if deferrals and len(reply.text) > REPLY_CHARS else reply.text
+
+
+def _weight(debt: Debt) -> float:
+    return (
+        WEIGHTS[debt.sort]
+        + ACKNOWLEDGED * (debt.reply is not None)
+        + ASKED_AGAIN * (len(debt.raised) > 1)
+        + HAS_CARD * debt.first.has_card
+        + ONE_TO_ONE * (len(debt.first.others) <= 1)
+        + TALKED_SINCE * min(debt.turns, MAX_TURNS_COUNTED)
+    )
+
+
+def _minor(ctx: DiscoverContext, debt: Debt) -> Minor | None:
+    message, found = debt.raised[-1]
+    if debt.first.item.category == Category.STRANGER and not (debt.mine and debt.reply) and debt.sort != "money":
+        return "stranger"
+    over = message.in_chat and ctx.now - message.date > FLEETING_FOR and _FLEETING.search(found[0].sentence.plain)
+    return "aside" if over or (debt.sort == "aside" and not debt.reply) else None
+
+
+def _due(ctx: DiscoverContext, raised: list[tuple[Message, list[Cue]]], reply: Message | None) -> date | None:
+    """The last one named."""
+    said = [(message, _quote(found)) for message, found in raised]
+    said += [(reply, _quote(reply.promises))] if reply and reply.promises else []
+    for message, quote in sorted(said, key=lambda each: each[0].date, reverse=True):
+        written = message.date.astimezone(ctx.zone)
+        whole = message.text if quote != message.text and len(message.text) <= DEADLINE_CHARS else ""
+        if due := deadline(quote, written) or deadline(whole, written, marked_only=True):
+            return due
+    return None
 
 
 def _warn_of_unseen_answers(ctx: DiscoverContext, surfaces: set[str]) -> None:
@@ -124,11 +145,3 @@ def _warn_of_unseen_answers(ctx: DiscoverContext, surfaces: set[str]) -> None:
         if not ctx.library.items(Query(surfaces=[surface], labels=["sent"]), 1):
             reason = f"Nothing that the user sent is visible in {surface}, so questions there may have been answered."
             ctx.degrade(surface, reason, "Let this client see the Sent mailbox.")
-
-
-def _loop(ctx: DiscoverContext, user: User, kind: Kind, item: IndexedItem, quotes: list[str]) -> Loop:
-    shown = heading(ctx, item)
-    if "sent" in item.labels:
-        shown |= {"from": None, "to": [name_of(ctx, each) for each in user.others(item)[:MAX_NAMED]] or None}
-    distinct = [quote for quote in dict.fromkeys(quotes) if not any(quote in other != quote for other in quotes)]
-    return Loop(kind, item.ref, excerpt(" … ".join(distinct), size=QUOTE_CHARS), item.date, shown, item.thread)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, time, timedelta
+from functools import cache, partial
 
 from pomona.api import (
+    Category,
     Date,
     DateRange,
     Hit,
@@ -23,11 +25,12 @@ from pomona.api import (
 )
 from pomona_discover import agenda
 from pomona_discover.agenda import Row
-from pomona_discover.relevance import Bar, about
+from pomona_discover.gathering.company import Company
+from pomona_discover.relevance import Bar, Match, about
 from pomona_discover.settings import DiscoverContext
-from pomona_discover.showing import name_of
+from pomona_discover.showing import is_web_page, name_of
 from pomona_discover.user import User
-from pomona_discover.wording import subject_of
+from pomona_discover.wording import subject_of, topic_terms
 
 DEFAULT_ROWS = 15
 RELATED_TO_AN_EVENT, RELATED_IN_A_DAY = 12, 24
@@ -35,15 +38,23 @@ MAX_RELATED_EACH = 6
 LOOKBACK_DAYS = 45
 SEARCH_DEPTH = 30
 MAX_ATTENDEES = 5
+LOOPS_AT_AN_EVENT, LOOPS_EACH = 10, 3
 # A meeting's title is a few words, of which a related mail has only some.
 RELATED = Bar(cosine=0.6, credit=0.3, coverage=0.6)
+# What sort of meeting it is, and not what it is about. All kinds of things are "about" a customer or a review.
+_ROUTINE = topic_terms(
+    """customer client team weekly daily monthly quarterly sync standup stand review retro retrospective sprint planning
+    interview focus time block prep intro demo chat quick status update office hours hands staff work session workshop
+    appointment break breakfast drinks gym workout yoga class commute travel kickoff sales vendor partner project follow
+    会议 例会 周会 晨会 客户 电话 面试 午饭 午餐"""
+)
 
 
 def brief(
     ctx: DiscoverContext, date: Date | None = None, ref: Ref | None = None, limit: Limit | None = None
 ) -> dict[str, object]:
-    """Prepare for a day (default today) or for one event's `ref`: the events, what is due and overdue, and each
-    meeting's related mail, chats and notes."""
+    """Prepare for a day (default today) or for one event's `ref`: the events, bookings, what is due and overdue, and
+    each meeting's open loops and related mail, chats and notes."""
     if date and ref:
         raise ToolError("A brief is for a day or for an event.", "Give `date` or `ref`, not both.")
     if not ctx.agenda_tools:
@@ -60,16 +71,49 @@ def brief(
     if not event and days.end and days.end > ctx.now:
         late = agenda.overdue(ctx, DateRange(None, days.start), count)
     each = RELATED_TO_AN_EVENT if event else min(MAX_RELATED_EACH, max(RELATED_IN_A_DAY // (len(events) or 1), 1))
-    user = User.of(ctx)
-    prepared = [{**row, "related": _related(ctx, row, _attendees(ctx, row, user), each) or None} for row in events]
+    prepared = _prepared(ctx, events, each, LOOPS_AT_AN_EVENT if event else LOOPS_EACH)
+    bookings = _bookings(ctx, days, count)
     ctx.library.version(Query(), vectors=False)  # so that `index` and `degraded` speak for all apps
     return {
         "range": {"after": days.start, "before": days.end},
         "events": prepared,
+        "bookings": bookings.rows or None,
         "due": due,
         "overdue": late.rows or None,
-        "truncated": day.truncated or late.truncated or None,
+        "truncated": day.truncated or late.truncated or bookings.truncated or None,
     }
+
+
+def _prepared(ctx: DiscoverContext, events: list[Row], most_related: int, most_loops: int) -> list[Row]:
+    user = User.of(ctx)
+    invited = [_attendees(ctx, row, user) for row in events]
+    company = Company(ctx, [each for attendees in invited if len(attendees) <= MAX_ATTENDEES for each in attendees])
+    on_subject = cache(partial(_on_subject, ctx))
+    prepared = []
+    for row, attendees in zip(events, invited, strict=True):
+        loops = company.loops(row.get("title") or "", attendees)
+        found = (
+            each for each in _candidates(ctx, row, attendees, on_subject) if each[0].ref not in company.acknowledgements
+        )
+        prepared.append(
+            row
+            | {
+                "open_loops": [loop.row() for loop in loops[:most_loops]] or None,
+                "more_open_loops": len(loops[most_loops:]) or None,
+                "related": _related(found, most_related) or None,
+            }
+        )
+    return prepared
+
+
+def _bookings(ctx: DiscoverContext, days: DateRange, limit: int) -> agenda.Listing:
+    bounds = {name: at.isoformat() for name, at in (("after", days.start), ("before", days.end)) if at}
+    try:
+        result = ctx.call("apple_upcoming", **bounds, bookings_only=True, limit=limit)
+    except ToolError as error:
+        ctx.degrade("bookings", error.message, error.hint or "")
+        return agenda.Listing()
+    return agenda.Listing(result["items"], bool(result.get("truncated")))
 
 
 def _event(ctx: DiscoverContext, ref: str) -> Row:
@@ -95,15 +139,10 @@ def _whole_days(ctx: DiscoverContext, date: str) -> DateRange:
     return DateRange(midnight, midnight + timedelta(days=1))
 
 
-def _related(ctx: DiscoverContext, event: Row, attendees: list[Participant], limit: int) -> list[Row]:
+def _related(candidates: Iterable[tuple[Hit, str]], limit: int) -> list[Row]:
     """Taken in turn from each app, so that a long thread leaves room for the note."""
-    surfaces = [name for name in ctx.surfaces if name not in ctx.agenda_tools]
-    if not surfaces:
-        return []
-    start = min(agenda.moment(ctx, event) or ctx.now, ctx.now)
-    recent = Query(surfaces=surfaces, dates=DateRange(start - timedelta(days=LOOKBACK_DAYS)))
     found: dict[object, tuple[Hit, str]] = {}
-    for hit, why in _candidates(ctx, event, attendees, recent):
+    for hit, why in candidates:
         found.setdefault((hit.surface, hit.thread or hit.id), (hit, why))
     turns: Counter[str] = Counter()
 
@@ -128,13 +167,19 @@ def _related_row(hit: Hit, why: str) -> Row:
 
 
 def _candidates(
-    ctx: DiscoverContext, event: Row, attendees: list[Participant], recent: Query
+    ctx: DiscoverContext, event: Row, attendees: list[Participant], on_subject: Callable[[str, datetime], list[Match]]
 ) -> Iterator[tuple[Hit, str]]:
     """Best first: on the subject and with an attendee, on the subject, then the last words with each attendee."""
+    start = min(agenda.moment(ctx, event) or ctx.now, ctx.now)
+    since = datetime.combine(start.date() - timedelta(days=LOOKBACK_DAYS), time.min, ctx.zone)
+    recent = _since(ctx, since)
+    if not recent.surfaces:
+        return
     handles = {each.handle for each in attendees}
-    if subject := subject_of(event.get("title") or ""):
-        matches = about(ctx, replace(recent, text=subject), RELATED, SEARCH_DEPTH).matches
-        hits = [match.hit for match in matches if "automated" not in match.item.labels or match.coverage == 1]
+    subject = subject_of(event.get("title") or "")
+    own_words = topic_terms(subject) - _ROUTINE
+    if own_words or (subject and handles):
+        hits = [match.hit for match in on_subject(subject, since) if _belongs(match, own_words, handles)]
         hits.sort(key=lambda hit: (handles.isdisjoint(each.handle for each in hit.people), -_freshness(ctx, hit)))
         yield from ((hit, "same subject") for hit in hits)
     if len(attendees) <= MAX_ATTENDEES:  # at a large meeting, who else is there says little
@@ -144,6 +189,31 @@ def _candidates(
             for hit in ctx.search(replace(recent, person=attendee.handle), MAX_RELATED_EACH):
                 if hit.details.get("from_me") or attendee.handle in _speakers(hit):
                     yield hit, f"with {name_of(ctx, attendee)}"
+
+
+def _since(ctx: DiscoverContext, since: datetime) -> Query:
+    return Query(surfaces=[name for name in ctx.surfaces if name not in ctx.agenda_tools], dates=DateRange(since))
+
+
+def _on_subject(ctx: DiscoverContext, subject: str, since: datetime) -> list[Match]:
+    return about(ctx, replace(_since(ctx, since), text=subject), RELATED, SEARCH_DEPTH).matches
+
+
+def _belongs(match: Match, own_words: set[str], attendees: set[str]) -> bool:
+    """Better nothing than filler: one word in common counts only with an attendee, or in the item's title."""
+    item = match.item
+    if item.category == Category.TRANSACTION or (not item.category and "automated" in item.labels):
+        return bool(own_words) and match.coverage == 1 and own_words <= topic_terms(item.title)
+    if item.category and item.category.is_machine:
+        return False
+    if not attendees.isdisjoint(each.handle for each in item.people):
+        return True
+    if not own_words or item.category in (Category.STRANGER, Category.LIST):
+        return False
+    in_title = own_words <= topic_terms(item.title)
+    if is_web_page(item):
+        return in_title and match.telling
+    return in_title or (match.telling and not own_words.isdisjoint(topic_terms(f"{item.title} {match.hit.passage}")))
 
 
 def _speakers(hit: Hit) -> list[str]:

@@ -6,20 +6,22 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from pomona.api import DateRange, Hit, IndexedItem, Limit, Name, Person, Query, ToolError, excerpt, split_ref
+from pomona_discover.debts import finding
 from pomona_discover.gathering.timeline import in_date_order
 from pomona_discover.naming import Naming
 from pomona_discover.settings import DiscoverContext
-from pomona_discover.showing import author, heading, is_web_page, row
+from pomona_discover.showing import heading, is_web_page, row, spoken_surfaces
 
 DEFAULT_PER_APP = 4
+LOOPS_PER_LIMIT = 2
 COMING_DAYS = 90
 # Of the items that hold a name's letters, only some name the person.
 LOOKED_AT = 200
 
 
 def person(ctx: DiscoverContext, person: Name, limit: Limit | None = None) -> dict[str, object]:
-    """One person (name, address or number): their card, last mails and chats, coming meetings, and the notes and
-    reminders that name them. `limit` is for each app."""
+    """One person (name, address or number): their card, last mails and chats, open loops, coming meetings, and the
+    notes and reminders that name them. `limit` is for each app."""
     who, naming = Naming.of(ctx, person)
     count = ctx.paging(limit, None, DEFAULT_PER_APP).limit
     ctx.library.version(Query(), vectors=False)  # reports the apps that cannot be read
@@ -27,10 +29,11 @@ def person(ctx: DiscoverContext, person: Name, limit: Limit | None = None) -> di
     exchanges: list[Hit] = []
     meetings: list[Hit] = []
     mentions: list[tuple[IndexedItem, str]] = []
+    spoken = spoken_surfaces(ctx)
     for surface in ctx.surfaces:
         if who.ref and split_ref(who.ref)[0] == surface:
             continue
-        if surface not in ctx.agenda_tools and _holds_conversations(ctx, surface):
+        if surface in spoken:
             found = ctx.search(Query(person=person, surfaces=[surface]), count + 1)
             exchanges += found[:count]
             cut |= {"exchanges"} if len(found) > count else set()
@@ -41,8 +44,15 @@ def person(ctx: DiscoverContext, person: Name, limit: Limit | None = None) -> di
         named = [each for each in _mentions(ctx, surface, person, naming) if "start" not in each[0].details]
         mentions += named[:count]
         cut |= {"mentions"} if len(named) > count else set()
+    loops = finding.worth_showing(ctx, [*finding.spoken(ctx, Query(person=person)), *finding.noted(ctx, [naming])])
+    # In a group, the person also hears what others ask.
+    loops = [
+        loop for loop in loops if not loop.people or any(who.matches(each.handle, each.name) for each in loop.people)
+    ]
+    cut |= {"open_loops"} if len(loops) > LOOPS_PER_LIMIT * count else set()
     return {
         "card": _card(ctx, who),
+        "open_loops": [loop.row() for loop in loops[: LOOPS_PER_LIMIT * count]] or None,
         "exchanges": [row(hit) for hit in in_date_order(exchanges)],
         "meetings": [row(hit) for hit in in_date_order(meetings, oldest_first=True)],
         "meetings_until": (ctx.now + timedelta(days=COMING_DAYS)).date().isoformat() if ctx.agenda_tools else None,
@@ -50,10 +60,6 @@ def person(ctx: DiscoverContext, person: Name, limit: Limit | None = None) -> di
         "truncated": bool(cut) or None,
         "more_in": sorted(cut) or None,
     }
-
-
-def _holds_conversations(ctx: DiscoverContext, surface: str) -> bool:
-    return any(item.thread or author(item) for item in ctx.library.items(Query(surfaces=[surface]), 5))
 
 
 def _card(ctx: DiscoverContext, who: Person) -> dict[str, object] | None:

@@ -1,0 +1,1 @@
+"""What the user missed: conversations, changes to the calendar, and what machines sent."""
