@@ -70,11 +70,12 @@ PROMPTS = [
     Prompt(
         name="daily_brief",
         description="Your day: meetings with what to read first, what is due, and who is waiting for you.",
-        template="Brief me on {date}. Call apple_brief with it as `date`, and apple_open_loops with `after` set to "
-        "-7d. Give the schedule, with a line or two of preparation for each meeting from its related items; then what "
-        "is due or overdue; then who is waiting for me. Keep it to one screen." + _TRUST,
+        template="Brief me on {date}. Call apple_brief with it as `date`, apple_catch_up, and apple_open_loops with "
+        "`owed_by` me and `limit` 10. Give the schedule and bookings, with a line or two of preparation for each "
+        "meeting from its open loops and related items; then what is due or overdue; then who is waiting for me, and "
+        "what else I missed. Keep it to one screen." + _TRUST,
         arguments={"date": "The day."},
         defaults={"date": "today"},
-        needs=("apple_brief", "apple_open_loops"),
+        needs=("apple_brief", "apple_catch_up", "apple_open_loops"),
     ),
 ]

@@ -15,7 +15,7 @@ RANDOM_CALLS_A_TOOL = 2 * SOAK
 REFS_A_TOOL = 8 * SOAK
 SHOW_NO_CONTENT = (
     *("diagnostics", "apple_index", "apple_index_health", "apple_check_changes", "apple_skill", "apple_vote"),
-    *("find_availability", "mail_count_messages", "writing_samples", "list_reading_list"),
+    *("apple_dismiss_loop", "find_availability", "mail_count_messages", "writing_samples", "list_reading_list"),
 )
 
 

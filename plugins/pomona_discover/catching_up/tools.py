@@ -23,7 +23,7 @@ DEFAULT_EVENTS = 5
 # Without a `limit`, the rows end where the result would pass this. The host adds a few fields of its own.
 RESULT_CHARS = 7300
 MIN_ROWS = 5
-MAX_MORE_NAMES = 60
+MAX_MORE_PEOPLE, MAX_MORE_STRANGERS = 60, 20
 
 
 def catch_up(
@@ -64,7 +64,8 @@ def catch_up(
             "unread": sum(item.ref in unread for item in received),
             "sent": len(messages) - len(received),
             "conversations": len(found),
-            "asking": sum(bool(each.asks) for each in found),
+            "asking": sum(bool(each.asks) and each.category == Category.PERSON for each in found),
+            "strangers": sum(each.category == Category.STRANGER for each in found),
             "from_machines": len(automated),
             "events": len(events),
         }
@@ -107,13 +108,19 @@ def _asked(ctx: DiscoverContext, wanted: Query) -> list[Loop]:
 
 
 def _more(ctx: DiscoverContext, rest: Sequence[Conversation]) -> dict[str, object]:
-    """The names of the people whose rows did not fit. Nobody who asks is left out."""
+    """The names of those whose rows did not fit. No known person who asks is left out."""
+
+    def names(chosen: Sequence[Conversation]) -> list[str]:
+        return list(dict.fromkeys(name for each in chosen for name in each.writers(ctx)[:1]))
+
     people = [each for each in rest if each.category == Category.PERSON]
-    asking = list(dict.fromkeys(each.writers(ctx)[0] for each in people if each.asks and each.writers(ctx)))
-    others = dict.fromkeys(name for each in people[: 2 * MAX_MORE_NAMES] for name in each.writers(ctx)[:1])
+    strangers = [each for each in rest if each.category == Category.STRANGER and each.asks]
+    asking = names([each for each in people if each.asks])
+    others = names([each for each in people if not each.asks][:MAX_MORE_PEOPLE])
     return {
         "more_asking": asking or None,
-        "more_from": [name for name in others if name not in asking][:MAX_MORE_NAMES] or None,
+        "more_from": [name for name in others if name not in asking] or None,
+        "more_strangers_asking": names(strangers[:MAX_MORE_STRANGERS]) or None,
     }
 
 

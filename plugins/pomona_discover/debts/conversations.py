@@ -12,6 +12,7 @@ from pomona_discover.debts.deadlines import deadline
 from pomona_discover.debts.ledger import Debt, open_debts
 from pomona_discover.debts.messages import Message
 from pomona_discover.debts.models import Kind, Loop, Mention, Minor, loop_id
+from pomona_discover.debts.replies import matter_of
 from pomona_discover.debts.sentences import rule
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import author, heading, name_of, spoken_surfaces
@@ -32,7 +33,7 @@ TALKED_SINCE, MAX_TURNS_COUNTED = -0.15, 8
 _FLEETING = rule(
     r"""\bon (?:the|your|my) way\b|\bin (?:\d+|a few|five|ten)(?: ?min\w*)?\W*$
     |\bwhen you(?:'re| are| get) (?:here|home|close)
-    |\b(?:the door|downstairs|upstairs|the oven|let me in)\b|顺路|顺便[带买]|开门|下楼|到了"""
+    |\b(?:the door|downstairs|upstairs|the oven|let me in)\b|顺路|顺便[带买]|开门|下楼|到了[给告说叫打]"""
 )
 FLEETING_FOR = timedelta(hours=12)
 
@@ -57,13 +58,15 @@ def find(ctx: DiscoverContext, wanted: Query, read_from: datetime | None) -> lis
 
 def _loop(ctx: DiscoverContext, debt: Debt, wanted: set[str], current: set[str]) -> Loop | None:
     raised = [(message, found) for message, found in debt.raised if message.item.ref in current]
-    mentions = tuple(Mention(message.item, _quote(found)) for message, found in raised)
+    mentions = tuple(Mention(message.item, _quote(message, found)) for message, found in raised)
     at = next((at for at, mention in enumerate(mentions) if mention.item.ref in wanted), None)
     if at is None:
         return None
     message, item = raised[at][0], mentions[at].item
     reply = debt.reply if debt.reply and debt.reply.item.ref in current else None
     shown = heading(ctx, item)
+    if item.category == Category.PERSON:
+        shown["category"] = None
     if message.mine:
         shown |= {"from": None, "to": [name_of(ctx, each) for each in message.others[:MAX_NAMED]] or None}
     shown["acknowledged"] = excerpt(_acknowledgement(reply), size=REPLY_CHARS) if reply else None
@@ -98,8 +101,11 @@ def _kind(debt: Debt) -> Kind:
     return "unanswered" if debt.mine else "no_reply"
 
 
-def _quote(found: list[Cue]) -> str:
+def _quote(message: Message, found: list[Cue]) -> str:
     quotes = [cue.sentence.written for cue in found]
+    if not matter_of(cue.sentence for cue in found):  # "Can you share one?" needs the sentence before it
+        before = message.says.statement_before(found[0].sentence)
+        quotes[0] = f"{before.written} {quotes[0]}" if before else quotes[0]
     distinct = [quote for quote in dict.fromkeys(quotes) if not any(quote in other != quote for other in quotes)]
     return excerpt(" … ".join(distinct), size=QUOTE_CHARS)
 
@@ -130,8 +136,8 @@ def _minor(ctx: DiscoverContext, debt: Debt) -> Minor | None:
 
 def _due(ctx: DiscoverContext, raised: list[tuple[Message, list[Cue]]], reply: Message | None) -> date | None:
     """The last one named."""
-    said = [(message, _quote(found)) for message, found in raised]
-    said += [(reply, _quote(reply.promises))] if reply and reply.promises else []
+    said = [(message, _quote(message, found)) for message, found in raised]
+    said += [(reply, _quote(reply, reply.promises))] if reply and reply.promises else []
     for message, quote in sorted(said, key=lambda each: each[0].date, reverse=True):
         written = message.date.astimezone(ctx.zone)
         whole = message.text if quote != message.text and len(message.text) <= DEADLINE_CHARS else ""

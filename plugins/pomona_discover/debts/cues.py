@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from pomona_discover.debts.sentences import Sentence, rule
+from pomona_discover.debts.sentences import Sentence, matter, rule
 
 Sort = Literal["money", "act", "question", "aside"]
 """What settles it: a payment, a deed, or any answer. An aside is a suggestion or an offer, and may need nothing."""
@@ -60,7 +60,7 @@ _REQUEST = rule(
     |{_START}(?:let (?:me|us) know|get back to me|(?:send|give|call|tell|text|e-?mail|shoot|remind|ping|venmo) me|
     don't forget|remember to|(?:make|be) sure (?:to|you))\b
     |\b(?:i|we)(?:'d| would|'ll| will)? (?:still |really )?(?:need|like|want) (?:you to|your|from you)\b
-    |\bneed\b.{{0,60}}\bfrom you\b|\b(?:needs?|wants?|requires?|awaiting) your\b.*\b(?:by|before|no later than) {_WHEN}
+    |\bneed\b.{{0,60}}\bfrom your?\b|\b(?:needs?|wants?|requires?|awaiting) your\b.*\b(?:by|before|no later than) {_WHEN}
     |\b(?:appreciate|grateful|great|helpful|good|nice) (?:it )?if you (?:could|would|can)\b
     |(?:'d|would) (?:really |greatly )?(?:love|appreciate|value|welcome|be (?:great|good|helpful))
     (?: to (?:have|get|hear))? your\b
@@ -107,6 +107,7 @@ _SHORT_QUESTION = rule(
     | can| will) (?:you|we|i|the|your|our|it)\b|^you (?:free|around|available|coming|in for|still)\b
     |有没有|要不要|什么时候|几点|哪天|多少钱"""
 )
+_WITHOUT_MARK = rule(r"(?:wh|how)[^?]*")
 _SUGGESTION = rule(
     rf"""\blet's (?!(?:see|hope|go|say|face|not|be)\b)\w|\b(?:we|you) (?:really |probably )?
     (?:should|need to|ought to|must)\b
@@ -228,6 +229,8 @@ def _request(sentence: Sentence, short: bool) -> Sort | None:
         return None
     if _CONDITIONAL.search(plain):
         return "aside" if short else None
+    if sort == "question" and _WITHOUT_MARK.fullmatch(plain) and not matter(plain):
+        return "aside"  # banter
     return "question" if sort == "act" and _WANTS_A_WORD.search(plain) and not _WANTS_A_DEED.search(plain) else sort
 
 

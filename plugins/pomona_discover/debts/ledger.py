@@ -155,6 +155,8 @@ def _debtor_replies(debt: Debt, message: Message) -> bool:
 
     if says.deferrals and not debt.matter.isdisjoint(deferred):
         return _take_on(debt, message)
+    if not (on_topic or says.handovers or says.deferrals or says.agrees or debt.small_talk.isdisjoint(says.matter)):
+        return False  # it answers the small talk that came with the request
     if _delivers(debt, message, is_next) and not (says.deferrals and not deferred):
         debt.settled = True
     elif says.deferrals:
@@ -165,8 +167,6 @@ def _debtor_replies(debt: Debt, message: Message) -> bool:
             return _take_on(debt, message)
     elif says.declines and (on_topic or (is_next and not (debt.taken and message.in_chat))):
         debt.settled = True
-    elif not on_topic and not debt.small_talk.isdisjoint(says.matter):
-        pass  # it answers the small talk that came with the request
     elif wants_word:
         timely = not message.in_chat or pause < ANSWER_WITHIN or says.agrees or says.has_figures
         debt.settled = on_topic or (concerned and timely and bool(says.statements or says.agrees))

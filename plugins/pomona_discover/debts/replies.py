@@ -75,6 +75,7 @@ _EMPTY = rule(
     |thank you|cheers|best|regards|sorry)\b
     |[哈嘿呵]|谢谢)*$|^(?:hi|hey|hello|dear|thanks|thank you|good morning)\b[^.,!]{0,20}[.,!]?$|^sent from my"""
 )
+_ASKS_OUTRIGHT = rule(r"\b(?:(?:can|could|would) you|please|let (?:me|us) know)\b|麻烦|帮我")
 _LINK = re.compile(r"https?://|www\.")
 _FIGURES = re.compile(r"\d{3}|[$€£¥]\d|\d(?:k\b|%)|\w@\w")
 
@@ -86,8 +87,9 @@ class Reading:
         self.text = text
         self.short = len(text) <= SHORT_MESSAGE_CHARS
         said = sentences(text)
-        self.requests: list[Cue] = cues.requests(said, short=self.short)
         self.promises: list[Cue] = cues.promises(said, in_chat=in_chat)
+        promised = {cue.sentence for cue in self.promises if not _ASKS_OUTRIGHT.search(cue.sentence.plain)}
+        self.requests: list[Cue] = cues.requests([each for each in said if each not in promised], short=self.short)
         self._said = said[:MAX_SENTENCES_COMPARED]
 
     @cached_property
@@ -114,7 +116,7 @@ class Reading:
 
     @cached_property
     def deferrals(self) -> list[Sentence]:
-        """ "On it", "let me check", and every promise."""
+        """Every promise, and words such as "on it" or "let me check"."""
         promised = {cue.sentence for cue in self.promises}
         return [
             each
@@ -128,12 +130,12 @@ class Reading:
 
     @cached_property
     def handovers(self) -> list[Sentence]:
-        """ "Here it is", "attached"."""
+        """Such as "here it is" or "attached"."""
         return self._done(_HANDS_OVER)
 
     @cached_property
     def completions(self) -> list[Sentence]:
-        """ "Booked the table", "paid"."""
+        """Such as "booked the table" or "paid"."""
         return self._done(_COMPLETES)
 
     @cached_property
@@ -156,7 +158,7 @@ class Reading:
 
     @cached_property
     def receipts(self) -> list[Sentence]:
-        """ "Got the deck", "thanks for the photos"."""
+        """Such as "got the deck" or "thanks for the photos"."""
         return self._done(_RECEIVES)
 
     @cached_property
@@ -170,6 +172,10 @@ class Reading:
     @cached_property
     def changes_subject(self) -> bool:
         return any(_CHANGES_SUBJECT.search(each.plain) or cues.SMALL_TALK.search(each.plain) for each in self._said)
+
+    def statement_before(self, sentence: Sentence) -> Sentence | None:
+        at = self._said.index(sentence) if sentence in self._said else 0
+        return self._said[at - 1] if at and self._said[at - 1] in self.statements else None
 
     def _says(self, wording: re.Pattern[str]) -> bool:
         return any(wording.search(each.plain) for each in self.statements)
