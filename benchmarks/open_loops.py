@@ -2,11 +2,12 @@
 
     python -m benchmarks.open_loops [--seed 2] > sample.tsv
     python -m benchmarks.open_loops --labels sample.tsv     once its first column holds y or n
+    python -m benchmarks.open_loops --requests              F1 on requests-parakweet, each sentence as a short mail
 
 A candidate is right if its quote asks the reader for an answer or an act, or commits the writer to one, so that
 somebody would want to be reminded of it. The set has no threads or headers: this judges the wording rules alone, and
 not whether a reply closes a loop or a newsletter is recognised. The rules were written on the other half of the set
-and on the sample of seed 1.
+and on the sample of seed 1. Likewise, they were checked against one half of parakweet, and the other is measured.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from benchmarks.corpora import Corpus
+from benchmarks.corpora import FOLDER, Corpus
 from benchmarks.harness import BenchMac, bench_mac, report
 from pomona_mail.testing import MailBuilder
 
@@ -39,6 +40,29 @@ def build(mac: BenchMac) -> int:
             date = now - timedelta(minutes=10 * number)
             store.add_message(mail["title"], mail["text"], sender=sender, to=[to], mailbox=mailbox, date=date)
     return len(mails)
+
+
+def build_requests(mac: BenchMac) -> dict[str, bool]:
+    """Whether each mail is labelled as asking for something, by ref."""
+    lines = (FOLDER / "requests-parakweet/sentences.tsv").read_text(encoding="utf-8", errors="replace").splitlines()
+    labelled = [(label, text) for label, _, text in (line.partition("\t") for line in lines)]
+    now = datetime.now(UTC)
+    with MailBuilder(mac.home) as store:
+        store.add_message("Hello", "Hello.", sender=ME, to=[THEM], mailbox="Sent Messages", date=now - timedelta(90))
+        return {
+            store.add_message("Note", text, sender=THEM, to=[ME], date=now - timedelta(minutes=number)): label == "Yes"
+            for number, (label, text) in enumerate(labelled)
+            if zlib.crc32(text.encode()) % 2
+        }
+
+
+def report_requests(labels: dict[str, bool], found: list[dict[str, Any]]) -> None:
+    asking = [item for item in found if item["kind"] == "unanswered"]
+    for name, rows in (("all rows", asking), ("without minor rows", [each for each in asking if "minor" not in each])):
+        refs = {each["ref"] for each in rows}
+        right, wanted = sum(labels[ref] for ref in refs), sum(labels.values())
+        f1 = 2 * right / (len(refs) + wanted)
+        report(f"requests, {name}", f"precision {right / len(refs):.2f}, recall {right / wanted:.2f}, F1 {f1:.2f}")
 
 
 async def candidates(mac: BenchMac) -> list[dict[str, Any]]:
@@ -65,9 +89,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--labels", type=Path)
+    parser.add_argument("--requests", action="store_true")
     options = parser.parse_args()
     if options.labels:
         precision(options.labels)
+        return
+    if options.requests:
+        with bench_mac() as mac:
+            report_requests(build_requests(mac), asyncio.run(candidates(mac)))
         return
     with bench_mac() as mac, redirect_stdout(sys.stderr):
         report("mails", build(mac))

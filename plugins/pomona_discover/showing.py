@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from pomona.api import Hit, IndexedItem, Participant, Query, excerpt
+from pomona_discover.memo import Memo
 from pomona_discover.settings import DiscoverContext
 
 SNIPPET_CHARS = 120
 SAMPLED_ITEMS = 5
+
+_sampled: Memo[dict[str, list[IndexedItem]]] = Memo()
 
 
 def row(hit: Hit) -> dict[str, object]:
@@ -68,7 +71,8 @@ def written_surfaces(ctx: DiscoverContext) -> list[str]:
 
 def _samples(ctx: DiscoverContext) -> dict[str, list[IndexedItem]]:
     names = [name for name in ctx.surfaces if name not in ctx.agenda_tools]
-    return {name: ctx.library.items(Query(surfaces=[name]), SAMPLED_ITEMS) for name in names}
+    library = ctx.library
+    return _sampled.get(ctx, lambda: {name: library.items(Query(surfaces=[name]), SAMPLED_ITEMS) for name in names})
 
 
 def name_of(ctx: DiscoverContext, person: Participant) -> str:

@@ -5,10 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from pomona.api import IndexedItem, Participant, Query, fold, word_parts, words
+from pomona_discover.memo import Memo
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import author
 
 SENT_SAMPLE = 200
+
+_users: Memo[User] = Memo()
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,10 @@ class User:
     @classmethod
     def of(cls, ctx: DiscoverContext) -> User:
         """By their card and by what they sent: many have no card, or one that lacks an address."""
+        return _users.get(ctx, lambda: cls._read(ctx))
+
+    @classmethod
+    def _read(cls, ctx: DiscoverContext) -> User:
         card = ctx.me()
         sent = (ctx.library.items(Query(surfaces=[name], labels=["sent"]), SENT_SAMPLE) for name in ctx.surfaces)
         senders = {writer for items in sent for item in items if (writer := author(item))}

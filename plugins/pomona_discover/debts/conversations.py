@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from pomona.api import Category, Query, excerpt, fold
 from pomona_discover.debts import messages
@@ -14,12 +14,12 @@ from pomona_discover.debts.messages import Message
 from pomona_discover.debts.models import Kind, Loop, Mention, Minor, loop_id
 from pomona_discover.debts.replies import matter_of
 from pomona_discover.debts.sentences import rule
+from pomona_discover.memo import Memo
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import author, heading, name_of, spoken_surfaces
 
 QUOTE_CHARS, REPLY_CHARS = 500, 120
 MAX_NAMED = 3
-MAX_OTHER_REFS = 4
 ID_CHARS = 60
 # A deadline may stand in the sentence after the request.
 DEADLINE_CHARS = 600
@@ -37,13 +37,19 @@ _FLEETING = rule(
 )
 FLEETING_FOR = timedelta(hours=12)
 
+_ledgers: Memo[tuple[list[Debt], bool]] = Memo()
+
 
 def find(ctx: DiscoverContext, wanted: Query, read_from: datetime | None) -> list[Loop]:
     """Those raised in a message that passes `wanted`. Their answers count wherever and whenever they came."""
     surfaces = spoken_surfaces(ctx)
     if not surfaces or (wanted.surfaces and {name.strip().lower() for name in wanted.surfaces}.isdisjoint(surfaces)):
         return []
-    debts = open_debts(messages.read(ctx, surfaces, read_from))
+    since = read_from and datetime.combine(read_from.astimezone(ctx.zone).date(), time.min, ctx.zone)
+    debts, complete = _ledgers.get(ctx, lambda: _read(ctx, surfaces, since), since)
+    if not complete:
+        reason = f"Only the newest {messages.MAX_MESSAGES:,} messages were read for open loops."
+        ctx.degrade("older-items", reason, "Use a later `after`.")
     raised = {message.item.ref for debt in debts for message, _ in debt.raised if message.date in wanted.dates}
     if wanted.surfaces or wanted.person or wanted.account or wanted.folder or wanted.categories:
         passing = replace(wanted, surfaces=wanted.surfaces or surfaces)
@@ -56,6 +62,11 @@ def find(ctx: DiscoverContext, wanted: Query, read_from: datetime | None) -> lis
     return loops
 
 
+def _read(ctx: DiscoverContext, surfaces: list[str], since: datetime | None) -> tuple[list[Debt], bool]:
+    said, complete = messages.read(ctx, surfaces, since)
+    return open_debts(said), complete
+
+
 def _loop(ctx: DiscoverContext, debt: Debt, wanted: set[str], current: set[str]) -> Loop | None:
     raised = [(message, found) for message, found in debt.raised if message.item.ref in current]
     mentions = tuple(Mention(message.item, _quote(message, found)) for message, found in raised)
@@ -64,14 +75,15 @@ def _loop(ctx: DiscoverContext, debt: Debt, wanted: set[str], current: set[str])
         return None
     message, item = raised[at][0], mentions[at].item
     reply = debt.reply if debt.reply and debt.reply.item.ref in current else None
+    writer = None if message.mine else author(item)
+    people = (writer,) if writer else tuple(message.others)
+    names = [name_of(ctx, each) for each in people[:MAX_NAMED]]
     shown = heading(ctx, item)
     if item.category == Category.PERSON:
         shown["category"] = None
     if message.mine:
-        shown |= {"from": None, "to": [name_of(ctx, each) for each in message.others[:MAX_NAMED]] or None}
+        shown |= {"from": None, "to": names or None}
     shown["acknowledged"] = excerpt(_acknowledgement(reply), size=REPLY_CHARS) if reply else None
-    shown["also"] = [each.item.ref for each in mentions if each.item is not item][-MAX_OTHER_REFS:] or None
-    writer = None if message.mine else author(item)
     return Loop(
         ids=tuple(_id(debt, each) for each, _ in debt.raised),
         kind=_kind(debt),
@@ -85,7 +97,9 @@ def _loop(ctx: DiscoverContext, debt: Debt, wanted: set[str], current: set[str])
         minor=_minor(ctx, debt),
         mentions=mentions,
         reply=reply.item if reply else None,
-        people=(writer,) if writer else tuple(message.others),
+        people=people,
+        names=tuple(names),
+        also=tuple(each.item.ref for each in mentions if each.item is not item),
     )
 
 

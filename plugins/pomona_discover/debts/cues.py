@@ -60,7 +60,8 @@ _REQUEST = rule(
     |{_START}(?:let (?:me|us) know|get back to me|(?:send|give|call|tell|text|e-?mail|shoot|remind|ping|venmo) me|
     don't forget|remember to|(?:make|be) sure (?:to|you))\b
     |\b(?:i|we)(?:'d| would|'ll| will)? (?:still |really )?(?:need|like|want) (?:you to|your|from you)\b
-    |\bneed\b.{{0,60}}\bfrom your?\b|\b(?:needs?|wants?|requires?|awaiting) your\b.*\b(?:by|before|no later than) {_WHEN}
+    |\bneed\b.{{0,60}}\bfrom your?\b
+    |\b(?:needs?|wants?|requires?|awaiting) your\b.*\b(?:by|before|no later than) {_WHEN}
     |\b(?:appreciate|grateful|great|helpful|good|nice) (?:it )?if you (?:could|would|can)\b
     |(?:'d|would) (?:really |greatly )?(?:love|appreciate|value|welcome|be (?:great|good|helpful))
     (?: to (?:have|get|hear))? your\b

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 
-from pomona.api import DateRange, Query, ToolError
+from pomona.api import DateRange, Query, ToolError, fold, words
 from pomona_discover.debts import conversations, tasks
 from pomona_discover.debts.deadlines import day_of
 from pomona_discover.debts.dismissals import Dismissal, Dismissals
 from pomona_discover.debts.models import Loop
+from pomona_discover.debts.sentences import matter, plain, same_matter
 from pomona_discover.naming import Naming
 from pomona_discover.settings import DiscoverContext
 
@@ -54,14 +56,38 @@ def dismissals(ctx: DiscoverContext) -> Callable[[Loop], Dismissal | None]:
         return lambda _: None
 
 
+def once_each(loops: Sequence[Loop]) -> list[Loop]:
+    """A task that repeats another, or that repeats a conversation's loop and names its person, joins that row."""
+    kept = [loop for loop in loops if loop.mentions]
+    by_person = defaultdict(list)
+    for at, loop in enumerate(kept):
+        for name in loop.names:
+            by_person[loop.owed_by, fold(name).partition(" ")[0]].append((at, matter(plain(loop.quote))))
+    by_wording: dict[tuple[str, str], int] = {}
+    for task in sorted((loop for loop in loops if not loop.mentions), key=lambda loop: -loop.weight):
+        wording, about = fold(task.quote), matter(plain(task.quote))
+        same = [
+            at
+            for name in words(wording)
+            for at, said in by_person.get((task.owed_by, name), ())
+            if not kept[at].minor and same_matter(about - matter(name), said - matter(name))
+        ]
+        at = same[0] if same else by_wording.setdefault((task.owed_by, wording), len(kept))
+        if at < len(kept) and not task.minor:
+            kept[at] = replace(kept[at], also=(*kept[at].also, task.ref), due=kept[at].due or task.due)
+        else:
+            kept.append(task)
+    return kept
+
+
 def ranked(ctx: DiscoverContext, loops: Iterable[Loop]) -> list[Loop]:
     return sorted(loops, key=lambda loop: (_MINOR_ORDER.index(loop.minor), -_score(ctx, loop)))
 
 
-def worth_showing(ctx: DiscoverContext, loops: Iterable[Loop]) -> list[Loop]:
+def worth_showing(ctx: DiscoverContext, loops: Sequence[Loop]) -> list[Loop]:
     """For a result that is mainly about something else: ranked, and neither dismissed nor minor."""
     hiding = dismissals(ctx)
-    return ranked(ctx, (loop for loop in loops if not loop.minor and not hiding(loop)))
+    return ranked(ctx, (loop for loop in once_each(loops) if not loop.minor and not hiding(loop)))
 
 
 def _score(ctx: DiscoverContext, loop: Loop) -> float:

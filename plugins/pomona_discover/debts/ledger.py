@@ -24,6 +24,7 @@ ANSWER_WITHIN = timedelta(hours=18)
 # A question in a chat that has gone on for so many turns was answered in some way, or dropped.
 QUESTION_TURNS = 3
 NEAR_MESSAGES = 3
+MAX_NEW_WORDS = 3
 
 
 @dataclass(eq=False)
@@ -163,7 +164,7 @@ def _debtor_replies(debt: Debt, message: Message) -> bool:
         # "Is it going well?" "Yes, I'll send the deck" answers the question, and promises something else.
         if wants_word and concerned and deferred and (says.promises or says.agrees or says.statements[1:]):
             debt.settled = True
-        elif concerned and (not deferred or not debt.taken):
+        elif concerned and (not deferred or not debt.taken or (debt.reply and debt.reply.thread != message.thread)):
             return _take_on(debt, message)
     elif says.declines and (on_topic or (is_next and not (debt.taken and message.in_chat))):
         debt.settled = True
@@ -215,6 +216,8 @@ def _asks_again(debt: Debt, message: Message, here: bool) -> bool:
         return False
     matter = matter_of(cue.sentence for cue in message.requests)
     chases = message.says.chases or message.requests[0].sort == "money"
+    if len(matter - debt.matter) > MAX_NEW_WORDS and not chases:
+        return False  # it asks for more, which would be lost in the old row
     if here:
         if not matter or not message.in_chat:
             return chases or (debt.since <= NEAR_MESSAGES and (not matter or debt.is_about(matter)))

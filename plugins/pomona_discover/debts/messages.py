@@ -119,12 +119,10 @@ class Message:
         return addressed[1] in {first_name(re.split(r"[@.]", name)[0]) for name in names} - self.user.first_names
 
 
-def read(ctx: DiscoverContext, surfaces: list[str], since: datetime | None) -> list[Message]:
-    """Oldest first: what people wrote, and what firms wrote about payments."""
+def read(ctx: DiscoverContext, surfaces: list[str], since: datetime | None) -> tuple[list[Message], bool]:
+    """Oldest first: what people wrote, and what firms wrote about payments. And whether that is all of them."""
     items = ctx.library.items(Query(surfaces=surfaces, dates=DateRange(since)), MAX_MESSAGES)
-    if len(items) == MAX_MESSAGES:
-        reason = f"Only the newest {MAX_MESSAGES:,} messages were read for open loops."
-        ctx.degrade("older-items", reason, "Use a later `after`.")
+    complete = len(items) < MAX_MESSAGES
     items = [item for item in reversed(items) if _may_hold_debt(item)]
     user = User.of(ctx)
     cards = ctx.names({each.handle for item in items for each in item.people} - user.handles)
@@ -140,7 +138,7 @@ def read(ctx: DiscoverContext, surfaces: list[str], since: datetime | None) -> l
             speaker = cards.get(writer.handle, writer.handle) if writer else None
             has_card = writer.handle in cards if writer else any(each.handle in cards for each in others)
             messages.append(Message(item, item.date, opening, others, parties, speaker, has_card, user))
-    return messages
+    return messages, complete
 
 
 def _may_hold_debt(item: IndexedItem) -> bool:

@@ -13,6 +13,7 @@ OwedBy = Literal["me", "them"]
 Minor = Literal["stranger", "aside", "list"]
 """Why a loop is probably no debt, and comes last."""
 
+MAX_OTHER_REFS = 4
 _DAY = "%y%m%d"
 
 
@@ -45,6 +46,10 @@ class Loop:
     """The message that acknowledged it."""
     people: tuple[Participant, ...] = ()
     """The other side of a conversation."""
+    names: tuple[str, ...] = ()
+    """What the user calls the first few of them."""
+    also: tuple[str, ...] = ()
+    """The refs of other items that are about the same debt."""
 
     @property
     def wording(self) -> str:
@@ -53,7 +58,8 @@ class Loop:
 
     def row(self) -> dict[str, object]:
         known = {"id": self.ids[0], "kind": self.kind, "owed_by": self.owed_by, "quote": self.quote}
-        return {**known, "due": self.due and self.due.isoformat(), **self.shown, "from_me": None, "minor": self.minor}
+        rest = {"also": list(self.also[-MAX_OTHER_REFS:]) or None, "minor": self.minor, "from_me": None}
+        return {**known, "due": self.due and self.due.isoformat(), **self.shown, **rest}
 
 
 def loop_id(*facts: object, written: datetime | None = None) -> str:

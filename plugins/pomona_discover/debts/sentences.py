@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from pomona.api import one_line
@@ -12,6 +13,7 @@ from pomona_discover.wording import topic_terms
 MAX_READ_CHARS = 3000
 MAX_SENTENCE_CHARS = 400
 MAX_LISTED = 8
+KEPT_MATTERS = 8192
 
 
 def rule(pattern: str) -> re.Pattern[str]:
@@ -100,6 +102,7 @@ def plain(text: str) -> str:
     return _TEXTING.sub(lambda short: _SPELT_OUT[short[0]], lower).strip()
 
 
+@lru_cache(maxsize=KEPT_MATTERS)
 def matter(plain_text: str) -> frozenset[str]:
     """What it is about: of "can you send the deck by Friday", only the deck."""
     words = plain_text if plain_text.isascii() else _CHINESE_FILLERS.sub(" ", plain_text)

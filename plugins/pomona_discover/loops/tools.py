@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import BeforeValidator
 
@@ -35,6 +35,7 @@ from pomona_discover.relevance import ANY_PART, about
 from pomona_discover.settings import DiscoverContext
 
 DEFAULT_LOOPS = 25
+KINDS: tuple[Kind, ...] = get_args(Kind)
 SAME_TALK = timedelta(hours=1)
 NOTE = "Candidates found by rule. One may have been settled elsewhere, and others may be missed: present them as such."
 
@@ -63,7 +64,9 @@ def open_loops(
     paging = ctx.paging(limit, cursor, DEFAULT_LOOPS)
     wanted = Query(surfaces=surfaces or (), account=account, categories=category or (), dates=ctx.dates(after, before))
     found = _find(ctx, wanted, query, person)
-    found = [loop for loop in found if (not kind or loop.kind in kind) and owed_by in (None, loop.owed_by)]
+    found = finding.once_each(
+        [each for each in found if each.kind in (kind or KINDS) and owed_by in (None, each.owed_by)]
+    )
     hiding = finding.dismissals(ctx)
     loops = finding.ranked(ctx, (loop for loop in found if bool(hiding(loop)) == dismissed))
 
