@@ -49,7 +49,7 @@ def test_people_come_first_with_what_they_ask_and_machines_are_counted(mac, clie
     assert [result["totals"][name] for name in ("received", "unread", "sent", "conversations")] == [5, 4, 1, 2]
     assert result["range"] == {"after": day(-1, 0).isoformat()}
 
-    narrow = mac.client(APPLE_MAIL_EXCLUDE_PEOPLE="ada@x.example").call("apple_catch_up", surfaces=["mail"])
+    narrow = mac.client(POMONA_EXCLUDE_PEOPLE="ada@x.example").call("apple_catch_up", surfaces=["mail"])
     assert (narrow["items"], narrow["totals"]["unread"]) == ([], 2)
 
 
