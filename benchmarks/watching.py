@@ -30,17 +30,21 @@ async def main(count: int) -> None:
             await agent.index()
             cursor = (await agent.call("apple_changes"))["next_cursor"]
             host = psutil.Process(int((mac.data_dir / "host.lock").read_text()))
-            delays = []
+            fired, delays = [], []
             for number in range(ROUNDS):
                 await agent.call("apple_watch", person=SENDER)
                 await asyncio.sleep(QUIET_SECONDS)
                 with mail:
                     mail.add_message(f"Reply {number}", "Signed.", sender=SENDER, date=datetime.now(UTC))
                 started = time.perf_counter()
+                while '"waiting"' in (mac.data_dir / "watches.json").read_text():
+                    await asyncio.sleep(0.02)
+                fired.append((time.perf_counter() - started) * 1000)
                 while len(screen.notifications) <= number:
                     await asyncio.sleep(0.02)
                 delays.append((time.perf_counter() - started) * 1000)
-            report(f"From a commit to the notification, {count} mails", Timings(delays))
+            report(f"From a commit until the watch fires, {count} mails", Timings(fired))
+            report("... and until the stand-in for osascript has shown it", Timings(delays))
             report("apple_changes with five changes", await agent.timed("apple_changes", [{"cursor": cursor}] * 50))
             await agent.call("apple_watch", person=SENDER)
             await asyncio.sleep(QUIET_SECONDS)
