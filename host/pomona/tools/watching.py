@@ -27,6 +27,7 @@ from pomona.api import (
 from pomona.api.dates import parse_range
 from pomona.tools.context import HostContext
 from pomona.tools.indexing import MAX_WAIT_SECONDS
+from pomona.tools.served import plain
 from pomona.watching.look import Look
 from pomona.watching.mark import Mark
 from pomona.watching.waiting import await_changes, report
@@ -108,7 +109,7 @@ def ended_watches(ctx: HostContext, since: datetime | None) -> list[dict[str, ob
     rows = []
     for each in watches:
         if each.ended and (not each.told or (since and each.ended >= since)) and (shown := _shown(ctx, each)):
-            rows.append(shown)
+            rows.append(plain(shown, ctx.zone))  # so that the catch-up can measure it
             if not each.told:
                 ctx.keeper.watches.update(each.id, told=True)
     return rows

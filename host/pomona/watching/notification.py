@@ -10,7 +10,7 @@ from pomona.api import App, Category, Hit, Script, ToolError, one_line, without_
 from pomona.writing.lane import Lane
 
 NOTIFY = Script(App("The notification", bundle_id=""), Path(__file__).with_name("notify.js"))
-SHOW_SECONDS = 10
+SHOW_SECONDS = 30
 MAX_CHARS = 160
 
 

@@ -72,6 +72,7 @@ def catch_up(
     }
     most_events = paging.limit if limit or not found else DEFAULT_EVENTS
     if not paging.offset:
+        extra["watches"] = ctx.ended_watches(wanted.dates.start) or None
         extra["events"] = events[:most_events] or None
         extra["machines"] = summaries.machines(ctx, automated, unread) or None
 
