@@ -1,0 +1,1 @@
+"""Apple Photos for Pomona."""

@@ -1,0 +1,1 @@
+"""Apple Voice Memos for Pomona."""
