@@ -55,7 +55,7 @@ class Photo:
     seconds: float
     position: tuple[float, float] | None
     place: Place | None
-    albums: tuple[str, ...]
+    albums: tuple[Album, ...]
     keywords: tuple[str, ...]
     people: tuple[str, ...]
     recognised: Recognised
@@ -64,7 +64,7 @@ class Photo:
 
     @property
     def containers(self) -> tuple[str, ...]:
-        return (*self.albums, ALL_PHOTOS)
+        return (*(album.id for album in self.albums), ALL_PHOTOS)
 
     @property
     def participants(self) -> tuple[Participant, ...]:
@@ -73,4 +73,5 @@ class Photo:
     @property
     def url(self) -> str | None:
         """The one known link goes through an album, and Photos refuses it for what others have shared."""
-        return f"photos:albums?albumUuid={self.albums[0]}&assetUuid={self.id}" if self.albums and self.own else None
+        linked = self.albums and self.own
+        return f"photos:albums?albumUuid={self.albums[0].id}&assetUuid={self.id}" if linked else None

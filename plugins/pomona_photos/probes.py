@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
-from pomona.api import Finding, StoreState, UnavailableError
+from pomona.api import Finding
 from pomona_photos.source import PhotosContext
 from pomona_photos.store.assets import Wanted
 
@@ -23,33 +21,15 @@ def library(ctx: PhotosContext) -> Finding:
 
 def labels(ctx: PhotosContext) -> Finding:
     """How many of the newest photos the search index has words for. It can be empty, or left from an older macOS."""
-    try:
-        facts = _recognised(ctx)
-    except UnavailableError as error:
-        if error.state is not StoreState.ABSENT:
-            raise
-        return Finding(NOT_ANALYSED, error.state, hint=WAIT_FOR_ANALYSIS)
-    if facts["sampled"] and not facts["with_labels_or_text"]:
+    _, assets, index = ctx.source.library
+    ids = assets.ids(Wanted(ctx.scope.visible), f"LIMIT {SAMPLE}")
+    found = index.read(ids).values() if index.store.path.exists() else ()
+    labelled = sum(bool(each.labels or each.text) for each in found)
+    unread = {category for each in found for category in each.unread_categories}
+    facts = {"sampled": len(ids), "with_labels_or_text": labelled, "unread_categories": len(unread)}
+    if ids and not labelled:
         return Finding(NOT_ANALYSED, hint=WAIT_FOR_ANALYSIS, facts=facts)
-    return Finding(f"Read {ctx.source.library.index.store.path.name} for the newest photos.", facts=facts)
+    return Finding("Read the labels and detected text of the newest photos.", facts=facts)
 
 
 PROBES = (library, labels)
-
-
-def has_no_labels(ctx: PhotosContext) -> bool:
-    with suppress(UnavailableError):
-        facts = _recognised(ctx)
-        return bool(facts["sampled"] and not facts["with_labels_or_text"])
-    return True
-
-
-def _recognised(ctx: PhotosContext) -> dict[str, int]:
-    _, assets, index = ctx.source.library
-    ids = assets.ids(Wanted(ctx.scope.visible), f"LIMIT {SAMPLE}")
-    found = index.read(ids).values()
-    return {
-        "sampled": len(ids),
-        "with_labels_or_text": sum(bool(each.labels or each.text) for each in found),
-        "unread_categories": len({category for each in found for category in each.unread_categories}),
-    }

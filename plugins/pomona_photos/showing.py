@@ -27,7 +27,6 @@ def list_photo(ctx: PhotosContext, photo: Photo) -> dict[str, object]:
 
 
 def show_photo(ctx: PhotosContext, photo: Photo, cursor: str | None) -> dict[str, object]:
-    visible = ctx.scope.containers
     latitude, longitude = photo.position or (None, None)
     detected = redact(" ".join(photo.recognised.text))
     return list_photo(ctx, photo) | {
@@ -41,7 +40,7 @@ def show_photo(ctx: PhotosContext, photo: Photo, cursor: str | None) -> dict[str
         "address": photo.place and (photo.place.address or None),
         "latitude": latitude,
         "longitude": longitude,
-        "albums": [visible[each].label for each in photo.albums if each in visible] or None,
+        "albums": [each.label for each in photo.albums if each.id in ctx.scope.containers] or None,
         "keywords": list(photo.keywords) or None,
         "labels": list(dict.fromkeys(photo.recognised.labels)) or None,
         "url": photo.url,

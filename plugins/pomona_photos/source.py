@@ -90,8 +90,7 @@ class PhotosSource(Source):
         return assets.entries(recognised)
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
-        names = {album.id: album.name for album in self.library.assets.albums().values()}
-        return (_document(photo, names) for photo in self.photos(ids))
+        return map(_document, self.photos(ids))
 
     def photos(self, ids: Collection[str]) -> list[Photo]:
         """In the order of `ids`. Without the search index they lack its words, which `gaps` and the probes report."""
@@ -106,7 +105,7 @@ class PhotosSource(Source):
 PhotosContext = Context[PhotosSource, PhotosSettings]
 
 
-def _document(photo: Photo, album_names: Mapping[str, str]) -> Document:
+def _document(photo: Photo) -> Document:
     seen = photo.recognised
     lists = photo.people, photo.keywords, seen.labels, photo.place.areas if photo.place else seen.city
     tags, detected = [", ".join(dict.fromkeys(each)) for each in lists], " ".join(seen.text)
@@ -120,7 +119,7 @@ def _document(photo: Photo, album_names: Mapping[str, str]) -> Document:
         containers=photo.containers,
         people=photo.participants,
         url=photo.url,
-        context=" ".join(filter(None, [*context, *map(album_names.get, photo.albums)])),
+        context=" ".join(filter(None, [*context, *(album.name for album in photo.albums)])),
         labels=frozenset([photo.kind, FAVORITE] if photo.favorite else [photo.kind]),
         details={"kind": photo.kind} | ({FAVORITE: True} if photo.favorite else {}),
         tags_only=not (titled or photo.caption or len(detected.split()) >= MIN_WORDS_OF_A_TEXT),

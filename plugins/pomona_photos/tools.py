@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from pomona.api import Cursor, Date, Limit, Name, Page, Query, QueryText, Ref, Tool, ToolError
+from contextlib import suppress
+
+from pomona.api import Cursor, Date, Limit, Name, Page, Query, QueryText, Ref, Tool, ToolError, UnavailableError
 from pomona_photos.lookup import find_photo, names_for
 from pomona_photos.models import Album, Kind, Photo
-from pomona_photos.probes import NOT_ANALYSED, WAIT_FOR_ANALYSIS, has_no_labels
+from pomona_photos.probes import labels
 from pomona_photos.showing import list_photo, show_photo
 from pomona_photos.source import FAVORITE, PhotosContext
 from pomona_photos.store.assets import Wanted
@@ -37,8 +39,9 @@ def search_photos(
         ids=assets.ids(Wanted(ctx.scope.visible, people=names_for(ctx, person))) if person else None,
     )
     page = ctx.search_page(search, limit, cursor)
-    if not page.items and has_no_labels(ctx):
-        ctx.degrade("labels", NOT_ANALYSED, WAIT_FOR_ANALYSIS)
+    with suppress(UnavailableError):  # the host reports a damaged search index
+        if not page.items and (finding := labels(ctx)).hint:
+            ctx.degrade("labels", finding.detail, finding.hint)
     return page
 
 
@@ -65,7 +68,8 @@ def list_albums(ctx: PhotosContext, limit: Limit | None = None, cursor: Cursor |
     """List albums, each with its `count` of photos, and the folders that hold them."""
     assets = ctx.source.library.assets
     sizes = assets.album_sizes(ctx.scope.visible)
-    albums = sorted((each for each in assets.albums().values() if each.id in ctx.scope.containers), key=_by_path)
+    albums = [each for each in assets.albums().values() if each.id in ctx.scope.containers]
+    albums.sort(key=lambda each: each.path.casefold().split("/"))
 
     def show(album: Album) -> dict[str, object]:
         count = None if album.kind == "folder" else sizes.get(album.number, 0)
@@ -87,10 +91,6 @@ READ_TOOLS = (
     Tool(list_albums),
     Tool(get_photo, getter=True),
 )
-
-
-def _by_path(album: Album) -> list[str]:
-    return album.path.casefold().split("/")
 
 
 def _picture(ctx: PhotosContext, photo: Photo) -> object:

@@ -5,7 +5,7 @@
 
 from pomona.api.accounts import ACCOUNTS_PATH, SystemAccounts
 from pomona.api.actions import Actions
-from pomona.api.archives import KeyedArchive
+from pomona.api.archives import KeyedArchive, decode_plist
 from pomona.api.batch import Batch, Subject, batch_result
 from pomona.api.bookings import Booking, BookingKind
 from pomona.api.categories import HUMANS, MACHINES, Categories, Category, Sorter
@@ -57,7 +57,7 @@ from pomona.api.search import DATED_OPENING_CHARS, Hit, Query
 from pomona.api.settings import Authority, Mac, Names, OptInSettings, Settings, UserPath, Variable
 from pomona.api.source import Attachment, Document, Entry, Labeller, Novelty, Occurrence, Source
 from pomona.api.standin import ScriptApp, ScriptError, ScriptObject
-from pomona.api.store import IndexMode, Store, file_stamp, json_list
+from pomona.api.store import IN_LIST, IndexMode, Store, file_stamp, json_list
 from pomona.api.store_builder import StoreBuilder
 from pomona.api.store_set import StoreSet, Survey
 from pomona.api.store_table import Table
@@ -84,6 +84,7 @@ __all__ = [
     "FULL_DISK_ACCESS",
     "HIDDEN_TEXT",
     "HUMANS",
+    "IN_LIST",
     "MACHINES",
     "MAX_FILE_TEXT_CHARS",
     "REDACTED",
@@ -161,6 +162,7 @@ __all__ = [
     "When",
     "as_clock",
     "attachment_ref",
+    "decode_plist",
     "decode_text",
     "describe_recurrence",
     "excerpt",

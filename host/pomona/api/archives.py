@@ -1,19 +1,27 @@
-"""Apple's keyed archives: property lists that hold a graph of objects."""
+"""Property lists, and Apple's keyed archives, which are property lists that hold a graph of objects."""
 
 from __future__ import annotations
 
 import plistlib
+from typing import Any
+
+
+def decode_plist(blob: bytes) -> dict[str, Any]:
+    """A property list that is a dictionary, binary or XML. Raises `ValueError` for any other bytes."""
+    try:
+        root = plistlib.loads(blob)
+    except Exception as error:  # plistlib lets many kinds out, from ExpatError to RecursionError
+        raise ValueError("it is not a property list") from error
+    if not isinstance(root, dict):
+        raise ValueError("it is not a dictionary")
+    return root
 
 
 class KeyedArchive:
     """Follows only the paths that are asked for, so a cycle does no harm. Raises `ValueError` for any other bytes."""
 
     def __init__(self, blob: bytes) -> None:
-        try:
-            plist = plistlib.loads(blob)
-        except Exception as error:  # plistlib lets many kinds out, from ExpatError to RecursionError
-            raise ValueError("it is not a property list") from error
-        match plist:
+        match decode_plist(blob):
             case {"$objects": list(objects), "$top": {"root": root}}:
                 self._objects, self._root = objects, root
             case _:

@@ -18,6 +18,8 @@ from pomona.api.text import fold
 
 BUSY_TIMEOUT_SECONDS = 2.0
 MAX_IDLE_CONNECTIONS = 4
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+"""SQL that takes a `json_list` as its parameter."""
 _CUT_SHORT = "the file ends in the middle of a page"
 
 IndexMode = Literal["auto", "ro", "immutable", "off"]
@@ -36,7 +38,7 @@ def file_stamp(path: Path) -> tuple[int, int, int] | None:
 
 
 def json_list(values: Iterable[object]) -> str:
-    """Any number of values as one parameter, for `IN (SELECT value FROM json_each(?))`."""
+    """Any number of values as one parameter, for `IN_LIST`."""
     return json.dumps(list(values))
 
 
@@ -82,6 +84,14 @@ class Store:
         """All rows at once: an open cursor would block the app's checkpoints."""
         with self._translating(), self._connection() as connection:
             return connection.execute(sql, parameters).fetchall()
+
+    def grouped(self, sql: str, keys: Iterable[object] | None = None) -> dict[Any, list[Any]]:
+        """For a query of two columns, `owner` and one more: each owner's values, in order. With `keys`, only theirs."""
+        where, parameters = ("1", []) if keys is None else (f"owner {IN_LIST}", [json_list(keys)])
+        found: dict[Any, list[Any]] = {}
+        for owner, value in self.query(f"SELECT * FROM ({sql}) WHERE {where} ORDER BY 1, 2", parameters):
+            found.setdefault(owner, []).append(value)
+        return found
 
     def columns(self, table: str) -> frozenset[str]:
         """The columns that `table` has in this release of macOS; none if it is missing."""

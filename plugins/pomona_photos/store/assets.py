@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import sqlite3
 import zlib
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import timedelta, timezone
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple
 
-from pomona.api import DateRange, Entry, IndexMode, Selection, Store, Table, from_apple_time, json_list, name_handle
+from pomona.api import (
+    IN_LIST,
+    DateRange,
+    Entry,
+    IndexMode,
+    Selection,
+    Store,
+    Table,
+    from_apple_time,
+    json_list,
+    name_handle,
+)
 from pomona_photos.decoders import decode_place
 from pomona_photos.models import ALL_PHOTOS, Album, Kind, Photo, Recognised
-from pomona_photos.store.recognised import IN_LIST
 
 REQUIRED = {
     "ZASSET": ["Z_PK", "ZUUID", "ZDATECREATED", "ZHIDDEN", "ZTRASHEDSTATE"],
@@ -29,12 +37,13 @@ FROM_OTHERS = (4, 12)
 SECONDS_A_DAY = 86_400
 
 _NEWEST_FIRST = "ORDER BY a.ZDATECREATED DESC, a.Z_PK DESC"
+_Links = tuple[list[Album], list[str], list[str]]
+"""A photo's albums, keywords and people."""
 
 
-@dataclass(frozen=True)
-class Wanted:
+class Wanted(NamedTuple):
     selection: Selection
-    dates: DateRange = field(default_factory=DateRange)
+    dates: DateRange | None = None
     people: Collection[str] | None = None
     """Any of these names."""
     kind: Kind | None = None
@@ -58,14 +67,12 @@ class Assets(Store):
         return self.cached("people", lambda: {row[0]: row[1] for row in person.rows(fields, named)})
 
     def entries(self, recognised: Mapping[str, int]) -> Iterator[Entry]:
-        # Naming a face, or renaming a keyword or an album, changes no row of the photo.
-        columns = f"""a.Z_PK, a.ZUUID, a.ZDATECREATED, {self._assets.fields("Z_OPT ZFAVORITE")},
-            {self._attributes.fields("Z_OPT ZTITLE")}, d.ZLONGDESCRIPTION"""
-        albums, keywords, people = self._albums_of(), self._keywords_of(), self._people_of()
-        for number, uuid, *state in self.query(f"SELECT {columns} FROM {self._joined} {_NEWEST_FIRST}"):
-            its = albums.get(number, ())
-            state += [album.name for album in its], keywords.get(number), people.get(number), recognised.get(uuid)
-            yield Entry(uuid, str(zlib.crc32(ascii(state).encode())), (*(album.id for album in its), ALL_PHOTOS))
+        columns = f"{self._assets.fields('Z_OPT ZFAVORITE ZDATECREATED')}, {self._attributes.fields('Z_OPT ZTITLE')}"
+        sql, links = f"SELECT a.Z_PK, a.ZUUID, {columns}, d.ZLONGDESCRIPTION FROM {self._joined}", self._links(None)
+        for number, uuid, *state in self.query(f"{sql} {_NEWEST_FIRST}"):
+            albums, *names = links(number)
+            revision = zlib.crc32(ascii([state, names, [each.name for each in albums], recognised.get(uuid)]).encode())
+            yield Entry(uuid, str(revision), (*(each.id for each in albums), ALL_PHOTOS))
 
     def photos(self, ids: Collection[str], recognised: Mapping[str, Recognised]) -> dict[str, Photo]:
         asset = self._assets.fields(
@@ -78,14 +85,8 @@ class Assets(Store):
         sql = f"""SELECT {asset}, {more}, d.ZLONGDESCRIPTION, {self._kind} AS kind
                   FROM {self._joined} AND a.ZUUID {IN_LIST}"""
         rows = self.query(sql, [json_list(ids)])
-        numbers = [row["Z_PK"] for row in rows]
-        albums, keywords, people = self._albums_of(numbers), self._keywords_of(numbers), self._people_of(numbers)
-        return {
-            row["ZUUID"]: _photo(
-                row, albums[number], keywords[number], people[number], recognised.get(row["ZUUID"]) or Recognised()
-            )
-            for number, row in zip(numbers, rows, strict=True)
-        }
+        links = self._links([row["Z_PK"] for row in rows])
+        return {row["ZUUID"]: _photo(row, links(row["Z_PK"]), recognised.get(row["ZUUID"])) for row in rows}
 
     def ids(self, wanted: Wanted, page: str = "") -> list[str]:
         """Newest first."""
@@ -99,9 +100,7 @@ class Assets(Store):
 
     def album_sizes(self, selection: Selection) -> dict[int, int]:
         where, parameters = self._where(Wanted(selection))
-        sql = (
-            f"SELECT album, count(*) FROM {self._members} JOIN ZASSET a ON a.Z_PK = asset WHERE {where} GROUP BY album"
-        )
+        sql = f"SELECT other, count(*) FROM ({self._members}) JOIN ZASSET a ON a.Z_PK = owner WHERE {where} GROUP BY 1"
         return {row[0]: row[1] for row in self.query(sql, parameters)}
 
     @property
@@ -117,59 +116,47 @@ class Assets(Store):
 
     @property
     def _kind(self) -> str:
-        photo, screenshot, video = get_args(Kind)
-        return f"""CASE WHEN {self._assets.field("ZKIND")} = {VIDEO} THEN '{video}'
-            WHEN {self._assets.field("ZKINDSUBTYPE")} = {SCREENSHOT} THEN '{screenshot}' ELSE '{photo}' END"""
+        return f"""CASE WHEN {self._assets.field("ZKIND")} = {VIDEO} THEN 'video'
+            WHEN {self._assets.field("ZKINDSUBTYPE")} = {SCREENSHOT} THEN 'screenshot' ELSE 'photo' END"""
 
     @property
     def _members(self) -> str:
         """A link table is named after its entities' numbers, which change with macOS."""
         album, asset = self.entities().get("Album"), self.entities().get("Asset", 3)
-        table, columns = Table(self, f"Z_{album}ASSETS"), {"album": f"Z_{album}ALBUMS", "asset": f"Z_{asset}ASSETS"}
+        table, columns = Table(self, f"Z_{album}ASSETS"), {"owner": f"Z_{asset}ASSETS", "other": f"Z_{album}ALBUMS"}
         if not table.has(*columns.values()):  # to go on would show the photos of an excluded album
             raise self.unknown_schema("it does not say which photos are in an album")
-        return table.view(**columns)
+        return f"SELECT * FROM {table.view(**columns)}"
 
     @property
     def _faces(self) -> str:
-        return Table(self, "ZDETECTEDFACE").view(asset="ZASSETFORFACE|ZASSET", person="ZPERSONFORFACE|ZPERSON")
+        faces = Table(self, "ZDETECTEDFACE").view(owner="ZASSETFORFACE|ZASSET", other="ZPERSONFORFACE|ZPERSON")
+        return f"SELECT * FROM {faces} WHERE other NOT NULL"
 
-    def _where(self, wanted: Wanted) -> tuple[str, list[object]]:
-        selection = wanted.selection
-        clauses = [self._shown, "0" if ALL_PHOTOS in selection.exclude else "1"]
-        parameters: list[object] = []
+    def _where(self, wanted: Wanted) -> tuple[str, tuple[object, ...]]:
+        def tied(links: str, numbers: Iterable[int]) -> str:
+            return f"a.Z_PK IN (SELECT owner FROM ({links}) WHERE owner AND other IN ({', '.join(map(str, numbers))}))"
 
-        def require(condition: str, *values: object) -> None:
-            clauses.append(condition)
-            parameters.extend(values)
+        def in_albums(ids: Collection[str]) -> str:
+            numbers = (number for number, album in self.albums().items() if album.id in ids)
+            return "1" if ALL_PHOTOS in ids else tied(self._members, numbers)
 
-        def in_albums(ids: Collection[str], test: str) -> None:
-            numbers = json_list(number for number, album in self.albums().items() if album.id in ids)
-            require(
-                f"a.Z_PK {test} (SELECT asset FROM {self._members} WHERE asset NOT NULL AND album {IN_LIST})", numbers
-            )
+        def showing(test: Callable[[str], bool]) -> str:
+            return tied(self._faces, (number for number, name in self.people().items() if test(name)))
 
-        def showing(names: Collection[str], test: str) -> None:
-            numbers = json_list(number for number, name in self.people().items() if name in names)
-            require(
-                f"a.Z_PK {test} (SELECT asset FROM {self._faces} WHERE asset NOT NULL AND person {IN_LIST})", numbers
-            )
-
-        if selection.include is not None and ALL_PHOTOS not in selection.include:
-            in_albums(selection.include, "IN")
-        if selection.exclude:
-            in_albums(selection.exclude, "NOT IN")
-        if excluded := selection.exclude_people:
-            showing({name for name in self.people().values() if name_handle(name) in excluded}, "NOT IN")
-        if wanted.people is not None:
-            showing(wanted.people, "IN")
-        if wanted.dates:
-            require("a.ZDATECREATED >= ? AND a.ZDATECREATED < ?", *wanted.dates.apple())
-        if wanted.kind:
-            require(f"{self._kind} = ?", wanted.kind)
-        if wanted.favorites:
-            require(self._assets.field("ZFAVORITE:int"))
-        return " AND ".join(clauses), parameters
+        selection, dates, people, kind, favorites = wanted
+        excluded = selection.exclude_people
+        clauses = [
+            self._shown,
+            "" if selection.include is None else in_albums(selection.include),
+            f"NOT {in_albums(selection.exclude)}" if selection.exclude else "",
+            f"NOT {showing(lambda name: name_handle(name) in excluded)}" if excluded else "",
+            "" if people is None else showing(people.__contains__),
+            self._assets.field("ZFAVORITE:int") if favorites else "",
+            "a.ZDATECREATED >= ? AND a.ZDATECREATED < ?" if dates else "",
+            f"{self._kind} = ?" if kind else "",
+        ]
+        return " AND ".join(filter(None, clauses)), (*(dates.apple() if dates else ()), *([kind] if kind else ()))
 
     def _read_albums(self) -> dict[int, Album]:
         fields = "Z_PK ZUUID:text ZKIND ZTITLE:text ZPARENTFOLDER ZTRASHEDSTATE:int"
@@ -192,40 +179,23 @@ class Assets(Store):
                 )
         return albums
 
-    def _albums_of(self, numbers: Collection[int] | None = None) -> dict[int, list[Album]]:
-        albums = self.albums()
-        found: dict[int, list[Album]] = defaultdict(list)
-        for asset, album in self._links(f"SELECT asset, album FROM {self._members} WHERE 1", numbers):
-            if album in albums:
-                found[asset].append(albums[album])
-        return found
-
-    def _people_of(self, numbers: Collection[int] | None = None) -> dict[int, list[str]]:
-        people = self.people()
-        found: dict[int, list[str]] = defaultdict(list)
-        for asset, person in self._links(f"SELECT asset, person FROM {self._faces} WHERE person NOT NULL", numbers):
-            if person in people:
-                found[asset].append(people[person])
-        return found
-
-    def _keywords_of(self, numbers: Collection[int] | None = None) -> dict[int, list[str]]:
-        keyword, owner = self.entities().get("Keyword"), self.entities().get("AdditionalAssetAttributes", 1)
-        links = Table(self, f"Z_{owner}KEYWORDS").view(owner=f"Z_{owner}ASSETATTRIBUTES", word=f"Z_{keyword}KEYWORDS")
-        sql = f"""SELECT x.ZASSET AS asset, k.ZTITLE FROM ZADDITIONALASSETATTRIBUTES x JOIN {links} ON owner = x.Z_PK
+    def _links(self, numbers: Collection[int] | None) -> Callable[[int], _Links]:
+        """What is tied to each of these photos, or of all. Naming a face, say, changes no row of the photo itself."""
+        keyword, x = self.entities().get("Keyword"), self.entities().get("AdditionalAssetAttributes", 1)
+        tags = Table(self, f"Z_{x}KEYWORDS").view(tagged=f"Z_{x}ASSETATTRIBUTES", word=f"Z_{keyword}KEYWORDS")
+        sql = f"""SELECT x.ZASSET AS owner, k.ZTITLE FROM ZADDITIONALASSETATTRIBUTES x JOIN {tags} ON tagged = x.Z_PK
                   JOIN {Table(self, "ZKEYWORD").view("Z_PK ZTITLE:text")} k ON k.Z_PK = word WHERE k.ZTITLE != ''"""
-        found: dict[int, list[str]] = defaultdict(list)
-        for asset, title in self._links(sql, numbers):
-            found[asset].append(title)
-        return found
-
-    def _links(self, sql: str, numbers: Collection[int] | None) -> list[sqlite3.Row]:
-        """For these photos or for all, and in the same order either way."""
-        if numbers is None:
-            return self.query(f"{sql} ORDER BY 1, 2")
-        return self.query(f"{sql} AND asset {IN_LIST} ORDER BY 1, 2", [json_list(numbers)])
+        members, keywords, faces = (self.grouped(each, numbers) for each in (self._members, sql, self._faces))
+        albums, people = self.albums(), self.people()
+        return lambda number: (
+            [albums[each] for each in members.get(number, ()) if each in albums],
+            keywords.get(number, []),
+            [people[each] for each in faces.get(number, ()) if each in people],
+        )
 
 
-def _photo(row: sqlite3.Row, albums: list[Album], keywords: list[str], people: list[str], seen: Recognised) -> Photo:
+def _photo(row: sqlite3.Row, links: _Links, seen: Recognised | None) -> Photo:
+    albums, keywords, people = links
     taken, offset = from_apple_time(row["ZDATECREATED"]), row["ZTIMEZONEOFFSET"]
     if taken and offset is not None and abs(offset) < SECONDS_A_DAY:
         taken = taken.astimezone(timezone(timedelta(seconds=int(offset)), "where taken"))
@@ -245,9 +215,9 @@ def _photo(row: sqlite3.Row, albums: list[Album], keywords: list[str], people: l
         seconds=row["ZDURATION"] or 0.0,
         position=(latitude, longitude) if located else None,
         place=decode_place(row["ZREVERSELOCATIONDATA"]) if row["ZREVERSELOCATIONDATA"] else None,
-        albums=tuple(album.id for album in albums),
+        albums=tuple(albums),
         keywords=tuple(keywords),
         people=tuple(dict.fromkeys(people)),
-        recognised=seen,
+        recognised=seen or Recognised(),
         original=f"{row['ZDIRECTORY']}/{row['ZFILENAME']}",
     )

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import plistlib
 from collections.abc import Iterator
 from functools import lru_cache
 from glob import escape
 from pathlib import Path
-from xml.parsers.expat import ExpatError
 
-from pomona.api import file_stamp, reading
+from pomona.api import decode_plist, file_stamp, reading
 from pomona_photos.models import Photo
 
 DEFAULT_LIBRARY = "Pictures/Photos Library.photoslibrary"
@@ -47,8 +45,7 @@ def pictures_of(library: Path, photo: Photo) -> Iterator[Path]:
 @lru_cache(maxsize=8)
 def _library_in(preferences: Path, _stamp: object) -> Path | None:
     try:
-        found = plistlib.loads(preferences.read_bytes())
-    except (ValueError, ExpatError):
+        path = decode_plist(preferences.read_bytes()).get("SystemLibraryPath")
+    except ValueError:
         return None
-    path = found.get("SystemLibraryPath") if isinstance(found, dict) else None
     return Path(path) if path and isinstance(path, str) else None

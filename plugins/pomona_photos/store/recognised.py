@@ -8,12 +8,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from pomona.api import IndexMode, Store, file_stamp, json_list, one_line
+from pomona.api import IN_LIST, IndexMode, Store, file_stamp, json_list, one_line
 from pomona_photos.decoders import decode_lexemes, uuid_halves, uuid_of
 from pomona_photos.models import Recognised
 
 WHAT = "Photos' index of labels and detected text"
-IN_LIST = "IN (SELECT value FROM json_each(?))"
 # The field of `Recognised` that each category fills. Labels include activities and venues; 2024 is before macOS 13.
 PSI_FIELDS = {1500: "labels", 2024: "labels", 1600: "labels", 1700: "labels", 1203: "text", 5: "city"}
 LEO_FIELDS = {4000: "labels", 4090: "labels", 2220: "labels", 4120: "text", 2090: "city"}
