@@ -9,6 +9,7 @@ from pomona.api.archives import KeyedArchive, decode_plist
 from pomona.api.batch import Batch, Subject, batch_result
 from pomona.api.bookings import Booking, BookingKind
 from pomona.api.categories import HUMANS, MACHINES, Categories, Category, Sorter
+from pomona.api.cloud import forbid_downloads
 from pomona.api.context import Context
 from pomona.api.cues import TEMPLATE_SAMPLE, gives_a_code, machine_kind, repeats_a_template
 from pomona.api.dates import (
@@ -169,6 +170,7 @@ __all__ = [
     "file_stamp",
     "find_dates",
     "fold",
+    "forbid_downloads",
     "from_apple_time",
     "from_unix_time",
     "gives_a_code",

@@ -21,11 +21,13 @@ class FileEvents:
     """Calls `on_change`, on another thread, with each path that is written, made, moved or deleted. Keep it quick.
 
     A folder stands for all that is inside it: it was moved or deleted, or events were lost. Paths come with their
-    links resolved. One change may be told several times, and before the writer has finished.
+    links resolved. One change may be told several times, and before the writer has finished. With `attributes`, a
+    change of tags, flags or permissions is told too.
     """
 
-    def __init__(self, on_change: Callable[[Path], None]) -> None:
+    def __init__(self, on_change: Callable[[Path], None], *, attributes: bool = False) -> None:
         self._on_change = on_change
+        self._attributes = attributes
         self._lock = threading.Lock()
         self._observer: BaseObserver | None = None
         self._watches: dict[tuple[Path, bool], ObservedWatch] = {}
@@ -70,10 +72,11 @@ class FileEvents:
             self._observer.unschedule(self._watches.pop(root))
         handler: Any = events.FileSystemEventHandler()
         handler.on_any_event = self._hear
-        # Not opening, closing or attributes: reading the files would then be an event too.
+        # Not opening or closing: reading the files would then be an event too.
         kinds: list[type[FileSystemEvent]] = [events.FileModifiedEvent, events.EventsLostEvent]
         kinds += [events.FileCreatedEvent, events.FileMovedEvent, events.FileDeletedEvent]
         kinds += [events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent]
+        kinds += [events.FileAttribEvent, events.DirAttribEvent] if self._attributes else []
         for folder, whole in roots:
             if (folder, whole) not in self._watches:
                 with suppress(OSError):

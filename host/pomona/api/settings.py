@@ -123,3 +123,6 @@ class OptInSettings(Settings):
     """What agents can read once it is on, in words that follow "Let agents search"."""
 
     enabled: Annotated[bool, Authority.CEILING] = Field(default=False, description="Whether it is switched on.")
+    allow_attaching: Annotated[bool, Authority.CEILING] = Field(
+        default=False, description="Whether an agent may attach its files to what it writes or sends."
+    )

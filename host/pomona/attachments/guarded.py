@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import ctypes
 import errno
-import os
 import resource
 import sys
 import tempfile
@@ -12,7 +10,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from pomona.api import MAX_FILE_TEXT_CHARS, Extracted, File, Format, Picture, ToolError, quoted
+from pomona.api import MAX_FILE_TEXT_CHARS, Extracted, File, Format, Picture, ToolError, forbid_downloads, quoted
 from pomona.attachments import pictures, recognition
 from pomona.attachments.formats import Kind, formats_in
 
@@ -20,10 +18,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 MAX_MEMORY_BYTES = 2_000_000_000
-# From <sys/resource.h>.
-IOPOL_TYPE_VFS_MATERIALIZE_DATALESS_FILES = 3
-IOPOL_SCOPE_PROCESS = 0
-IOPOL_MATERIALIZE_DATALESS_FILES_OFF = 1
 
 
 class Refusal(NamedTuple):
@@ -65,13 +59,6 @@ def picture(kind: Kind, file: File, page: int) -> Picture:
 def recognise(kind: Kind, file: File, page: int, recogniser: str) -> str:
     image = _drawn(kind, file, page)
     return "" if recognition.is_ornament(image) else recognition.text_in(image, recogniser)
-
-
-def forbid_downloads() -> None:
-    """Reading a file that is only in iCloud then fails with EDEADLK, where it would fetch the file, or hang."""
-    policy = IOPOL_TYPE_VFS_MATERIALIZE_DATALESS_FILES, IOPOL_SCOPE_PROCESS, IOPOL_MATERIALIZE_DATALESS_FILES_OFF
-    if ctypes.CDLL(None, use_errno=True).setiopolicy_np(*policy) != 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 @cache

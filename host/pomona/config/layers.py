@@ -22,7 +22,7 @@ from pomona.config.models import DEFAULT_MODEL, DEFAULT_RERANKER
 from pomona.relay.location import default_model_cache
 
 FORMAT_VERSION = 1
-ALLOW_LISTS = ("surfaces", "accounts", "folders")
+ALLOW_LISTS = ("surfaces", "accounts", "folders", "roots")
 FILE_NAME = "config.toml"
 
 S = TypeVar("S", bound=BaseModel)
@@ -191,6 +191,7 @@ class Layers:
         own = {name: value for name, value in self._from_environ.items() if self._authority(name) is Authority.HOST}
         if own.get("index_mode", "").lower() == "off":  # the first client's wish, which the others must not inherit
             del own["index_mode"]
+        own = {name: value for name, value in own.items() if not (name in ALLOW_LISTS and self._from_config.get(name))}
         requested = self._validated(model, own, from_environ=True)
         return self.configured(model).model_copy(update={name: getattr(requested, name) for name in own})
 
@@ -201,6 +202,9 @@ class Layers:
         """
         configured, requested = self.configured(model), self.requested(model)
         values = {name: getattr(host, name) for name in self.variables if self._authority(name) is Authority.HOST}
+        for name in values.keys() & ALLOW_LISTS:
+            self._require_within(name, values[name], getattr(configured, name), f"{name} in {self._where}")
+            self._require_within(name, values[name], getattr(requested, name), self.variables[name])
         notes = []
         for name in self._from_environ:
             wish, set_in_config = getattr(requested, name), getattr(configured, name)
@@ -221,6 +225,12 @@ class Layers:
             elif wish != ():  # a list with nothing in it, such as ",", is as good as unset
                 values[name] = wish
         return configured.model_copy(update=values), notes
+
+    def _require_within(self, name: str, hosts: Any, wish: Any, place: str) -> None:
+        """An allow-list that all clients share. To ignore a narrower one would show more than was meant."""
+        if wish and not (hosts and set(hosts) <= set(wish)):
+            hint = f"Set `{name}` in the config file alone, and run `pomona stop`. `folders` narrows one client."
+            raise SettingsError(f"The running host has other {name} than {place}.", hint)
 
     def _authority(self, name: str) -> Authority | None:
         return marker(self._model.model_fields[name], Authority)

@@ -14,6 +14,7 @@ from pomona.api import (
     Batch,
     BatchWrite,
     JournalEntry,
+    OptInSettings,
     OutcomeUnknownError,
     OutgoingFile,
     Script,
@@ -107,6 +108,12 @@ class CallActions(Actions):
         data_dir = self._caller.data_dir
         if file.partition(":")[0] in self._caller.plugins and "#" in file:
             name, content = self._attachment(file)
+            settings = self._caller.settings(surface := split_ref(file)[0])
+            if isinstance(settings, OptInSettings) and not settings.allow_attaching:
+                raise ToolError(
+                    f"What is in {surface} may be read, but may not be attached.",
+                    f"Only the user may choose it: by putting it in {data_dir / 'outbox'}, or with `allow_attaching`.",
+                )
             return files.stage(data_dir / "staging", name, content, f"the attachment {file}")
         path = files.from_outbox(data_dir / "outbox", file)
         return files.stage(data_dir / "staging", path.name, path, "the outbox")

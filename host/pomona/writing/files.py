@@ -72,6 +72,8 @@ def from_outbox(outbox: Path, name: str) -> Path:
 
 
 def stage(staging: Path, name: str, content: Path | bytes, origin: str) -> OutgoingFile:
+    if isinstance(content, Path) and content.is_dir():
+        raise ToolError(f"{quoted(name)} is a package: a folder that looks like a file.", "Attach it in the app.")
     size = len(content) if isinstance(content, bytes) else content.stat().st_size
     if size > MAX_OUTGOING_BYTES:
         raise ToolError(f"{quoted(name)} is larger than {MAX_OUTGOING_BYTES >> 20} MB.", "Attach it in the app.")

@@ -1,0 +1,1 @@
+"""The documents in the user's folders."""
