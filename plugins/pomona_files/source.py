@@ -10,6 +10,7 @@ from pomona.api import Context, Document, Entry, Source, ToolError, UnavailableE
 from pomona_files.models import File, Folder
 from pomona_files.settings import FilesSettings
 from pomona_files.store.disk import Disk, holds_private_key, marks_of
+from pomona_files.store.linkless import LinklessPath
 from pomona_files.store.roots import named_roots
 from pomona_files.store.tree import Tree
 
@@ -53,7 +54,7 @@ class FilesSource(Source):
         file = next(self.disk().find([item_id]), None)
         if file and holds_private_key(file):
             raise ToolError(f"{quoted(file.name)} is a private key.", "Pomona does not read keys.")
-        return Path(file.location) if file and not file.evicted else None
+        return LinklessPath(file.location) if file and not file.evicted else None
 
     def close(self) -> None:
         self.tree.close()

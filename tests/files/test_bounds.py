@@ -78,6 +78,23 @@ def test_what_becomes_a_link_is_not_followed(files, client, found, swapped):
     assert found("quince") == []
 
 
+@pytest.mark.parametrize("swapped", ["sub", "sub/tax.txt"])
+def test_nor_is_a_link_that_appears_between_the_check_and_the_reading(mac, files, client, monkeypatch, swapped):
+    files.add("Private/sub/tax.txt", "quince")
+    files.add("Documents/sub/tax.txt", "harmless")
+    source = mac.host.plugins["files"].surface.source
+    attachment = source.attachment
+
+    def then_swap(*ids):
+        content = attachment(*ids)
+        files.path(f"Documents/{swapped}").rename(files.path("aside"))
+        files.path(f"Documents/{swapped}").symlink_to(files.path(f"Private/{swapped}"))
+        return content
+
+    monkeypatch.setattr(source, "attachment", then_swap)
+    assert "could not be read" in client.error("apple_read_attachment", ref="files:Documents/sub/tax.txt#file")["error"]
+
+
 def test_a_folder_in_two_roots_is_read_once_and_the_apps_stores_never(mac, files, listed):
     files.add("Documents/a.txt")
     files.add("Library/Mail/a.txt")

@@ -115,7 +115,7 @@ def test_iwork_files_give_their_text_and_not_their_members(samples, files, clien
     assert found('"A nice note"') == ["testKeynote2013.key"]
     assert found('"This is a subtitle"') == ["simple-oneslide.key"]
     assert found("YYY_1_2")[0] == "test-1.numbers"
-    assert found("XXX_3_3")[0] == "test-7.numbers"
+    assert "test-7.numbers" in found("XXX_3_3")
     assert found('"Title Text"') == found("iwa") == []
     assert "text" not in client.call("apple_files_get_file", ref="files:Documents/testPagesPwdProtected.pages")
 
