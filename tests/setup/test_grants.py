@@ -30,6 +30,7 @@ def plugins():
 def test_every_apps_refusal_names_a_path_for_the_client_to_try(mac, monkeypatch):
     monkeypatch.setattr(access, "PATIENCE_SECONDS", 60)
     mac.build_demo()
+    mac.enable()
     session = mac.client().session
     with mac.denied(mac.home):
         refused = asyncio.run(access.Access(mac.host).refused_paths(session))
