@@ -32,6 +32,8 @@ class Query:
     folder: str | None = None
     person: str | None = None
     dates: DateRange = field(default_factory=DateRange)
+    handles: Collection[str] = ()
+    """Only items that involve at least one of these normalised handles."""
     looks_ahead_to: DateRange | None = None
     """Only items that name a day in or near this range, which needs both ends: in their `bookings`, or, for a message
     that is no newsletter, as a coming date in its title or opening. It goes by whole weeks, so read them to be sure."""

@@ -41,6 +41,8 @@ class Target:
         where.required += [facets.of(surface, "label", [label]) for label in query.labels]
         if query.categories:
             where.required.append(facets.of(surface, "category", query.categories))
+        if query.handles:
+            where.required.append(facets.of(surface, "handle", query.handles))
         if query.looks_ahead_to is not None:
             where.required.append(facets.of(surface, "week", weeks_in(query.looks_ahead_to)))
         if self.selection.exclude_categories and self.view.surface.source.categorises:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
 
-from pomona.api import DateRange, IndexedItem, Query, handle_kind
+from pomona.api import DATED_OPENING_CHARS, DateRange, IndexedItem, Query, handle_kind
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import author
 from pomona_discover.upcoming.following import plans_from
@@ -14,7 +16,20 @@ from pomona_discover.upcoming.notices import may_amend, notices_in
 
 MAX_ITEMS = 3000
 MAX_WITH_A_CODE = 30
-MAX_FROM_A_SENDER = 300
+MAX_IN_A_CHAT = 300
+# Airlines sell up to a year ahead.
+LONGEST_NOTICE = timedelta(days=400)
+
+
+@dataclass(frozen=True)
+class _Read:
+    """An item that the caller has just been given. While it is unchanged, its notices are kept."""
+
+    ref: str
+    revision: Hashable
+    title: str
+    text: str
+    item: IndexedItem = field(compare=False)
 
 
 def plans_in(ctx: DiscoverContext, dates: DateRange) -> list[Plan]:
@@ -22,24 +37,33 @@ def plans_in(ctx: DiscoverContext, dates: DateRange) -> list[Plan]:
     surfaces = [name for name in ctx.surfaces if name not in ctx.agenda_tools]
     if not surfaces:
         return []
-    items = ctx.library.items(Query(surfaces=surfaces, looks_ahead_to=dates), MAX_ITEMS)
+    written = DateRange(min(dates.start or ctx.now, ctx.now) - LONGEST_NOTICE)
+    items = ctx.library.items(Query(surfaces=surfaces, looks_ahead_to=dates, dates=written), MAX_ITEMS)
     if len(items) == MAX_ITEMS:
         reason = f"Only the newest {MAX_ITEMS:,} mails and messages that name these days were read."
         ctx.degrade("older-items", reason, "Ask for a shorter period.")
     notices = _read(ctx, zip(items, ctx.library.texts(items), strict=True))
     # A cancellation may name no date, and a change may name one outside the period.
     read = {item.ref for item in items}
-    others = {item.ref: item for item in _about(ctx, surfaces, _within(notices, dates)) if item.ref not in read}
+    plans = _within(notices, dates)
+    others = {item.ref: item for item in _about(ctx, surfaces, plans) if item.ref not in read}
     codes = {code for notice in notices for code in notice.codes}
     texts = zip(others.values(), ctx.library.texts(list(others.values())), strict=True)
     later = [(item, text) for item, text in texts if may_amend(item, text) or any(code in text for code in codes)]
-    plans = _within([*notices, *_read(ctx, later)], dates)
+    if amendments := _read(ctx, later):
+        plans = _within([*notices, *amendments], dates)
     current = ctx.library.current([notice.item.ref for plan in plans for notice in (plan.first, plan.latest)])
     return [plan for plan in plans if plan.first.item.ref in current and plan.latest.item.ref in current]
 
 
 def _read(ctx: DiscoverContext, texts: Iterable[tuple[IndexedItem, str]]) -> list[Notice]:
-    return [notice for item, text in texts for notice in notices_in(item, text, ctx.zone)]
+    keys = (_Read(item.ref, item.revision, item.title, text[:DATED_OPENING_CHARS], item) for item, text in texts)
+    return [notice for key in keys for notice in _remembered(key, ctx.zone)]
+
+
+@lru_cache(maxsize=MAX_ITEMS)
+def _remembered(read: _Read, zone: tzinfo) -> list[Notice]:
+    return notices_in(read.item, read.text, zone)
 
 
 def _within(notices: list[Notice], dates: DateRange) -> list[Plan]:
@@ -52,13 +76,20 @@ def _about(ctx: DiscoverContext, surfaces: list[str], plans: list[Plan]) -> Iter
     """All that has one of their codes, and what their senders wrote later. A cancellation in the Trash still counts."""
     for code in {code for plan in plans for code in plan.codes}:
         yield from ctx.library.items(Query(surfaces=surfaces, literal=code, include_hidden=True), MAX_WITH_A_CODE)
-    since: dict[tuple[str, str | None, str | None], datetime] = {}
-    for plan in plans:
-        item, writer = plan.first.item, author(plan.first.item)
-        by_sender = writer and "sent" not in item.labels and handle_kind(writer.handle) == "email"
-        key = (item.surface, writer.handle, None) if writer and by_sender else (item.surface, None, item.thread)
-        since[key] = min(since.get(key, plan.first.sent), plan.first.sent)
-    for (surface, handle, thread), start in since.items():
-        if handle or thread:
-            query = Query(surfaces=[surface], person=handle, thread=thread, dates=DateRange(start), include_hidden=True)
-            yield from ctx.library.items(query, MAX_FROM_A_SENDER)
+    senders: dict[str, datetime] = {}
+    chats: dict[tuple[str, str], datetime] = {}
+    for notice in sorted((plan.first for plan in plans), key=lambda each: each.sent):
+        item, writer = notice.item, author(notice.item)
+        if writer and "sent" not in item.labels and handle_kind(writer.handle) == "email":
+            senders.setdefault(writer.handle, notice.sent)
+        elif item.thread:
+            chats.setdefault((item.surface, item.thread), notice.sent)
+    for (surface, thread), start in chats.items():
+        query = Query(surfaces=[surface], thread=thread, dates=DateRange(start), include_hidden=True)
+        yield from ctx.library.items(query, MAX_IN_A_CHAT)
+    if senders:
+        mailed = sorted({plan.first.item.surface for plan in plans})
+        query = Query(surfaces=mailed, handles=senders, dates=DateRange(min(senders.values())), include_hidden=True)
+        for item in ctx.library.items(query, MAX_ITEMS):
+            if item.date and any(each.handle in senders and item.date >= senders[each.handle] for each in item.people):
+                yield item

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from pomona.api import BookingKind, fold
-from pomona_discover.showing import author
+from pomona.api import BookingKind
 from pomona_discover.upcoming import cues
 from pomona_discover.upcoming.likeness import has_code, telling_words
 from pomona_discover.upcoming.models import JOURNEYS, Leg, News, Notice, Plan, Slot
@@ -140,7 +139,7 @@ def _may_be(plan: Plan, notice: Notice) -> bool:
     if (plan.codes and notice.codes) or (plan.leg.uid and notice.uids) or plan.first.item is notice.item:
         return False
     slot = plan.leg.slot
-    if slot.over + GRACE < notice.sent or not _same_party(plan, notice):
+    if not _same_party(plan, notice) or slot.over + GRACE < notice.sent:
         return False
     named = [notice.replaces] if notice.replaces else []
     if notice.news in (News.BOOKED, News.CANCELLED):
@@ -171,9 +170,9 @@ def _same_party(plan: Plan, notice: Notice) -> bool:
     first, later = plan.first.item, notice.item
     if first.thread and (first.surface, first.thread) == (later.surface, later.thread):
         return True
-    booker, writer = author(first), author(later)
+    booker, writer = plan.first.writer, notice.writer
     if not booker or not writer or "sent" in first.labels:
         return False
-    name = fold(booker.name)
+    name = plan.first.firm
     signed = is_machine(first) and len(name.encode()) >= MIN_FIRM_NAME_CHARS
-    return booker.handle == writer.handle or (signed and name in fold(f"{writer.name} {notice.text}"))
+    return booker.handle == writer.handle or (signed and name in notice.folded)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
 from enum import Enum, auto
+from functools import cached_property
 
-from pomona.api import BookingKind, DateRange, IndexedItem
+from pomona.api import BookingKind, DateRange, IndexedItem, Participant, fold
+from pomona_discover.showing import author
 
 JOURNEYS = (BookingKind.FLIGHT, BookingKind.TRAIN)
 
@@ -88,6 +90,18 @@ class Notice:
     structured: bool = False
     is_firm: bool = True
     """Whether it is enough to show a booking. If not, it can only amend one."""
+
+    @cached_property
+    def writer(self) -> Participant | None:
+        return author(self.item)
+
+    @cached_property
+    def firm(self) -> str:
+        return fold(self.writer.name) if self.writer else ""
+
+    @cached_property
+    def folded(self) -> str:
+        return f"{self.firm} {fold(self.text)}"
 
 
 @dataclass(kw_only=True, eq=False)

@@ -16,7 +16,7 @@ from pomona_discover.upcoming.scheduled import Entry, entries_in, event_for, tur
 DEFAULT_DAYS, MAX_DAYS = 30, 366
 DEFAULT_ROWS = 40
 MAX_CANCELLED = 10
-TITLE_CHARS = 100
+TITLE_CHARS, UNTITLED_CHARS = 100, 50
 
 
 def upcoming(
@@ -100,7 +100,8 @@ def _booking_row(ctx: DiscoverContext, plan: Plan, event: Entry | None) -> Row:
     differs = event and plan.was and not event.slot.agrees_with(slot)
     return {
         "kind": plan.kind.value,
-        "title": excerpt(plan.title or (event and event.row.get("title")) or plan.leg.quote, size=TITLE_CHARS),
+        "title": excerpt(plan.title or (event.row.get("title", "") if event else ""), size=TITLE_CHARS)
+        or excerpt(plan.leg.quote, size=UNTITLED_CHARS),
         **slot.shown(),
         "from": sender,
         "from_me": "sent" in item.labels or None,
