@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import io
 import math
+import re
 from functools import cache
 from typing import TYPE_CHECKING, Any
+
+from pomona.api import UNSPACED
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -15,6 +18,8 @@ MIN_EDGE_PIXELS = 60
 MAX_PIXELS = 6_000_000
 MIN_VISION_CONFIDENCE = 0.3  # it gives 0.3, 0.5 or 1, and right lines of Chinese often get the lowest
 RAPIDOCR_THREADS = 2
+# Leaves and windows in a photo are read as a stray character or two.
+_WORD = re.compile(rf"\w{{3}}|[{UNSPACED}]{{2}}")
 
 
 def is_ornament(image: Image) -> bool:
@@ -25,7 +30,8 @@ def is_ornament(image: Image) -> bool:
 def text_in(image: Image, recogniser: str) -> str:
     if (scale := math.sqrt(MAX_PIXELS / (image.width * image.height))) < 1:
         image.thumbnail((image.width * scale, image.height * scale))
-    return "\n".join(_by_vision(image) if recogniser == "Vision" else _rapidocr()(image).txts or ())
+    text = "\n".join(_by_vision(image) if recogniser == "Vision" else _rapidocr()(image).txts or ())
+    return text if _WORD.search(text) else ""
 
 
 def _by_vision(image: Image) -> list[str]:

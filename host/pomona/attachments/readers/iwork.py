@@ -62,7 +62,7 @@ def read_numbers(file: File) -> Extracted:
         tables = up_to_the_limit(_tables(archive))
     except (ToolError, MemoryError):
         raise
-    except Exception:  # the library does not know how Numbers stored its cells before version 10
+    except Exception:  # the library does not know how older versions of Numbers stored their cells
         return _all_text(archive)
     return Extracted("\n\n".join([tables, *(text for text in _texts(rest) if text not in tables)]))
 
