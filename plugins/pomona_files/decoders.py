@@ -28,9 +28,11 @@ _LEFT_OUT = re.compile(
 )
 _BESIDE = {"vendor": ("go.mod", "composer.json", "Gemfile"), "pods": ("Podfile",), "carthage": ("Cartfile",)}
 _DOCUMENT_PACKAGES = (".pages", ".numbers", ".key", ".rtfd")
-_OTHER_PACKAGES = (".app", ".bundle", ".framework", ".plugin", ".xcodeproj", ".xcworkspace", ".xcassets", ".mbox")
-_OTHER_PACKAGES += (".photoslibrary", ".musiclibrary", ".tvlibrary", ".imovielibrary", ".fcpbundle", ".lrdata", ".band")
-_OTHER_PACKAGES += (".logicx", ".scriv", ".sparsebundle", ".pvm", ".vmwarevm", ".utm")
+_OTHER_PACKAGES = (
+    *(".app", ".bundle", ".framework", ".plugin", ".xcodeproj", ".xcworkspace", ".xcassets", ".mbox"),
+    *(".photoslibrary", ".musiclibrary", ".tvlibrary", ".imovielibrary", ".fcpbundle", ".lrdata", ".band"),
+    *(".logicx", ".scriv", ".sparsebundle", ".pvm", ".vmwarevm", ".utm"),
+)
 _STUB = re.compile(r"\.(.+)\.icloud", re.DOTALL)
 _PRIVATE_KEY = re.compile(rb'\s*(?:\{.*"private_key":\s*")?(?:-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key)', re.DOTALL)
 

@@ -78,4 +78,4 @@ def _document(file: File) -> Document:
     )
 
 
-FilesContext = Context[FilesSettings, FilesSource]
+FilesContext = Context[FilesSource, FilesSettings]

@@ -33,7 +33,7 @@ MIN_WORDS_OF_A_TEXT = 8
 class OpenLibrary(NamedTuple):
     path: Path
     assets: Assets
-    index: SearchIndex
+    words: SearchIndex
 
 
 class PhotosSource(Source):
@@ -61,7 +61,7 @@ class PhotosSource(Source):
 
     def gaps(self) -> Iterator[UnavailableError]:
         try:
-            self.library.index.store.stamp()
+            self.library.words.store.stamp()
         except UnavailableError as error:
             if error.state is not StoreState.ABSENT:  # Photos makes it when it first looks at the pictures
                 yield error

@@ -122,7 +122,8 @@ def _encode(value: object) -> object:
 
 def _decode_booking(stored: dict[str, Any]) -> Booking:
     days = {name: date.fromisoformat(day) for name in ("start", "end") if isinstance(day := stored.get(name), str)}
-    return Booking(**(stored | days | {"kind": BookingKind(stored["kind"])}))
+    fields: dict[str, Any] = stored | days | {"kind": BookingKind(stored["kind"])}
+    return Booking(**fields)
 
 
 def _decode_time(value: dict[str, Any]) -> object:

@@ -3,7 +3,8 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
+from datetime import date as Day
 from typing import Literal
 
 from pomona.api import IndexedItem, Participant
@@ -39,7 +40,7 @@ class Loop:
     """How much it matters, apart from its dates."""
     shown: Mapping[str, object]
     """What else the result says of it."""
-    due: date | None = None
+    due: Day | None = None
     minor: Minor | None = None
     mentions: tuple[Mention, ...] = ()
     reply: IndexedItem | None = None

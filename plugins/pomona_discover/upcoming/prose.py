@@ -140,7 +140,7 @@ class Prose:
         fresh = [each for each in fresh if not (kind in JOURNEYS and cues.ARRIVING(each.lead))]
         if not fresh:
             old = next((each for each in self._days if cues.OLD(each.lead)), None)
-            return self.legs(None if kind in DUE else kind), old and self._leg(old, kind).slot
+            return self.legs(None if kind in DUE else kind), self._leg(old, kind).slot if old else None
         new = min(fresh, key=lambda each: (not each.found.day_stated, self._leg(each, kind).slot.all_day))
         others = [each for each in self._days if each not in fresh]
         others.sort(key=lambda each: (not cues.OLD(each.lead), abs(each.found.span[0] - new.found.span[0])))

@@ -12,8 +12,8 @@ from typing import Any
 class LinklessPath(PosixPath):
     """The host's readers call `open` on it, in their own process."""
 
-    def open(self, mode: str = "r", *arguments: Any, **options: Any) -> Any:  # type: ignore[override]
-        return open(self, mode, *arguments, **options, opener=_open_without_links)
+    def open(self, mode: str = "r", *arguments: Any, **options: Any) -> Any:
+        return open(self, mode, *arguments, **options, opener=_open_without_links)  # type: ignore[call-overload]
 
 
 def _open_without_links(path: str, flags: int) -> int:

@@ -32,7 +32,8 @@ def build(demo: Demo) -> list[str]:
             for turn, date, number in demo.recurring(entry):
                 subject, text = (each.replace("#", number) for each in entry["letters"][turn % len(entry["letters"])])
                 letter = {"account": "Personal", **entry, "at": [0], "subject": subject, "text": text}
-                mail.add_message(**_fields(letter, demo) | {"date": date})
+                fields = _fields(letter, demo) | {"date": date}
+                mail.add_message(**fields)
     return list(story["searches"])
 
 

@@ -106,7 +106,7 @@ def _request(
     for name, text in (("summary", title), ("location", place), ("description", "\n".join(notes.splitlines()))):
         if text:
             event.add(name, text)
-    event.add("organizer", f"mailto:{organizer.address}", {"CN": organizer.name} if organizer.name else None)
+    event.add("organizer", f"mailto:{organizer.address}", {"CN": organizer.name} if organizer.name else {})
     for guest in guests:
         event.add(
             "attendee", f"mailto:{guest}", {"ROLE": "REQ-PARTICIPANT", "PARTSTAT": "NEEDS-ACTION", "RSVP": "TRUE"}

@@ -30,7 +30,7 @@ def read_rtfd(file: File) -> str:
 def _rtf(data: bytes) -> str:
     from striprtf.striprtf import rtf_to_text
 
-    text: str = rtf_to_text(decode_text(data, "windows-1252"), errors="replace")
+    text: str = rtf_to_text(decode_text(data, "windows-1252"), errors="replace")  # type: ignore[no-untyped-call]
     # RTF spells an emoji as two halves, and TextEdit writes Shift-Return as a line separator.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\u2028", "\n")
 
