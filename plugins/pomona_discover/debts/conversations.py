@@ -153,9 +153,8 @@ def _due(ctx: DiscoverContext, raised: list[tuple[Message, list[Cue]]], reply: M
     said = [(message, _quote(message, found)) for message, found in raised]
     said += [(reply, _quote(reply, reply.promises))] if reply and reply.promises else []
     for message, quote in sorted(said, key=lambda each: each[0].date, reverse=True):
-        written = message.date.astimezone(ctx.zone)
         whole = message.text if quote != message.text and len(message.text) <= DEADLINE_CHARS else ""
-        if due := deadline(quote, written) or deadline(whole, written, marked_only=True):
+        if due := deadline(quote, message.date, ctx.zone) or deadline(whole, message.date, ctx.zone, marked_only=True):
             return due
     return None
 

@@ -56,7 +56,7 @@ CHASING = rule(
 )
 _REQUEST = rule(
     rf"""\b(?:can|could|would|will) (?:one of )?you\b(?! (?:believe|imagine|not\b|look at that|even|ever))
-    |\bplease,? (?:also )?(?:{DO}|plan|include|process|execute|coordinate|proceed|indicate|remove|pass)\b
+    |\bplease,? (?:also )?(?:{DO}|plan|include|process|execute|coordinate|proceed|indicate|remove)\b
     |{_START}(?:let (?:me|us) know|get back to me|(?:send|give|call|tell|text|e-?mail|shoot|remind|ping|venmo) me|
     don't forget|remember to|(?:make|be) sure (?:to|you))\b
     |\b(?:i|we)(?:'d| would|'ll| will)? (?:still |really )?(?:need|like|want) (?:you to|your|from you)\b
@@ -78,11 +78,22 @@ _REQUEST = rule(
     |[发给还寄转借]我(?![的了们].{{0,8}}了)|告诉我|回我|需要[你您]|等[你您]的|(?:能|可以
     |方便).{{0,20}}[发给寄带订借签]"""
 )
+# Something of the reader's is wanted, and nothing is asked outright.
+_WANTED = rule(
+    r"""\b(?:blocked|stuck|outstanding|missing|pending|can't \w+ (?:until|without))\b.{0,40}
+    \b(?:your|you (?:send|sign|approve|confirm))\b|\byour \w+.{0,40}\b(?:appreciated|(?:is|are) (?:needed|required|due))
+    |\blook(?:ing)? forward to (?:receiving|your (?:reply|response|answer|feedback|comments))
+    |\b(?:grateful|waiting) for an?\b
+    |\b(?:have|take) a (?:quick )?look\b|\b(?:got|have) a (?:sec|second|minute|min
+    |moment) to\b|^want to (?:send|bring|share)
+    |\binvoice\b.{0,80}\b(?:payable|due (?:on|by|in|within))\b"""
+)
 _SHORT_REQUEST = rule(
-    rf"""(?<!to )(?<!you )\bplease,? (?!(?:be|stop|no|god|and|thanks|help yourself)\b)\w|\w,? please\W*$
+    rf"""(?<!to )(?<!you )\bplease,? (?!(?:be|stop|no|god|let it|and|thanks|help yourself)\b)\w|\w,? please\W*$
     |{_START}(?:{_TASK_VERBS}|grab|buy|add|check)(?: (?:over|back|out))? (?:me|us|the|your|my|it|that|those|them)\b
     (?! (?:is|was|crazy|later)\b)
     |(?:^|[,;] |\b(?:i|we) )(?:still |really |also |just |going to |will )?need (?:the|that|those|your|it|them|my)\b
+    |(?:有空|方便|尽快|抽空|辛苦|希望[你您贵]).{{0,10}}[回发给看审提签确打交]|[你您].{{0,12}}还没[交发给回签]|前[给发交]
     |\bneed\b.*\b(?:asap|urgently)\b|\b(?:needs?|wants?) your\b|\bneed to know\b"""
 )
 # It has the form of a request, and a word in reply settles it.
@@ -100,7 +111,8 @@ _QUESTION = rule(
     |[？¿؟]|吗(?:\W|$)|了没有?(?:\W|$)|请问|盼复|盼回复|望回复"""
 )
 _SHORT_QUESTION = rule(
-    rf"""\w \S*\w ?\?|^\W*(?:thoughts|eta|status)\?
+    rf"""^\w+ (?:did|do|are|have) you\b(?! not)|^(?:we |you )?still (?:on|good|up) for\b
+    |\w \S*\w ?\?|^\W*(?:thoughts|eta|status)\?
     |{_START}(?:did|do|are|were|have|should|shall|can|could) (?:you|we)\b|^(?:is|did|does
     |has) (?:it|the|that|this|there)\b
     |{_START}(?:what(?: time| day)?|when|where|which \w+|who|how (?:much|many|long))(?:'s
@@ -111,7 +123,7 @@ _SHORT_QUESTION = rule(
 _WITHOUT_MARK = rule(r"(?:wh|how)[^?]*")
 _SUGGESTION = rule(
     rf"""\blet's (?!(?:see|hope|go|say|face|not|be)\b)\w|\b(?:we|you) (?:really |probably )?
-    (?:should|need to|ought to|must)\b
+    (?:should|need to|ought to|must) (?!be\b|have\b|\w+ed\b)
     |\bwe (?:can|could|might|will|'ll)(?: \w+)? (?:discuss|meet|talk|chat|catch up
     |get together|go over|have (?:lunch|a))\b
     |\b(?:like|love|want|wanted|need|hoping|happy|glad|interested)\b.{{0,40}}
@@ -145,6 +157,7 @@ SMALL_TALK = rule(
     |\bwhat(?:'s| is) (?:up|new|going on|happening)\b|\bwhat are you (?:up to|doing)\W*$|\bwhere are you\W*$
     |\byou (?:up|there|ok|okay|home|awake|alive|serious)\W*$|\bguess what\b|\b(?:did|do) you know that\b|\bwho knew\b
     |\b(?:did|have) you (?:see|seen|hear|heard|watch|catch)\b(?! (?:my|our|back|from)\b)|\bcan you (?:believe|imagine)\b
+    |\bcall me crazy|\balready\?[?!]|你说.{0,6}不|谁懂
     |\bwhy not\b|\bisn't (?:it|that|he|she)\b|n't (?:it|they)\?|\bhuh\?|\byou know\?
     |\bkidding\b|\bwho (?:does that|even)\b
     |^why (?:am i|do i|is (?:it|every|this)|are people|does (?:every|this))|^(?:who|why)\b.*\?[?!]|\bis it just me\b
@@ -163,7 +176,8 @@ _BOILERPLATE = rule(
     |\b(?:if|should)\b.*\b(?:problems?|trouble|difficult\w+|not correct|incorrect|wrong
     |anything else)\b|\?!?["”]|[:)] \?$
     |\bclick\b|\bunsubscribe\b|\bintended recipient\b|\bin error\b|\bthe sender\b|\bdo not reply\b|\bmailing list\b
-    |\baddress book\b|\bgoing forward\b|\bin (?:the )?future\b|\bfor (?:more|further
+    |\baddress book\b|\bin my absence|\btake care(?! of)|\bif\b.*\b(?:more|further|additional) info
+    |\bgoing forward\b|\bin (?:the )?future\b|\bfor (?:more|further
     |additional) (?:information|details)\b
     |\bplease,? (?:find|see|note|let this|advise that|be (?:advised|aware)|accept|enjoy|excuse|forgive|ignore|disregard|
     know|keep in mind|consider the env|give my|join (?:me|us) in|welcome|don't worry)
@@ -172,20 +186,26 @@ _BOILERPLATE = rule(
 
 _WILL = r"""(?:\b(?:i|we)(?:'ll| will| shall| promise to)|\bi(?:'m| am) going to|(?:^|[,;–—-] )(?:will|going to))
     (?: (?:also|then|just|definitely|def|try to|try and|go ahead and|be sure to|make sure to))*"""
+# Verbs of states and of pleasantries, which commit to nothing.
+_IDLE = """(?:be|see|have (?:to|a|no|some)|need|keep|learn|leave|miss|think|try|take (?:a|it)|go|head|stay|wait|pass|say|
+    meet|join|watch|eat|sleep|let you go|assume|use|not|also|just|all|continue|start|want|know|receive)\\b"""
+_DAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to)day|tomorrow|tonight|(?:this|next) (?:week|afternoon|month))"
 _PROMISE = rule(
-    rf"""{_WILL} (?:(?:{_TASK_VERBS})\b|(?:get|give|let|tell|keep) you\b(?! go)|(?!be\b|see\b|have to\b)\w+.*
-    (?:\b(?:and|then) (?:{_TASK_VERBS}|let you know)\b|\b(?:by|before) {_WHEN}|\b(?:to|for) you\b)
+    rf"""{_WILL} (?:(?:{_TASK_VERBS})\b|(?:get|give|let|tell) you\b(?! go)
+    |(?!{_IDLE})\w+.*(?:\b(?:and|then) (?:{_TASK_VERBS}|let you know|come back)\b|\b(?:by
+    |before) {_WHEN}|\b(?:to|for) you\b)
+    |(?!{_IDLE})\w+(?: \w+)? (?:the|it|that|those|them|your)\b.*\b{_DAY}
     |(?:check|ask|look|read|dig|do (?:it|that|this)|sort|work on|talk to|speak|have (?:it
     |them|that)|get (?:it|that|them))\b)
-    |{_START}let me (?:check|find out|look into|ask|get back|dig|confirm|send|pull)\b|\byou(?:'ll
-    | will) (?:have|get) (?:it|them|the)\b
-    |\bleave .{{1,40}} (?:to|with) me\b|\bi(?: can|'m happy to) (?:{_TASK_VERBS}|have
-    |get)\b.*\b(?:by {_WHEN}|tomorrow|tonight)
-    |^sending\b.*\b(?:tonight|tomorrow|shortly|later)|\bi (?:still )?owe you\b(?! (?:one|big))
+    |{_START}let me (?:check|find out|look into|ask|dig|confirm|send|pull|.*\bget back)\b
+    |\byou(?:'ll| will| should) (?:have|get|receive) (?:it|them|(?:the|an?|my|our)\b.*\b(?:by {_WHEN}|{_DAY}))
+    |^expect\b.*\b(?:from (?:me|us)|by {_WHEN})|\b(?:our \w+|we) will (?:issue|process|{_TASK_VERBS})\b
+    |\bleave .{{1,40}} (?:to|with) me\b|\bi(?: can|'m happy to) (?:{_TASK_VERBS}|have|get)\b.*\b(?:by {_WHEN}|{_DAY})
+    |^sending\b.*\b(?:{_DAY}|shortly|later)|\bi (?:still )?owe you\b(?! (?:one|big))
     |(?:我们?[^。？！，]{{0,3}}|^)(?:会|来|将|稍后|回头|晚点|待会|等下|一会|今天|今晚|晚上|下午|明天|明早|后天
-    |[下这本]个?[周月]|周.|月底|尽快|马上)
-    [^。？！]{{0,20}}(?:[发给还转寄带][你您给]|给[你您]|回复|答复|确认|安排|处理|联系|准备|整理|提交|交付
-    |付款|搞定)(?!了)|我还?欠[你您]"""
+    |[下这本]个?[周月]|周.|月底|尽快|马上)[^。？！]{{0,20}}
+    (?:[发给还转寄带][你您给]|回复|答复|确认|安排|处理|联系|准备|整理|提交|交付|付款|搞定)(?![了我])
+    |(?<![给帮发])我[^。？！，]{{0,12}}(?:[发还转寄]给?|告诉|回复|答复)[你您](?![了的]|.*了)|我还?欠[你您]"""
 )
 # In a mail, lesser verbs commit too. In a chat they narrate: "I'll make some tea".
 _MAIL_PROMISE = rule(rf"{_WILL} {DO}\b(?! you go)")
@@ -193,7 +213,9 @@ _OWING = rule(r"\bowe you\b.*(?:\d|money|for)|\b(?:pay|repay|reimburse|venmo|zel
 NO_COMMITMENT = rule(
     r"""\b(?:if|unless|maybe|perhaps|probably|hopefully|never|some ?day|get (?:through|over|there|by))\b|\?
     |\blet (?:me|us) know and\b|\b(?:each|every) (?:day|week|month|time)\b|\bas we will\b|\bgoing forward\b
-    |\b(?:talk|speak) (?:to|with) you\b|^will you\b|\bcall it\b|如果|也许|可能|？|吗|请"""
+    |\b(?:talk|speak) (?:to|with) you\b|^will you\b|\bin (?:\d+|a (?:sec|min|bit|few))\W*$
+    |\bcall it\b|\breturn (?:to|on|from)\b
+    |如果|也许|可能|？|吗|请"""
 )
 
 
@@ -238,7 +260,7 @@ def _request(sentence: Sentence, short: bool) -> Sort | None:
 def _form(plain: str, short: bool) -> Sort | None:
     if is_overdue(plain):
         return "money"
-    if _REQUEST.search(plain) or (short and _SHORT_REQUEST.search(plain)):
+    if _REQUEST.search(plain) or (short and (_SHORT_REQUEST.search(plain) or _WANTED.search(plain))):
         return "act"
     if CHASING.search(plain) and (short or "?" in plain):
         return "question"

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
+from functools import lru_cache
 
 from pomona.api import find_dates
+
+KEPT_DEADLINES = 4096
 
 _BY = re.compile(
     r"(?i)(?:\b(?:by|before|until|till|no later than|due(?: on)?|deadline(?: is|:)?)(?: the)? |最[晚迟]|截止[到至]?)$"
@@ -16,10 +19,11 @@ _WHICH = re.compile(r"(?i)\b(?:from|since|of|last) $")
 _WHICH_AFTER = re.compile(r"['’]s|的")
 
 
-def deadline(text: str, written: datetime, *, marked_only: bool = False) -> date | None:
+@lru_cache(maxsize=KEPT_DEADLINES)
+def deadline(text: str, written: datetime, zone: tzinfo, *, marked_only: bool = False) -> date | None:
     """A date after "by" or the like; failing that, any that was still to come. A period is due on its last day."""
     coming = None
-    for found in find_dates(text, written):
+    for found in find_dates(text, written.astimezone(zone)):
         before, after = text[: found.span[0]], text[found.span[1] :]
         when = found.when
         due = (

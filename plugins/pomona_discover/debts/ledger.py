@@ -158,13 +158,15 @@ def _debtor_replies(debt: Debt, message: Message) -> bool:
         return _take_on(debt, message)
     if not (on_topic or says.handovers or says.deferrals or says.agrees or debt.small_talk.isdisjoint(says.matter)):
         return False  # it answers the small talk that came with the request
-    if _delivers(debt, message, is_next) and not (says.deferrals and not deferred):
+    if _delivers(debt, message, is_next) and not says.leaves_a_rest:
         debt.settled = True
     elif says.deferrals:
         # "Is it going well?" "Yes, I'll send the deck" answers the question, and promises something else.
         if wants_word and concerned and deferred and (says.promises or says.agrees or says.statements[1:]):
             debt.settled = True
-        elif concerned and (not deferred or not debt.taken or (debt.reply and debt.reply.thread != message.thread)):
+        elif concerned and (
+            says.leaves_a_rest or not debt.taken or (debt.reply and debt.reply.thread != message.thread)
+        ):
             return _take_on(debt, message)
     elif says.declines and (on_topic or (is_next and not (debt.taken and message.in_chat))):
         debt.settled = True
@@ -176,8 +178,8 @@ def _debtor_replies(debt: Debt, message: Message) -> bool:
     elif says.agrees and concerned and not debt.taken and says.short:
         return _take_on(debt, message)
     elif not message.in_chat and not says.agrees and debt.sort != "money":
-        stated = bool(says.statements) and not says.requests
-        debt.settled = (on_topic or says.has_figures) if debt.taken else stated
+        at_length = not (says.short or says.requests or debt.taken)
+        debt.settled = at_length or says.has_figures or (on_topic and not says.requests)
     else:
         debt.settled = on_topic and not says.requests and (says.has_figures or (is_next and not debt.taken))
     debt.answered |= is_next and bool(says.statements) and not says.agrees and not says.deferrals

@@ -31,6 +31,7 @@ _DEFERS = rule(
     in a bit|shortly|(?:haven't|have not|not)\b.*\byet|almost (?:done|ready)|forgot|
     (?:i|we)(?:'ll| will)(?! (?:be|see|let you go|pass|have to pass|not)\b)|i'm going to
     |when i(?:'m| am| get) (?:back|home))\b
+    |\b(?:checking|asking) with\b|\bswamped\b|\bget to (?:it|this)\b|\bstill (?:need to|have to|\w+ing)\b
     |^(?:checking|looking|will \w+|(?:ok |sure |yes |yep )?(?:tomorrow|tonight|later|soon
     |after \w+|by \w+day))\W*$|^will (?!you)
     |稍等|等一?下|等会|马上|稍后|晚点|回头|待会|这就|尽快|还没|正在|在[弄做办]|我(?:先|去|来)?(?:看|查|问
@@ -49,7 +50,8 @@ _HANDS_OVER = rule(
     |附件|附上|已经?发|[发寄](?:给?[你您]|过去|出)?(?:邮箱)?了|请查收|如下"""
 )
 _COMPLETES = rule(
-    r"""\b(?:done|did it|booked|paid|fixed|finished|(?:counter)?signed|ordered|approved
+    r"""\b(?:done|did it|(?:already|just) did
+    |booked|paid|fixed|finished|(?:counter)?signed|ordered|approved
     |submitted|merged|added|confirmed|
     transferred|wired|venmo'?e?d|zelled|refunded|returned|reviewed|updated|scheduled|cancell?ed|mailed|shipped|posted|
     called|filed|renewed|completed|handled|sorted|bought|printed|scanned|introduced|dropped|picked|left|taken care)\b
@@ -76,6 +78,7 @@ _EMPTY = rule(
     |[哈嘿呵]|谢谢)*$|^(?:hi|hey|hello|dear|thanks|thank you|good morning)\b[^.,!]{0,20}[.,!]?$|^sent from my"""
 )
 _ASKS_OUTRIGHT = rule(r"\b(?:(?:can|could|would) you|please|let (?:me|us) know)\b|麻烦|帮我")
+_THE_REST = rule(r"\b(?:still|rest|remaining|other|second|to follow)\b|剩下|其余|另一")
 _LINK = re.compile(r"https?://|www\.")
 _FIGURES = re.compile(r"\d{3}|[$€£¥]\d|\d(?:k\b|%)|\w@\w")
 
@@ -125,6 +128,11 @@ class Reading:
         ]
 
     @cached_property
+    def leaves_a_rest(self) -> bool:
+        """What it puts off is a part of what it delivers, and not something else."""
+        return any(_THE_REST.search(each.plain) or not matter(each.plain) for each in self.deferrals)
+
+    @cached_property
     def declines(self) -> bool:
         return self._says(_DECLINES)
 
@@ -142,7 +150,8 @@ class Reading:
     def just_done(self) -> bool:
         """It reports a deed and names no object, so it means whatever was owed."""
         reports = [each.plain for each in (*self.handovers, *self.completions)]
-        return any(not matter(_COMPLETES.sub(" ", _HANDS_OVER.sub(" ", each))) for each in reports)
+        objects = (matter(_COMPLETES.sub(" ", _HANDS_OVER.sub(" ", each))) for each in reports)
+        return any(all(len(term) == 1 for term in each) for each in objects)
 
     @cached_property
     def has_link(self) -> bool:

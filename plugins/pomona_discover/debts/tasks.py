@@ -108,7 +108,7 @@ def _loop(ctx: DiscoverContext, user: User, item: IndexedItem, line: str, has_bo
         date=item.date,
         weight=ACTION_ITEM if is_action or owner else UNTICKED,
         shown=heading(ctx, item) | {"owner": owner},
-        due=deadline(line[:QUOTE_CHARS], item.date.astimezone(ctx.zone), marked_only=True) if item.date else None,
+        due=deadline(line[:QUOTE_CHARS], item.date, ctx.zone, marked_only=True) if item.date else None,
         minor="list" if is_thing and not is_action else None,
     )
 
