@@ -89,7 +89,7 @@ _WANTED = rule(
     |\binvoice\b.{0,80}\b(?:payable|due (?:on|by|in|within))\b"""
 )
 _SHORT_REQUEST = rule(
-    rf"""(?<!to )(?<!you )\bplease,? (?!(?:be|stop|no|god|let it|and|thanks|help yourself)\b)\w|\w,? please\W*$
+    rf"""(?<!to )(?<!you )\bplease,? (?!(?:be|stop|no|god|and|thanks|help yourself)\b)\w|\w,? please\W*$
     |{_START}(?:{_TASK_VERBS}|grab|buy|add|check)(?: (?:over|back|out))? (?:me|us|the|your|my|it|that|those|them)\b
     (?! (?:is|was|crazy|later)\b)
     |(?:^|[,;] |\b(?:i|we) )(?:still |really |also |just |going to |will )?need (?:the|that|those|your|it|them|my)\b
@@ -157,7 +157,7 @@ SMALL_TALK = rule(
     |\bwhat(?:'s| is) (?:up|new|going on|happening)\b|\bwhat are you (?:up to|doing)\W*$|\bwhere are you\W*$
     |\byou (?:up|there|ok|okay|home|awake|alive|serious)\W*$|\bguess what\b|\b(?:did|do) you know that\b|\bwho knew\b
     |\b(?:did|have) you (?:see|seen|hear|heard|watch|catch)\b(?! (?:my|our|back|from)\b)|\bcan you (?:believe|imagine)\b
-    |\bcall me crazy|\balready\?[?!]|你说.{0,6}不|谁懂
+    |\balready\?[?!]|你说.{0,6}不|谁懂
     |\bwhy not\b|\bisn't (?:it|that|he|she)\b|n't (?:it|they)\?|\bhuh\?|\byou know\?
     |\bkidding\b|\bwho (?:does that|even)\b
     |^why (?:am i|do i|is (?:it|every|this)|are people|does (?:every|this))|^(?:who|why)\b.*\?[?!]|\bis it just me\b
@@ -187,9 +187,9 @@ _BOILERPLATE = rule(
 _WILL = r"""(?:\b(?:i|we)(?:'ll| will| shall| promise to)|\bi(?:'m| am) going to|(?:^|[,;–—-] )(?:will|going to))
     (?: (?:also|then|just|definitely|def|try to|try and|go ahead and|be sure to|make sure to))*"""
 # Verbs of states and of pleasantries, which commit to nothing.
-_IDLE = """(?:be|see|have (?:to|a|no|some)|need|keep|learn|leave|miss|think|try|take (?:a|it)|go|head|stay|wait|pass|say|
-    meet|join|watch|eat|sleep|let you go|assume|use|not|also|just|all|continue|start|want|know|receive)\\b"""
-_DAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to)day|tomorrow|tonight|(?:this|next) (?:week|afternoon|month))"
+_IDLE = """(?:be|see|have (?:to|a|no|some)|need|keep|learn|leave|miss|think|try|take (?:a|it)|go|head|stay|wait|pass
+    |say|meet|join|watch|eat|sleep|let you go|assume|use|not|also|just|all|continue|start|want|know|receive)\\b"""
+_DAY = r"(?:\w+(?<!holi)(?<!birth)(?<!yester)day|tomorrow|tonight|(?:this|next) (?:week|afternoon|month))"
 _PROMISE = rule(
     rf"""{_WILL} (?:(?:{_TASK_VERBS})\b|(?:get|give|let|tell) you\b(?! go)
     |(?!{_IDLE})\w+.*(?:\b(?:and|then) (?:{_TASK_VERBS}|let you know|come back)\b|\b(?:by
