@@ -25,7 +25,7 @@ class Cue:
 # Of two that fit equally well, the earlier wins.
 KINDS = {
     BookingKind.FLIGHT: Cue(
-        r"flights?|boarding pass|record locator|air(?:lines?|ways)|air", "航班|机票|起飞|登机|值机|航空"
+        r"flights?|boarding pass|record locator|air(?:lines?|ways)|air", "航班|机票|起飞|登机|值机|航空|订座记录"
     ),
     BookingKind.TRAIN: Cue(
         r"trains?|rail(?:ways?)?|bus|coach|ferry", r"[A-Z]\d{1,4}次|车次|列车|高铁|火车|动车|铁路|车票"
@@ -37,7 +37,7 @@ KINDS = {
     ),
     BookingKind.TABLE: Cue(
         r"table (?:for|at|is)|(?:your|our|a) table|party of|restaurant|dinner|lunch|brunch",
-        "餐厅|订座|订位|包间|包厢|就餐|用餐|[晚午]餐|桌",
+        "餐厅|订座(?!记录)|订位|包间|包厢|就餐|用餐|[晚午]餐|桌",
     ),
     BookingKind.CAR: Cue(r"rental car|car rental|car hire|hire car|your rental", "租车|取车|接送机"),
     BookingKind.APPOINTMENT: Cue(
@@ -52,19 +52,33 @@ KINDS = {
         r"bill|invoice|statement|payment|auto-?pay|premium|rent|tuition|dues|balance|amount due|renew(?:s|al)?|tax",
         "账单|缴|还款|扣款|续费|房租|[水电物业话学]费",
     ),
-    BookingKind.INVITATION: Cue(r"invit(?:e|es|ed|ation)|rsvp|save the date", "邀请|诚邀|请柬|喜帖"),
+    BookingKind.INVITATION: Cue(r"invit(?:e|es|ed|ation)|rsvp|save the date|join us", "婚礼|婚宴|邀请|诚邀|请柬|喜帖"),
     BookingKind.TICKET: Cue(r"tickets?|doors|concert|admission|matinee", "门票|演出|电影票|观影|影城|演唱会"),
-    BookingKind.OTHER: Cue(r"booking|booked|reserv(?:ed|ation)|itinerary|trip|registered", "预订|订好|订了|行程"),
+    BookingKind.OTHER: Cue(r"booking|booked|reserv(?:ed|ation)|itinerary|trip|registered", "预[订定]|订好|订了|行程"),
+}
+
+# These decide only where no word above does.
+HINTS = {
+    BookingKind.FLIGHT: Cue(r"(?-i:[A-Z]{2} ?\d{2,4})(?![:.-]\d)|terminal|airport", "机场"),
+    BookingKind.TRAIN: Cue(r"platform|station", "站.{0,8}开"),
+    BookingKind.STAY: Cue(r"staying|check-?in|room|guesthouse", "房"),
+    BookingKind.TABLE: Cue(
+        r"(?:confirmed|down|booked|reservation) for (?:\d\d?|two|four|six)(?! ?[:/ap])", r"\d[人位]"
+    ),
+    BookingKind.APPOINTMENT: Cue(r"on the schedule|scheduled for|session|class|lesson"),
+    BookingKind.BILL: Cue(r"due|pay|fee|owe", r"应付|欠费"),
 }
 
 # What stands beside the date that matters. A bill or a parcel has no date without it.
 BESIDE = {
     BookingKind.BILL: Cue(
-        r"due(?! to)|pay(?:able)?|auto-?pay|charged?|debited|deducted|collected|withdrawn|renews?|scheduled",
+        r"due(?! to)|pay(?:able)?|be paid|debit(?:ed)?|drafted|billed|auto-?pay|charged?"
+        r"|deducted|collected|withdrawn|renews?|scheduled",
         "前.{0,6}[缴还付交]|截止|到期|还款日|扣|缴费日",
     ),
     BookingKind.DELIVERY: Cue(
-        r"arriv\w+|deliver\w*|expected|estimated|eta|pick-? ?up|collect\w*|coming|due|get it",
+        r"arriv\w+|deliver\w*|expected|estimated|eta|pick-? ?up|collect\w*|coming|due|get it"
+        r"|bring|drop|scheduled|window",
         "送达|送到|到达|到货|配送|派送|预计|送货|取件",
     ),
     BookingKind.STAY: Cue(r"check(?:ing)?[- ]?in|arriv\w+|from", "入住"),
@@ -78,15 +92,16 @@ BESIDE = {
 _MADE = (
     r"confirm(?:ed|ing|ation)|booked|reserved|reservation|appointment|appt|itinerary|e-?ticket"
     r"|your (?:flight|train|stay|table|tickets?|booking|order|room)|you(?:['’]re| are) (?:\w+ )?invited|invitation"
+    r"|got (?:us )?(?:a table|tickets)|on the schedule|have you down|join us for|rsvp"
     r"|save the date|(?:your|our)\b.{0,40}\b(?:will be|being|gets) delivered"
     r"|delivery (?:is|window|date)"
     r"|(?:invoice|rent|bill|payment|balance|tuition|premium)\b.{0,50}\bdue(?! to)"
 )
-_MADE_IN_CHINESE = "预订|预约|已订|订好|订了|已购|出票|挂号|诚邀|请柬|账单|应缴|[缴交]费|送货"
+_MADE_IN_CHINESE = "预[订定]|邀请|举行婚礼|预约|已订|订好|订了|已购|出票|挂号|诚邀|请柬|账单|应缴|[缴交]费|送货"
 MADE = Cue(_MADE, _MADE_IN_CHINESE)
 MADE_BY_A_MACHINE = Cue(
     _MADE + r"|booking|confirm|scheduled|reminder|all set|registered|see you|your trip|check-?in|departs",
-    _MADE_IN_CHINESE + "|订单|确认|您的|您已|提醒|邀请",
+    _MADE_IN_CHINESE + "|订单|确认|您的|您已|提醒",
 )
 UNDECIDED = Cue(
     r"should|shall|could|would|maybe|might|if|let['’]?s|want to|need to|try(?:ing)? to"
@@ -98,9 +113,11 @@ OFFER = Cue(
     r"|(?:book|shop|order|buy|register|reserve) (?:now|today|by|your)|early[- ]bird|limited time|price (?:drop|alert)",
     r"\d ?% off|优惠|特惠|促销|抢购|折|满减|低至|秒杀|领券",
 )
+OFFER_CODE = Cue(r"(?:use|with|promo|discount|coupon|offer) code")
 
 CANCELLED = Cue(
-    r"cancell?ed|called off|(?:had|have|has|need|going) to cancel|cancell?ing (?:your|our|the|my)"
+    r"cancell?ed|called off|(?:table|reservation|booking) (?:has been|was) released"
+    r"|(?:had|have|has|need|going) to cancel|cancell?ing (?:your|our|the|my)"
     r"|cancell?ation (?:is |has been )?(?:confirm\w+|complete|processed)|confirms? (?:the|your) cancell?ation",
     "已.{0,4}取消|取消成功|被取消|取消了|[班次单约订]取消|取消通知|已.{0,4}退[票订]|退票成功|停运",
 )
@@ -108,11 +125,11 @@ CANCELLED_IN_A_TITLE = Cue(r"(?<!free )cancell?ation(?! (?:policy|deadline|windo
 REBOOKED = Cue(r"re-?booked|rescheduled|moved (?:you )?to|new (?:flight|time|date)", "改签|改期|改[为到至]")
 CHANGED = Cue(
     r"rescheduled?(?= to| for| from)|rescheduled|moved|changed|modified|amended|updated|delay(?:ed)?"
-    r"|postponed|pushed|re-?booked|instead of|running late"
+    r"|extended|exchanged|retimed|postponed|pushed|re-?booked|instead of|running late"
     r"|(?:new|revised) (?:\w+ )?(?:time|dates?|departure|delivery|arrival|check-?in|estimate|eta)"
     r"|now (?:at|on|for|due|scheduled|expected|set|depart\w*|arriv\w+|leav\w+|start\w*)|(?:schedule|time|date) change"
     r"|change (?:to|of) (?:your|date|time)",
-    "改签|改期|改[为到至成]|变更|调整|延误|延迟|推迟|延期|延至|提前[至到]|已.{0,2}[修更]改",
+    "改签|改期|改[为到至成]|变[更动]|调整|延误|延迟|推迟|延期|延至|提前[至到]|已.{0,2}[修更]改",
 )
 CLOSED = {
     BookingKind.DELIVERY: Cue(
@@ -148,7 +165,7 @@ ENDING = Cue(
 ARRIVING = Cue(r"(?:arr|arriv\w+|land(?:s|ing))(?!.*\b(?:dep|leav))", "(?:到达|抵达).{0,4}$")
 NOT_THE_START = Cue(r"board\w*|doors|check-?out|opens?|closes?|hours|call", "登机|检票|退房|营业")
 NEW = Cue(
-    r"(?:moved|changed|rescheduled?|pushed|postponed|delayed|re-?booked|updated|switched|forward)\b.{0,30}"
+    r"(?:moved|changed|extended|rescheduled?|pushed|postponed|delayed|re-?booked|updated|switched|forward)\b.{0,30}"
     r"\b(?:to|until|till|for|on)(?=\W*$)|(?:now|new|revised)(?=.{0,45}$)"
     r"|updated (?:date|time|delivery|arrival|departure)",
     r"^\W*(?:to|→|->)\W*$|(?:改|调整|推迟|延[迟期误]?|提前|变更|改签|改期)[为至到成].{0,16}$|新的?.{0,6}$",
@@ -159,8 +176,11 @@ SAME_TIME = Cue(r"same time", "时间不变")
 CODE = Cue(
     "",
     r"(?:\b(?:(?P<sure>confirmation|locator|pnr|reference|ref|conf)|booking|reservation|order|tracking|ticket|invoice"
-    r"|itinerary|trip|cancell?ation|parcel|package|shipment)\b(?:\W{0,2}(?:number|no|code|id|ref|reference)\b)*"
-    r"(?: is| confirmed| cancell?ed)?|(?:订单|运单|确认|预订|预约|取票|快递|包裹|单)(?:编?号|码)?[为是]?)"
+    r"|itinerary|trip|cancell?ation|parcel|package|shipment|policy|code)\b"
+    r"(?:\W{0,2}(?:number|no|code|id|ref|reference)\b)*"
+    r"(?: is| confirmed| cancell?ed)?"
+    r"|(?:订单|运单|确认|预[订定约]|取票|快递|包裹|订[座位]|[单票](?=号))"
+    r"(?:编?号|码|记录)?[为是]?)"
     r"[\s:：#.(（]{0,6}(?-i:(?P<code>[A-Z0-9][A-Z0-9-]{2,28}[A-Z0-9]))(?![\w/:年月]|[.,]\d)",
 )
 IN_HOURS = Cue(r"hours?|hrs?|minutes?|mins?", "小时|分钟")

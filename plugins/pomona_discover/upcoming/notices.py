@@ -15,6 +15,7 @@ from pomona_discover.upcoming.prose import DUE, QUOTE_CHARS, Prose
 MAX_CODES = 4
 LETTERS_IN_A_LOCATOR = 6
 TITLE_WEIGHT, MAX_TEXT_WEIGHT = 3, 3
+HINT_WEIGHT = 0.8
 # These words occur in bookings of every kind.
 WEAK_KINDS = {BookingKind.TICKET: 0.45, BookingKind.OTHER: 0.1}
 
@@ -82,7 +83,7 @@ def _from_words(item: IndexedItem, sent: datetime, prose: Prose, kind: BookingKi
     if kind is None and news is News.BOOKED:
         return []
     legs, replaces = prose.change(kind) if news is News.CHANGED else (prose.legs(kind), None)
-    if not legs and kind == BookingKind.BILL and news is News.BOOKED and kinds[1:]:  # the receipt for a booking
+    if not legs and kind in DUE and news is News.BOOKED and kinds[1:]:  # the receipt for a booking
         kind = kinds[1]
         legs = prose.legs(kind)
     if news is News.CLOSED and legs and kind == BookingKind.BILL and legs[0].slot.day > sent.date():
@@ -115,6 +116,7 @@ def _kinds(item: IndexedItem, text: str) -> list[BookingKind]:
     for kind, cue in cues.KINDS.items():
         if words := {each.lower() for each in cue.regex.findall(f"{text}\n{firm}")}:
             scores[kind] = (min(len(words), MAX_TEXT_WEIGHT) + TITLE_WEIGHT * cue(item.title)) * WEAK_KINDS.get(kind, 1)
+    scores |= {kind: HINT_WEIGHT for kind, cue in cues.HINTS.items() if kind not in scores and cue(text)}
     if BookingKind.DELIVERY in scores and not cues.BESIDE[BookingKind.DELIVERY](text):
         scores[BookingKind.DELIVERY] = 0  # tickets are ordered too
     return sorted(scores, key=lambda kind: -scores[kind])
@@ -142,6 +144,8 @@ def _says(prose: Prose, cue: Cue) -> str:
 
 def _is_firm(item: IndexedItem, text: str, kind: BookingKind, quote: str, has_code: bool) -> bool:
     heart = f"{item.title}\n{quote}"
+    # An offer has a code too, which it calls just that.
+    has_code = has_code and not cues.OFFER_CODE(text)
     if item.category == Category.NEWSLETTER or (cues.OFFER(heart) and not has_code):
         return False
     if is_machine(item):
@@ -150,7 +154,7 @@ def _is_firm(item: IndexedItem, text: str, kind: BookingKind, quote: str, has_co
         return cues.MADE_BY_A_MACHINE(heart) or (kind in DUE and cues.YOURS(heart))
     if "sent" in item.labels and "forward" not in item.labels and kind in (*DUE, BookingKind.INVITATION):
         return False  # it is somebody else's to pay, to receive or to answer
-    return cues.MADE(text if has_code else heart) and not cues.UNDECIDED(quote)
+    return cues.MADE(text if has_code or kind == BookingKind.INVITATION else heart) and not cues.UNDECIDED(quote)
 
 
 def _codes(prose: Prose) -> tuple[str, ...]:
