@@ -48,6 +48,7 @@ bench: .venv/.installed-dev .bench/peer
 bench-noisy: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.noisy build .bench/noisy
 	$(BIN)/python -m benchmarks.noisy search .bench/noisy
+	$(BIN)/python -m benchmarks.noisy.upcoming .bench/noisy
 
 bench-models: | $(UV)
 	$(UV) run --quiet --no-project --with torch,transformers,onnx python -m benchmarks.export_models .bench/models
