@@ -135,7 +135,7 @@ def test_a_repeating_meeting_is_found_in_its_week(agent):
 
 def test_prompts_name_only_tools_that_the_client_has(agent, demo):
     prompts = list_prompts(agent.session).prompts
-    assert len(prompts) == 5
+    assert len(prompts) == 7
     for prompt in prompts:
         given = {argument.name: "{x}" for argument in prompt.arguments if argument.required}
         text = get_prompt(agent.session, prompt.name, given).messages[0].content.text
