@@ -30,7 +30,8 @@ def decode_place(blob: bytes) -> Place | None:
 
 
 def uuid_of(low: int, high: int) -> str:
-    return str(UUID(bytes=_UUID_HALVES.pack(low, high))).upper()
+    digits = _UUID_HALVES.pack(low, high).hex().upper()  # several times as fast as `UUID`, for every photo
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
 
 
 def uuid_halves(uuid: str) -> tuple[int, ...]:

@@ -38,8 +38,7 @@ class Recognised:
     unread_categories: set[int] = field(default_factory=set)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Photo:
+class Photo(NamedTuple):
     id: str
     kind: Kind
     title: str

@@ -114,7 +114,7 @@ def _document(photo: Photo) -> Document:
     return Document(
         id=photo.id,
         title=photo.title or photo.file_name,
-        text=" · ".join(filter(None, [photo.caption, *tags, detected])),
+        text=" | ".join(filter(None, [photo.caption, *tags, detected])),  # ASCII is the quickest to index
         date=photo.taken,
         containers=photo.containers,
         people=photo.participants,

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 import zlib
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from pomona.api import IN_LIST, IndexMode, Store, file_stamp, json_list, one_line
@@ -18,6 +18,9 @@ PSI_FIELDS = {1500: "labels", 2024: "labels", 1600: "labels", 1700: "labels", 12
 LEO_FIELDS = {4000: "labels", 4090: "labels", 2220: "labels", 4120: "text", 2090: "city"}
 IDENTITY_DOCUMENTS = (4130, 11000, 11010)
 
+# Never the table `prefix`: only Apple's SQLite has its tokenizer.
+_PSI_WORDS = f"SELECT rowid, category, CAST(content_string AS TEXT) FROM groups WHERE rowid {IN_LIST}"
+_LEO_WORDS = f"SELECT lexeme_id, category, CAST(content AS TEXT) FROM lexicon WHERE type = 1 AND lexeme_id {IN_LIST}"
 _PLACEHOLDER = re.compile(r"PG[A-Z]\w*SearchableText")
 
 
@@ -41,14 +44,21 @@ class SearchIndex:
         return store.cached("revisions", self._leo_revisions if store is self.leo else self._psi_revisions)
 
     def read(self, ids: Collection[str]) -> dict[str, Recognised]:
-        fields, words = (LEO_FIELDS, self._leo(ids)) if self.store is self.leo else (PSI_FIELDS, self._psi(ids))
-        found: dict[str, Recognised] = defaultdict(Recognised)
-        for uuid, category, content in words:
-            if category not in fields:
-                if category not in IDENTITY_DOCUMENTS:
-                    found[uuid].unread_categories.add(category)
-            elif (word := one_line(content.replace("\0", ""))) and not _PLACEHOLDER.fullmatch(word):
-                getattr(found[uuid], fields[category]).append(word)
+        store = self.store
+        fields, sql = (LEO_FIELDS, _LEO_WORDS) if store is self.leo else (PSI_FIELDS, _PSI_WORDS)
+        numbers = self._leo(ids) if store is self.leo else self._psi(ids)
+        words: dict[int, tuple[int, str]] = {}  # most are shared by many photos, and so are decoded once
+        for number, category, content in store.query(sql, [json_list(set[int]().union(*numbers.values()))]):
+            word = one_line((content or "").replace("\0", ""))
+            if word and category not in IDENTITY_DOCUMENTS and not _PLACEHOLDER.fullmatch(word):
+                words[number] = category, word
+        found = {uuid: Recognised() for uuid in numbers}
+        for uuid, seen in found.items():
+            for category, word in filter(None, map(words.get, numbers[uuid])):
+                if category in fields:
+                    getattr(seen, fields[category]).append(word)
+                else:
+                    seen.unread_categories.add(category)
         return found
 
     def _psi_revisions(self) -> dict[str, int]:
@@ -62,20 +72,16 @@ class SearchIndex:
         rows = self.leo.query("SELECT identifier, CAST(lexeme_ids AS BLOB) FROM items WHERE type = 1")
         return {uuid: zlib.crc32(blob or b"") for uuid, blob in rows}
 
-    def _psi(self, ids: Collection[str]) -> Iterator[tuple[str, int, str]]:
-        # Never the table `prefix`: only Apple's SQLite has its tokenizer.
+    def _psi(self, ids: Collection[str]) -> dict[str, Sequence[int]]:
         rows = self.psi.query(
-            """SELECT json_extract(value, '$[0]'), category, CAST(content_string AS TEXT) FROM json_each(?)
-               CROSS JOIN assets ON uuid_0 = json_extract(value, '$[1]') AND uuid_1 = json_extract(value, '$[2]')
-               CROSS JOIN ga ON assetid = assets.rowid CROSS JOIN groups ON groups.rowid = groupid""",
+            """SELECT json_extract(value, '$[0]'),
+                      (SELECT json_group_array(groupid) FROM ga WHERE assetid = assets.rowid)
+               FROM json_each(?)
+               CROSS JOIN assets ON uuid_0 = json_extract(value, '$[1]') AND uuid_1 = json_extract(value, '$[2]')""",
             [json_list([uuid, *uuid_halves(uuid)] for uuid in ids)],
         )
-        return ((uuid, category, content or "") for uuid, category, content in rows)
+        return {uuid: json.loads(numbers) for uuid, numbers in rows}
 
-    def _leo(self, ids: Collection[str]) -> Iterator[tuple[str, int, str]]:
+    def _leo(self, ids: Collection[str]) -> dict[str, Sequence[int]]:
         sql = f"SELECT identifier, CAST(lexeme_ids AS BLOB) FROM items WHERE type = 1 AND identifier {IN_LIST}"
-        items = {uuid: decode_lexemes(blob or b"") for uuid, blob in self.leo.query(sql, [json_list(ids)])}
-        sql = f"SELECT lexeme_id, category, CAST(content AS TEXT) FROM lexicon WHERE type = 1 AND lexeme_id {IN_LIST}"
-        rows = self.leo.query(sql, [json_list(set[int]().union(*items.values()))])
-        words = {number: (category, content or "") for number, category, content in rows}
-        return ((uuid, *words[number]) for uuid, numbers in items.items() for number in numbers if number in words)
+        return {uuid: decode_lexemes(blob or b"") for uuid, blob in self.leo.query(sql, [json_list(ids)])}
