@@ -4,23 +4,15 @@ from __future__ import annotations
 
 from urllib.parse import unquote
 
-from pomona.api import NotFoundError, Selection
-from pomona_files.decoders import readable, to_id
-from pomona_files.models import File
+from pomona.api import DiskFile, NotFoundError, Selection
 from pomona_files.source import FilesContext
 
 
-def find_file(ctx: FilesContext, ref: str) -> File:
+def find_file(ctx: FilesContext, ref: str) -> DiskFile:
     """By its ref, its path or its link."""
-    scope, disk, given = ctx.scope, ctx.source.disk(), ref.strip()
+    scope, tree, given = ctx.scope, ctx.source.tree, ref.strip()
     path = unquote(given.removeprefix("file://")) if given.startswith("file:///") else given
-    if path.startswith(("/", "~/")):
-        starts = [(root, f"{alias}/") for root in disk.roots.values() for alias in root.aliases]
-        within = [(root, readable(path)[len(start) :]) for root, start in starts if readable(path).startswith(start)]
-        ids = ["/".join([root.key, *map(to_id, rest.split("/"))]) for root, rest in within]
-    else:
-        ids = [ctx.item_id(ref)]
-    file = next(disk.find(ids), None)
+    file = next(tree.find(tree.ids_at(path) if path.startswith(("/", "~/")) else [ctx.item_id(ref)]), None)
     # An exclusion may mean a folder that is too new for the scope to know.
     if file is None or (scope.exclusions and file.folder.id not in scope.containers):
         raise NotFoundError(ref)
@@ -28,8 +20,8 @@ def find_file(ctx: FilesContext, ref: str) -> File:
     return file
 
 
-def selected_files(ctx: FilesContext, selection: Selection) -> list[File]:
+def selected_files(ctx: FilesContext, selection: Selection) -> list[DiskFile]:
     """Newest first."""
     tree = ctx.source.tree
     allowed = {each.id for each in tree.folders() if each.id in ctx.scope.containers and selection.allows(each.lineage)}
-    return [file for file in tree.listing().files if file.folder.id in allowed]
+    return [file for file in tree.files() if file.folder.id in allowed]

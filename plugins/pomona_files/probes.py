@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from pomona.api import Finding
+from pomona.api import DiskFolder, Finding
 from pomona_files.lookup import selected_files
-from pomona_files.models import Folder
 from pomona_files.showing import TO_DOWNLOAD, count_evicted
 from pomona_files.source import FilesContext
 
@@ -14,9 +13,9 @@ from pomona_files.source import FilesContext
 def roots(ctx: FilesContext) -> Finding:
     """Whether every root can be read, and how much of them this client sees."""
     folders = ctx.scope.containers
-    names = [each.name for each in ctx.source.disk().roots.values() if each.id in folders]
+    names = [each.name for each in ctx.source.tree.roots() if each.id in folders]
     facts = {"roots": names, "folders": len(folders), "files": len(selected_files(ctx, ctx.scope.visible))}
-    locked = sum(isinstance(each, Folder) and not os.access(each.location, os.R_OK) for each in folders.values())
+    locked = sum(isinstance(each, DiskFolder) and not os.access(each.location, os.R_OK) for each in folders.values())
     facts |= {"folders_that_cannot_be_read": locked} if locked else {}
     if gaps := ctx.source.gaps():
         return Finding(" ".join(each.message for each in gaps), ok=False, hint=gaps[0].hint, facts=facts)

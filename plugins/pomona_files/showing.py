@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from pomona.api import Selection, from_unix_time
-from pomona_files.decoders import readable
-from pomona_files.models import File, Folder
+from pomona.api import DiskFile, DiskFolder, Selection, from_unix_time
 from pomona_files.source import FilesContext
-from pomona_files.store.disk import marks_of
+from pomona_files.store import marks_of
 
 TO_DOWNLOAD = "In Finder, choose Download Now or Keep Downloaded."
 
 
-def show_file(ctx: FilesContext, file: File, *, in_full: bool = False) -> dict[str, object]:
+def show_file(ctx: FilesContext, file: DiskFile, *, in_full: bool = False) -> dict[str, object]:
     marks = marks_of(file)
     shown = {
         "ref": ctx.ref(file.id),
@@ -23,8 +21,8 @@ def show_file(ctx: FilesContext, file: File, *, in_full: bool = False) -> dict[s
         "downloaded": False if file.evicted else None,
     }
     more = {
-        "path": readable(str(file.path)),
-        "url": file.path.as_uri(),
+        "path": file.path,
+        "url": file.url,
         "created": from_unix_time(file.created),
         "comment": marks.comment or None,
         "downloaded_from": marks.origins or None,
@@ -35,9 +33,9 @@ def show_file(ctx: FilesContext, file: File, *, in_full: bool = False) -> dict[s
 
 def count_evicted(ctx: FilesContext, selection: Selection) -> tuple[int, int]:
     """The files and the folders that are only in the cloud, as far as they are known without a walk."""
-    folders = [each for each in ctx.scope.containers.values() if isinstance(each, Folder) and each.evicted]
+    folders = [each for each in ctx.scope.containers.values() if isinstance(each, DiskFolder) and each.evicted]
     return (
-        sum(selection.allows(file.folder.lineage) for file in ctx.source.tree.last_listing.evicted),
+        sum(selection.allows(file.folder.lineage) for file in ctx.source.tree.evicted()),
         sum(selection.allows(each.lineage) for each in folders),
     )
 

@@ -6,13 +6,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from pomona.api import Context, Document, Entry, Source, ToolError, UnavailableError, fold, quoted
-from pomona_files.models import File, Folder
+from pomona.api import (
+    Context,
+    DiskFile,
+    DiskFolder,
+    Document,
+    Entry,
+    FolderTree,
+    Source,
+    UnavailableError,
+    fold,
+)
+from pomona_files.models import kind_of
 from pomona_files.settings import FilesSettings
-from pomona_files.store.disk import Disk, holds_private_key, marks_of
-from pomona_files.store.linkless import LinklessPath
-from pomona_files.store.roots import named_roots
-from pomona_files.store.tree import Tree
+from pomona_files.store import marks_of, named_roots
 
 EVICTED = "It is only in the cloud, and Pomona does not download it."
 _BETWEEN_WORDS = re.compile(r"[_./-]+|(?<=[a-z])(?=[A-Z0-9])|(?<=[0-9])(?=[A-Za-z])")
@@ -20,23 +27,19 @@ _BETWEEN_WORDS = re.compile(r"[_./-]+|(?<=[a-z])(?=[A-Z0-9])|(?<=[0-9])(?=[A-Za-
 
 class FilesSource(Source):
     def __init__(self, home: Path, roots: Sequence[str]) -> None:
-        self._home, self._roots = home, named_roots(home, roots)
-        self.tree = Tree(home, self._roots)
-
-    def disk(self) -> Disk:
-        return Disk(self._home, self._roots)
+        self.tree = FolderTree(home, named_roots(home, roots))
 
     def stamp(self) -> int:
         return self.tree.refresh()
 
-    def containers(self) -> list[Folder]:
+    def containers(self) -> list[DiskFolder]:
         return self.tree.folders()
 
     def gaps(self) -> list[UnavailableError]:
         return self.tree.gaps
 
     def paths(self) -> list[Path]:
-        return [Path(root.location) for root in self.disk().roots.values()]
+        return [Path(root.location) for root in self.tree.roots()]
 
     def known_handles(self) -> Iterable[str]:
         return ()
@@ -44,23 +47,20 @@ class FilesSource(Source):
     def entries(self) -> list[Entry]:
         return [
             Entry(file.id, f"{file.size} {file.modified_ns} {file.changed_ns} {file.evicted}", file.folder.lineage)
-            for file in self.tree.listing().files
+            for file in self.tree.files()
         ]
 
     def documents(self, ids: Sequence[str]) -> Iterator[Document]:
-        return map(_document, self.disk().find(ids))
+        return map(_document, self.tree.find(ids))
 
     def attachment(self, item_id: str, attachment_id: str) -> Path | None:
-        file = next(self.disk().find([item_id]), None)
-        if file and holds_private_key(file):
-            raise ToolError(f"{quoted(file.name)} is a private key.", "Pomona does not read keys.")
-        return LinklessPath(file.location) if file and not file.evicted else None
+        return self.tree.content(item_id)
 
     def close(self) -> None:
         self.tree.close()
 
 
-def _document(file: File) -> Document:
+def _document(file: DiskFile) -> Document:
     marks = marks_of(file)
     return Document(
         id=file.id,
@@ -70,8 +70,10 @@ def _document(file: File) -> Document:
         context=_BETWEEN_WORDS.sub(" ", f"{file.folder.path.partition('/')[2]} {file.name}").strip(),
         date=file.date,
         containers=file.folder.lineage,
-        url=file.path.as_uri(),
-        labels=frozenset([f"kind:{file.kind}", f"kind:{file.extension}", *(f"tag:{fold(tag)}" for tag in marks.tags)]),
+        url=file.url,
+        labels=frozenset(
+            [f"kind:{kind_of(file)}", f"kind:{file.extension}", *(f"tag:{fold(tag)}" for tag in marks.tags)]
+        ),
         details={"tags": marks.tags} if marks.tags else {},
         attachments=(file.content,),
         problem=EVICTED if file.evicted else None,

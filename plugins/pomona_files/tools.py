@@ -8,12 +8,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pomona.api import Cursor, Date, Limit, Name, Page, Query, QueryText, Ref, Tool, ToolError, fold
+from pomona.api import Cursor, Date, DiskFile, Limit, Name, Page, Query, QueryText, Ref, Tool, ToolError, fold
 from pomona_files.lookup import find_file, selected_files
-from pomona_files.models import KINDS, File
+from pomona_files.models import KINDS, kind_of
 from pomona_files.showing import TO_DOWNLOAD, count_evicted, note_evicted, show_file
 from pomona_files.source import EVICTED, FilesContext
-from pomona_files.store.disk import marks_of
+from pomona_files.store import marks_of
 
 MAX_LISTED_FOLDERS = 100
 Kind = Annotated[Name, Field(description=f"An extension, or {', '.join(KINDS)}.")]
@@ -57,7 +57,7 @@ def list_files(
         file
         for file in selected_files(ctx, selection)
         if start <= file.modified_ns / 1e9 < end
-        and (not wanted or wanted in (file.kind, file.extension))
+        and (not wanted or wanted in (kind_of(file), file.extension))
         and (not words or all(map(fold(file.name).__contains__, words)))
         and (not tag or fold(tag) in map(fold, marks_of(file).tags))
     ]
@@ -97,7 +97,7 @@ READ_TOOLS = (Tool(search_files), Tool(list_files), Tool(get_file, getter=True, 
 
 
 def _content(
-    ctx: FilesContext, file: File, cursor: str | None, page: int | None, encoding: str | None
+    ctx: FilesContext, file: DiskFile, cursor: str | None, page: int | None, encoding: str | None
 ) -> dict[str, object]:
     if (content := ctx.source.attachment(file.id, file.content.id)) is None:
         raise ToolError(EVICTED, TO_DOWNLOAD)

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from pomona_files.store import disk
+from pomona.api.folders import disk
 from pomona_files.testing import FilesBuilder
 
 

@@ -4,7 +4,7 @@ import threading
 from datetime import UTC, datetime
 from unittest.mock import Mock
 
-from pomona_files.store import tree
+from pomona.api.folders import folder_tree
 
 
 def test_saving_moving_and_deleting_are_followed(files, listed, found, soon):
@@ -51,8 +51,8 @@ def test_neither_a_search_nor_a_save_walks_a_folder(mac, files, found, listed, s
 
 
 def test_lost_events_are_made_up_for(files, listed, soon, monkeypatch):
-    monkeypatch.setattr(tree, "FileEvents", lambda *_, **__: Mock(follow=lambda paths: set()))
-    monkeypatch.setattr(tree, "RECHECK_SECONDS", 0)
+    monkeypatch.setattr(folder_tree, "FileEvents", lambda *_, **__: Mock(follow=lambda paths: set()))
+    monkeypatch.setattr(folder_tree, "RECHECK_SECONDS", 0)
     gone = files.add("Documents/a.txt")
     assert listed() == ["Documents/a.txt"]
     gone.unlink()

@@ -39,7 +39,7 @@ def test_eviction_keeps_the_text_that_was_indexed(files, evict, client, found, s
 
 def test_an_evicted_folder_is_not_entered(files, flag, client, monkeypatch):
     flag(files.add("Documents/Old/a.txt").parent)
-    monkeypatch.setattr("pomona_files.store.tree.FileEvents", lambda *_, **__: Mock(follow=lambda paths: set()))
+    monkeypatch.setattr("pomona.api.folders.folder_tree.FileEvents", lambda *_, **__: Mock(follow=lambda paths: set()))
     monkeypatch.setattr(os, "scandir", scandir := Mock(wraps=os.scandir))
     result = client.call("apple_files_list_files")
     assert (result["items"], result["degraded"][0]["capability"]) == ([], "evicted")

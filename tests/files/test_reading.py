@@ -16,7 +16,7 @@ def test_the_demo_keeps_the_contract(mac, found):
 def test_while_off_no_folder_is_opened(mac, files, monkeypatch):
     files.add("Documents/a.txt", "quince")
     opened = []
-    monkeypatch.setattr("pomona_files.store.tree.identify", opened.append)
+    monkeypatch.setattr("pomona.api.folders.folder_tree.identify", opened.append)
     client = mac.client(APPLE_FILES_ENABLED="")
     assert client.call("apple_search", query="quince")["items"] == []
     assert client.call("apple_diagnostics")["switched_off"][0]["name"] == "files"

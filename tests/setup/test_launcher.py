@@ -24,7 +24,7 @@ def launched(mac, tmp_path, status):
         program.chmod(0o700)
     start = f"from pomona.relay import bootstrap as b\nb.PATIENCE_SECONDS = 0\nb.main(b.Path({str(ROOT)!r}))"
     launcher.write_text(start, encoding="utf-8")
-    options = {"POMONA_WRITES": "notes", "POMONA_SURFACES": "${user_config.surfaces}"}
+    options = {"POMONA_WRITES": "notes", "POMONA_ENABLE": "files", "POMONA_SURFACES": "${user_config.surfaces}"}
     environ = environ_of(mac, UV=str(uv), POMONA_RUNTIME_DIR=str(runtime), **options)
     with subprocess.Popen(
         [sys.executable, launcher], env=environ, stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -51,7 +51,7 @@ def launched(mac, tmp_path, status):
 
 def test_a_slow_first_start_says_what_it_waits_for_and_then_serves(mac, tmp_path):
     with launched(mac, tmp_path, status=0) as tools:
-        assert {"apple_search", "apple_undo"} <= tools().keys()
+        assert {"apple_search", "apple_undo", "apple_files_get_file"} <= tools().keys()
 
 
 def test_a_failed_installation_names_its_log(mac, tmp_path):

@@ -29,6 +29,8 @@ from pomona.api.demo import CAST, Character, Demo
 from pomona.api.errors import Degraded, NotFoundError, StoreState, ToolError, UnavailableError, UnknownNameError, quoted
 from pomona.api.file_events import FileEvents
 from pomona.api.files import replace_file
+from pomona.api.folders.disk_items import DiskFile, DiskFolder, Root
+from pomona.api.folders.folder_tree import FolderTree
 from pomona.api.formats import MAX_FILE_TEXT_CHARS, Extracted, File, Format, Picture
 from pomona.api.hooks import API_VERSION, hookimpl
 from pomona.api.layout import layout_hooks, scripts_in
@@ -106,12 +108,15 @@ __all__ = [
     "DateRange",
     "Degraded",
     "Directory",
+    "DiskFile",
+    "DiskFolder",
     "Document",
     "Entry",
     "Extracted",
     "File",
     "FileEvents",
     "Finding",
+    "FolderTree",
     "Format",
     "FoundDate",
     "Grant",
@@ -140,6 +145,7 @@ __all__ = [
     "QueryText",
     "Ref",
     "Refs",
+    "Root",
     "Scope",
     "Selection",
     "Settings",

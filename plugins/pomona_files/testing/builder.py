@@ -9,7 +9,7 @@ from pathlib import Path
 
 import xattr
 
-from pomona_files.store.disk import ATTRIBUTES
+from pomona_files.store import ATTRIBUTES
 
 ICLOUD = "Library/Mobile Documents/com~apple~CloudDocs"
 

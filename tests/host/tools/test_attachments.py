@@ -23,7 +23,7 @@ def pdf(*lines):
 
 
 def docx(paragraph, cell):
-    body = f"<w:p><w:r><w:t>{paragraph}</w:t></w:r></w:p><w:tbl><w:tr><w:tc><w:p><w:r><w:t>{cell}</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"  # noqa: E501
+    body = f"<w:p><w:r><w:t>{paragraph}</w:t></w:r></w:p><w:tbl><w:tr><w:tc><w:p><w:r><w:t>{cell}</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"
     space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     with zipfile.ZipFile(data := io.BytesIO(), "w") as package:
         package.writestr("word/document.xml", f'<w:document xmlns:w="{space}"><w:body>{body}</w:body></w:document>')

@@ -1,4 +1,4 @@
-"""The folders that the settings name."""
+"""Whether a root can be read."""
 
 from __future__ import annotations
 
@@ -6,32 +6,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from pomona.api import Grant, StoreState, UnavailableError, fold, reading
-from pomona_files.decoders import is_left_out, readable
-from pomona_files.models import Root
+from pomona.api.errors import StoreState, UnavailableError
+from pomona.api.folders.disk_items import Root
+from pomona.api.folders.names import is_left_out
+from pomona.api.permissions import Grant, reading
 
-ICLOUD = "iCloud Drive"
-DEFAULT_ROOTS = ("~/Documents", "~/Desktop", ICLOUD)
-# Other apps' containers can hold data that Finder does not show.
-ICLOUD_APPS = ("Pages", "Numbers", "Keynote", "Preview", "TextEdit")
 FILES_AND_FOLDERS = Grant("Files & Folders", "Privacy_FilesAndFolders")
-
-
-def named_roots(home: Path, setting: Sequence[str]) -> list[Root]:
-    """Touches no file."""
-    roots: list[Root] = []
-    for entry in setting or DEFAULT_ROOTS:
-        if fold(entry) == fold(ICLOUD):
-            cloud = home / "Library/Mobile Documents"
-            roots.append(Root(ICLOUD, cloud / "com~apple~CloudDocs", bool(setting)))
-            roots += [Root(f"iCloud {app}", cloud / f"com~apple~{app}/Documents", False, ICLOUD) for app in ICLOUD_APPS]
-        else:
-            location = Path(os.path.normpath(home / ("." if entry == "~" else entry.removeprefix("~/"))))
-            name = readable(location.name) or "Disk"
-            while any(name == each.name for each in roots):
-                name += f" in {readable(location.parent.name)}"
-            roots.append(Root(name, location, bool(setting)))
-    return roots
 
 
 def identify(root: Root) -> tuple[int, int] | StoreState:
@@ -55,7 +35,9 @@ def failure(root: Root) -> UnavailableError:
         if isinstance(error, UnavailableError) and error.state is StoreState.DENIED:
             return error
     reason = f"Could not find the folder {root.location}."
-    return UnavailableError(StoreState.ABSENT, reason, "Connect its disk, or correct `roots` and run `pomona stop`.")
+    return UnavailableError(
+        StoreState.ABSENT, reason, "Connect its disk, or correct the settings and run `pomona stop`."
+    )
 
 
 def outermost(roots: Sequence[Root]) -> list[Root]:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from pomona.api import FileEvents, StoreState, UnavailableError
-from pomona_files.decoders import IGNORE_FILE, MARKERS, is_left_out, without_stub
-from pomona_files.models import File, Folder, Root
-from pomona_files.store.disk import Disk, file_in, files_in
-from pomona_files.store.roots import failure, identify
+from pomona.api.errors import StoreState, ToolError, UnavailableError, quoted
+from pomona.api.file_events import FileEvents
+from pomona.api.folders.disk import Disk, file_in, files_in, holds_private_key
+from pomona.api.folders.disk_items import DiskFile, DiskFolder, Root
+from pomona.api.folders.linkless import LinklessPath
+from pomona.api.folders.names import IGNORE_FILE, MARKERS, is_left_out, readable, to_id, without_stub
+from pomona.api.folders.roots import failure, identify
 
 RECHECK_SECONDS = 600
 """A Mac can drop events without saying so."""
@@ -24,26 +26,32 @@ MAX_NOTICED = 20_000
 
 @dataclass
 class _Node:
-    folder: Folder
+    folder: DiskFolder
     children: set[str]
-    files: dict[str, File] | None = None
+    files: dict[str, DiskFile] | None = None
     """Looked at only when they are needed: a client's scope needs just the folders, which are far quicker to list."""
     stale: set[str] = field(default_factory=set)
     """Names that changed while `files` was being made."""
 
 
-class Listing(NamedTuple):
+class _Listing(NamedTuple):
     version: int
-    files: list[File]
+    files: list[DiskFile]
     """Newest first."""
-    evicted: list[File]
+    evicted: list[DiskFile]
 
 
-class Tree:
+class FolderTree:
+    """The files in some folders, for a `Source`. It follows no link and downloads nothing.
+
+    It leaves out hidden files, keys, what a `.gitignore` ignores, and dependencies. Making one touches no file.
+    """
+
     def __init__(self, home: Path, roots: Sequence[Root]) -> None:
         self._home, self._roots = home, roots
         self.gaps: list[UnavailableError] = []
-        self.last_listing = Listing(-1, [], [])
+        """Why some roots cannot be read, for `Source.gaps`."""
+        self._listing = _Listing(-1, [], [])
         self._events = FileEvents(self._notice, attributes=True)
         self._lock, self._noticing = threading.Lock(), threading.Lock()
         self._noticed: set[Path] = set()
@@ -55,13 +63,13 @@ class Tree:
         self._recheck_at = 0.0
 
     def refresh(self) -> int:
-        """Take in what has changed. Gives a number that rises when anything has."""
+        """Take in what has changed. Gives a number that rises when anything has: a `Source.stamp`."""
         states = [identify(root) for root in self._roots]
         with self._lock:
             if states != self._states:
                 self._start_over(states)
             if not self._nodes:
-                raise next((each for each in self.gaps if each.state is StoreState.DENIED), failure(self._roots[0]))
+                raise failure(self._roots[states.index(StoreState.DENIED) if StoreState.DENIED in states else 0])
             with self._noticing:
                 noticed, self._noticed = self._noticed, set()
             walked: set[Path] = set()
@@ -70,27 +78,55 @@ class Tree:
                     self._look_again(path, walked)
             if time.monotonic() > self._recheck_at:
                 self._recheck_at = float("inf")
-                threading.Thread(target=self._recheck, name="pomona-files-walk", daemon=True).start()
+                threading.Thread(target=self._recheck, name="pomona-walk", daemon=True).start()
             return self._version
 
-    def folders(self) -> list[Folder]:
+    def folders(self) -> list[DiskFolder]:
+        """As of the last `refresh`."""
         with self._lock:
             return [node.folder for node in self._nodes.values()]
 
-    def listing(self) -> Listing:
-        """As of the last `refresh`."""
+    def files(self) -> list[DiskFile]:
+        """Newest first, as of the last `refresh`."""
         with self._lock:
             version, nodes = self._version, list(self._nodes.values())
-        if (listing := self.last_listing).version != version:
+        if (listing := self._listing).version != version:
             files = [file for node in nodes for file in self._files_of(node)]
             files.sort(key=lambda file: (file.modified_ns, file.id), reverse=True)
-            self.last_listing = listing = Listing(version, files, [file for file in files if file.evicted])
-        return listing
+            self._listing = listing = _Listing(version, files, [file for file in files if file.evicted])
+        return listing.files
+
+    def evicted(self) -> list[DiskFile]:
+        """Those that were only in the cloud at the last call of `files`. It looks at nothing."""
+        return self._listing.evicted
+
+    def roots(self) -> list[DiskFolder]:
+        """Those that can be read now."""
+        return list(Disk(self._home, self._roots).roots.values())
+
+    def find(self, ids: Iterable[str]) -> Iterator[DiskFile]:
+        """These files as they are now. It needs no `refresh`, and the ids may be guesses."""
+        return Disk(self._home, self._roots).find(ids)
+
+    def ids_at(self, path: str) -> list[str]:
+        """The ids that a path can stand for. It may begin with `~`."""
+        path = readable(path)
+        starts = [(root, f"{alias}/") for root in self.roots() for alias in root.aliases]
+        within = [(root, path[len(start) :]) for root, start in starts if path.startswith(start)]
+        return ["/".join([root.key, *map(to_id, rest.split("/"))]) for root, rest in within]
+
+    def content(self, file_id: str) -> Path | None:
+        """For `Source.attachment`. None if it is evicted or gone, and an error if it turns out to be a private key."""
+        file = next(self.find([file_id]), None)
+        if file and holds_private_key(file):
+            raise ToolError(f"{quoted(file.name)} is a private key.", "Pomona does not read keys.")
+        return LinklessPath(file.location) if file and not file.evicted else None
 
     def close(self) -> None:
+        """Stop following events, until the next `refresh`."""
         self._events.close()
         with self._lock:
-            self._states, self._nodes, self.last_listing = None, {}, Listing(-1, [], [])
+            self._states, self._nodes, self._listing = None, {}, _Listing(-1, [], [])
 
     def _notice(self, path: Path) -> None:
         top = next((each for each in self._tops if path.is_relative_to(each)), None)
@@ -111,7 +147,7 @@ class Tree:
         self._states, self._version = states, self._version + 1
         self._recheck_at = time.monotonic() + (RECHECK_SECONDS if self._has_events else 1)
 
-    def _walk(self, top: Folder) -> None:
+    def _walk(self, top: DiskFolder) -> None:
         waiting = [top]
         while waiting:
             folder = waiting.pop()
@@ -149,7 +185,7 @@ class Tree:
             else:
                 self._version += _update(node.folder, node.files, name)
 
-    def _files_of(self, node: _Node) -> list[File]:
+    def _files_of(self, node: _Node) -> list[DiskFile]:
         found = files_in(node.folder) if node.files is None else node.files
         with self._lock:
             node.files = found if node.files is None else node.files
@@ -177,7 +213,7 @@ class Tree:
             self._recheck_at = time.monotonic() + max(rest, RECHECK_SECONDS if self._has_events else 1)
 
 
-def _update(folder: Folder, files: dict[str, File], name: str) -> bool:
+def _update(folder: DiskFolder, files: dict[str, DiskFile], name: str) -> bool:
     """Whether that file has changed."""
     before, now = files.pop(name, None), file_in(folder, name)
     if now:

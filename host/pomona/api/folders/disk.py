@@ -4,23 +4,34 @@ from __future__ import annotations
 
 import os
 import stat
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
-from pomona.api import forbid_downloads, redact_url
-from pomona_files import decoders
-from pomona_files.decoders import IGNORE_FILE, MARKERS, plist_values, readable, spellings, to_id
-from pomona_files.models import File, Folder, Marks, Root
-from pomona_files.store.roots import identify, outermost
+from pomona.api.archives import decode_plist
+from pomona.api.cloud import forbid_downloads
+from pomona.api.folders.disk_items import DiskFile, DiskFolder, Root
+from pomona.api.folders.names import (
+    IGNORE_FILE,
+    MARKERS,
+    comparable,
+    is_document_package,
+    is_ignored,
+    is_left_out,
+    is_package,
+    is_private_key,
+    project_files_for,
+    readable,
+    spellings,
+    to_id,
+    without_stub,
+)
+from pomona.api.folders.roots import identify, outermost
 
 SF_DATALESS = 0x40000000
 MAX_KEY_BYTES = 16_384
 MAX_IGNORE_FILE_BYTES = 200_000
-ATTRIBUTES = "com.apple.metadata:" if sys.platform == "darwin" else "user.com.apple.metadata:"
 
 
 class Disk:
@@ -30,7 +41,7 @@ class Disk:
         forbid_downloads()
         self._library = os.path.realpath(home / "Library")  # the apps' stores, which have scopes of their own
         self._device = status.st_dev if (status := _status(os.path.realpath(home))) else None
-        self.roots: dict[str, Folder] = {}
+        self.roots: dict[str, DiskFolder] = {}
         for root in outermost([each for each in roots if isinstance(identify(each), tuple)]):
             location = os.path.realpath(root.location)
             if (status := _status(location)) and not self._is_root(key := self._id(status)):
@@ -39,10 +50,10 @@ class Disk:
                 names = dict.fromkeys(
                     readable(each).removesuffix("/.") for each in (location, str(root.location), *typed)
                 )
-                folder = Folder(
+                folder = DiskFolder(
                     id=key,
-                    name=root.name,
-                    path=root.name,
+                    name=readable(root.name),
+                    path=readable(root.name),
                     parent=around.id if around else None,
                     aliases=tuple(names),
                     location=location,
@@ -51,18 +62,18 @@ class Disk:
                 )
                 self.roots[folder.key] = _entered(folder, status)
 
-    def folder_in(self, parent: Folder, name: str) -> Folder | None:
+    def folder_in(self, parent: DiskFolder, name: str) -> DiskFolder | None:
         location = os.path.join(parent.location, name)  # noqa: PTH118
         status = _visible_status(parent, name, location)
-        if not status or not stat.S_ISDIR(status.st_mode) or decoders.is_package(name):
+        if not status or not stat.S_ISDIR(status.st_mode) or is_package(name):
             return None
         key, shown = self._id(status), readable(name)
-        signs = [f"{parent.location}/{each}" for each in decoders.project_files_for(name)]
+        signs = [f"{parent.location}/{each}" for each in project_files_for(name)]
         signs += [] if _is_dataless(status) else [f"{location}/{each}" for each in MARKERS]
-        is_library = decoders.comparable(location) == decoders.comparable(self._library)
+        is_library = comparable(location) == comparable(self._library)
         if is_library or self._is_root(key) or any(map(os.path.lexists, signs)):
             return None
-        folder = Folder(
+        folder = DiskFolder(
             id=key,
             name=shown,
             path=f"{parent.path}/{shown}",
@@ -75,13 +86,13 @@ class Disk:
         )
         return _entered(folder, status)
 
-    def subfolders(self, folder: Folder) -> list[Folder]:
+    def subfolders(self, folder: DiskFolder) -> list[DiskFolder]:
         names = (each.name for each in _entries(folder) if each.is_dir(follow_symlinks=False))
         return [found for name in sorted(names) if (found := self.folder_in(folder, name))]
 
-    def find(self, ids: Iterable[str]) -> Iterator[File]:
+    def find(self, ids: Iterable[str]) -> Iterator[DiskFile]:
         """The ids may be guesses. Each step is looked at anew, so a folder that has become a link leads nowhere."""
-        folders: dict[str, Folder | None] = dict(self.roots)
+        folders: dict[str, DiskFolder | None] = dict(self.roots)
         for item_id in ids:
             key, *parts = item_id.split("/")
             folder = folders.get(key)
@@ -105,28 +116,27 @@ class Disk:
         return any(key == each.id for each in self.roots.values())
 
 
-def files_in(folder: Folder) -> dict[str, File]:
+def files_in(folder: DiskFolder) -> dict[str, DiskFile]:
     """By their names on disk."""
-    names = {decoders.without_stub(each.name) for each in _entries(folder)}
+    names = {without_stub(each.name) for each in _entries(folder)}
     return {name: file for name in names if (file := file_in(folder, name))}
 
 
-def file_in(folder: Folder, name: str) -> File | None:
+def file_in(folder: DiskFolder, name: str) -> DiskFile | None:
     location, stub = f"{folder.location}/{name}", f"{folder.location}/.{name}.icloud"
     if not (status := _visible_status(folder, name, location, stub)):
         return None
     size, modified, changed, evicted = status.st_size, status.st_mtime_ns, status.st_ctime_ns, _is_dataless(status)
-    if stat.S_ISDIR(status.st_mode) and decoders.is_package(name):
-        parts = list(_parts(location, status)) if decoders.is_document_package(name) else []
+    if stat.S_ISDIR(status.st_mode) and is_package(name):
+        parts = list(_parts(location, status)) if is_document_package(name) else []
         size, evicted = sum(each.st_size for each in parts), evicted or any(map(_is_dataless, parts))
         modified = max((each.st_mtime_ns for each in parts), default=modified)  # its own can miss an edit
     elif not stat.S_ISREG(status.st_mode):
         return None
     elif size < MAX_KEY_BYTES and not os.path.lexists(location):
-        facts = next(iter(plist_values(_start(stub, MAX_KEY_BYTES), dict)), {})
-        location, evicted, size = stub, True, each if isinstance(each := facts.get("NSURLFileSizeKey"), int) else 0
+        location, evicted, size = stub, True, _size_in_stub(stub)
     created = getattr(status, "st_birthtime", None)
-    file = File(
+    file = DiskFile(
         f"{folder.key}/{to_id(name)}", readable(name), folder, location, size, modified, changed, created, evicted
     )
     if file.extension == "key" and stat.S_ISREG(status.st_mode):  # a Keynote file is a zip, and no small one
@@ -134,36 +144,19 @@ def file_in(folder: Folder, name: str) -> File | None:
     return None if not file.extension and holds_private_key(file) else file
 
 
-def holds_private_key(file: File) -> bool:
-    return not file.evicted and file.size < MAX_KEY_BYTES and decoders.is_private_key(_start(file.location, 1000))
-
-
-def marks_of(file: File) -> Marks:
-    import xattr
-
-    def attribute(name: str) -> bytes:
-        with suppress(OSError):
-            return bytes(xattr.getxattr(os.fsencode(file.location), ATTRIBUTES + name, symlink=True))
-        return b""
-
-    names: Sequence[str] = ()
-    with suppress(OSError, ValueError):
-        names = xattr.listxattr(os.fsencode(file.location), symlink=True)
-    if not any(name.startswith(ATTRIBUTES) for name in names):
-        return Marks([], "", [], None)
-    return Marks(
-        tags=[each.partition("\n")[0] for each in plist_values(attribute("_kMDItemUserTags"), str)],
-        comment=" ".join(plist_values(attribute("kMDItemFinderComment"), str)),
-        origins=[redact_url(each) for each in plist_values(attribute("kMDItemWhereFroms"), str) if "://" in each],
-        downloaded=next(
-            (d.replace(tzinfo=UTC) for d in plist_values(attribute("kMDItemDownloadedDate"), datetime)), None
-        ),
-    )
+def holds_private_key(file: DiskFile) -> bool:
+    return not file.evicted and file.size < MAX_KEY_BYTES and is_private_key(_start(file.location, 1000))
 
 
 def flags_of(status: os.stat_result) -> int:
     """Only a Mac has them."""
     return getattr(status, "st_flags", 0)
+
+
+def _size_in_stub(stub: str) -> int:
+    with suppress(ValueError, KeyError, TypeError):
+        return int(decode_plist(_start(stub, MAX_KEY_BYTES))["NSURLFileSizeKey"])
+    return 0
 
 
 def _is_dataless(status: os.stat_result) -> bool:
@@ -177,8 +170,8 @@ def _status(location: str) -> os.stat_result | None:
         return None
 
 
-def _visible_status(parent: Folder, name: str, location: str, stub: str | None = None) -> os.stat_result | None:
-    if parent.evicted or decoders.is_left_out(name):
+def _visible_status(parent: DiskFolder, name: str, location: str, stub: str | None = None) -> os.stat_result | None:
+    if parent.evicted or is_left_out(name):
         return None
     status = _status(location)
     if status and flags_of(status) & stat.UF_HIDDEN:
@@ -186,10 +179,10 @@ def _visible_status(parent: Folder, name: str, location: str, stub: str | None =
     if not status and not (stub and (status := _status(stub)) and stat.S_ISREG(status.st_mode)):
         return None
     slash = "/" if stat.S_ISDIR(status.st_mode) else ""
-    return None if decoders.is_ignored(location + slash, parent.ignore_files) else status
+    return None if is_ignored(location + slash, parent.ignore_files) else status
 
 
-def _entered(folder: Folder, status: os.stat_result) -> Folder:
+def _entered(folder: DiskFolder, status: os.stat_result) -> DiskFolder:
     """With its own `.gitignore`. While that is evicted, there is no telling what to leave out."""
     location = f"{folder.location}/{IGNORE_FILE}"
     if _is_dataless(status) or _status(f"{folder.location}/.{IGNORE_FILE}.icloud"):
@@ -202,7 +195,7 @@ def _entered(folder: Folder, status: os.stat_result) -> Folder:
     return replace(folder, ignore_files=(*folder.ignore_files, (folder.location, text)))
 
 
-def _entries(folder: Folder) -> list[os.DirEntry[str]]:
+def _entries(folder: DiskFolder) -> list[os.DirEntry[str]]:
     with suppress(OSError):  # it has gone, or is locked, which costs only itself
         return [] if folder.evicted else list(os.scandir(folder.location))
     return []
