@@ -104,7 +104,7 @@ class MailReader(Source):
 class MailSource(MailReader):
     categorises = True
 
-    documents_version = 3
+    documents_version = 4
 
     def __init__(self, store: MailStore) -> None:
         self._store = store

@@ -81,7 +81,7 @@ class Presenter:
             shown |= (
                 {"link": {"url": card.url, **about, "site": card.site}}
                 if card.url
-                else {"app": {"name": card.app, **about}}
+                else {"app": {"name": card.app, **about, "options": [excerpt(each) for each in card.options] or None}}
             )
         return shown | {
             "subject": message.subject,

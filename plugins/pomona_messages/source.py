@@ -35,7 +35,7 @@ ME = "me"
 class MessagesSource(Source):
     container_noun = "chat"
     categorises = True
-    documents_version = 2
+    documents_version = 3
 
     def __init__(self, store: MessagesStore) -> None:
         self.store = store
@@ -154,6 +154,7 @@ def _words(message: Message) -> str:
     lines = [message.text]
     if card := message.card:
         lines += [line for line in (card.app, card.title, card.summary, card.url) if line and line not in message.text]
+        lines += card.options
     text = "\n".join(filter(None, lines)) or ", ".join(each.name for each in message.attachments)
     for code in message.codes:
         text = text.replace(code, REDACTED)

@@ -11,7 +11,20 @@ from pomona_notes.decoders import DecodeError, decode_body, decode_table, decode
 from pomona_notes.decoders.body import MAX_RUNS
 from pomona_notes.decoders.content import Content
 from pomona_notes.decoders.wire import MAX_UNPACKED_BYTES, message, parse
-from pomona_notes.models import OBJECT, PLAIN, TABLE_UTI, TAG_UTI, Attachment, Block, Embed, Note, Run, Style, Table
+from pomona_notes.models import (
+    OBJECT,
+    PLAIN,
+    TABLE_UTI,
+    TAG_UTI,
+    Attachment,
+    Block,
+    Embed,
+    Note,
+    ParagraphStyle,
+    Run,
+    Style,
+    Table,
+)
 from pomona_notes.testing.encoders import encode_body, encode_table, encode_transcript, parse_markdown
 
 BOLD = Style(bold=True)
@@ -192,3 +205,11 @@ def test_a_note_with_a_mutated_body_or_table_always_renders():
             assert OBJECT not in text.encode().decode()
         damaged += bool(content.problem)
     assert 0 < damaged < rounds
+
+
+def test_a_monospaced_quotation_keeps_its_marks():
+    styles = [ParagraphStyle(Block.MONOSPACED, quote=quote) for quote in (True, True, False)]
+    runs = [Run(f"{text}\n", Style(style)) for text, style in zip("abc", styles, strict=True)]
+    note = Note(1, "id", "", "Title", "preview", None, None, None, False, False, False, "")
+    content = Content(note, encode_body(runs), [])
+    assert render.markdown(content) == "> ```\n> a\n> b\n> ```\n```\nc\n```"

@@ -10,7 +10,11 @@ _WORD = re.compile(r"[^\W_]+")
 
 def says_the_same(plain: str, shown: str) -> bool:
     """Whether they differ only in layout, punctuation and links' addresses."""
-    return "".join(_words(plain)) == "".join(_words(shown))
+    return letters(plain) == letters(shown)
+
+
+def letters(text: str) -> str:
+    return "".join(_words(text))
 
 
 def says_more(plain: str, shown: str) -> bool:

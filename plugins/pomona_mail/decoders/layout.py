@@ -11,6 +11,8 @@ MAX_QUOTE_DEPTH = 10
 # Unicode reserves these two for a program's own use.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
 _BLOCKQUOTE = re.compile(r"<(/?)blockquote\b[^<>]*>", re.IGNORECASE)
+# How mail programs mark the mail that they quote. Any other blockquote is the writer's own indentation.
+_CITES = re.compile(r"cite|(?<!block)quote|repl|border-left\s*:[^;>]*solid", re.IGNORECASE)
 # Newsletters pad their preview line with hundreds of these.
 _PADDING = re.compile("[\u034f\u200b\u200c\u00ad\ufeff ]{6,}")
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){2,}")
@@ -29,6 +31,25 @@ def read_body(html: str) -> Visible:
     if not text.isascii():
         text = _PADDING.sub(lambda run: run[0] if run[0].isspace() else " ", text)
     return Visible(_BLANK_LINES.sub("\n\n", _quoted(text) if quotes else text).strip(), hidden, problem)
+
+
+def only_indented(html: str) -> str:
+    """The text, with `>` only before what its writer indented. It is empty if there is nothing of the kind."""
+    citing: list[bool] = []
+    found = False
+
+    def renamed(tag: re.Match[str]) -> str:
+        nonlocal found
+        if tag[1]:
+            cites = citing.pop() if citing else False
+        else:
+            cites = bool((citing and citing[-1]) or _CITES.search(tag[0]))
+            citing.append(cites)
+            found = found or not cites
+        return f"<{tag[1]}div>" if cites else tag[0]
+
+    html = _BLOCKQUOTE.sub(renamed, html)
+    return html_text(html) if found else ""
 
 
 def unflow(text: str, delete_spaces: bool) -> str:

@@ -7,31 +7,33 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pomona.api import name_handle
-from pomona_mail.decoders.mime import Mime, parse
-from pomona_mail.decoders.quotes import FROM_WORDS, MAX_ATTRIBUTION_CHARS
+from pomona_mail.decoders.attributions import MAX_ATTRIBUTION_CHARS, ending, is_certain
+from pomona_mail.decoders.header_blocks import FROM_WORDS, header_blocks
+from pomona_mail.decoders.mime import PEOPLE_HEADERS, Mime, parse
+from pomona_mail.decoders.tree import MAILS
 
 MAX_ATTACHED_DEPTH = 5
 MAX_ATTACHED_BYTES = 16_000_000
 MAX_NAME_WORDS = 4
 
 _RECIPIENT_WORDS = "To|Cc|Bcc|Reply-To|An|Kopie|À|Pour|Para|A|Aan|Till|Кому|收件人|收件者|抄送|宛先|받는 사람"
-_FIELD = re.compile(rf"\*{{0,2}}(?:({FROM_WORDS}|Expéditeur)|{_RECIPIENT_WORDS})\*{{0,2}} ?[:：](.*)", re.IGNORECASE)
+_FIELD = re.compile(rf"\*{{0,2}}(?:({FROM_WORDS}|Expéditeur)|{_RECIPIENT_WORDS})\*{{0,2}}\s?[:：](.*)", re.IGNORECASE)
 _VERB = re.compile(
     r"\b(?:wrote|writes|a écrit|escribió|escreveu|ha scritto|schrieb|schreef|skrev|napisał|написал|kirjoitti)"
     r"|写道|寫道|書きました|のメール|작성|كتب|^Quoting\b|^Forwarded by\b"
 )
 _ADDRESS = re.compile(r"(?<![\w.+'-])\w[\w.+'=-]{0,63}@[\w-]+(?:\.[\w-]+)+")
 _NAME = re.compile(r"[^<\[(@]*")
-_HEADERS = ("from", "to", "cc", "bcc", "reply-to")
+_QUOTE_MARKS = re.compile(r"\n>[> ]*")
 
 
 def quoted_people(mime: Mime, attached: list[Path | bytes]) -> tuple[str, ...]:
     """The handles in quoted headers, in attributions, and in the `attached` mails."""
-    return tuple(sorted({*_in_text(mime.text), *(each for data in attached for each in _in_mail(data, 1))}))
+    return tuple(sorted({*_in_body(mime), *(each for data in attached for each in _in_mail(data, 1))}))
 
 
 def is_mail(name: str, mime_type: str | None) -> bool:
-    return mime_type in ("message/rfc822", "message/global") or name.lower().endswith(".eml")
+    return mime_type in MAILS or name.lower().endswith(".eml")
 
 
 def _in_mail(data: Path | bytes, depth: int) -> Iterator[str]:
@@ -42,11 +44,20 @@ def _in_mail(data: Path | bytes, depth: int) -> Iterator[str]:
         except OSError:  # then it cannot be served either
             return
     mime = parse(data)
-    yield from (address for name in _HEADERS for address in _addresses(mime.header(name)))
-    yield from _in_text(mime.text)
+    yield from (address for name in PEOPLE_HEADERS for address in _addresses(mime.header(name)))
+    yield from _in_body(mime)
     for part in mime.parts if depth < MAX_ATTACHED_DEPTH else ():
         if is_mail(part.name, part.mime_type) and (inner := part.content()):
             yield from _in_mail(inner, depth + 1)
+
+
+def _in_body(mime: Mime) -> Iterator[str]:
+    yield from (address for header in mime.enclosed_people for address in _addresses(header))
+    yield from _in_text(mime.text)
+    for block in header_blocks(_QUOTE_MARKS.sub("\n", f"\n{mime.text}"), mime.header("subject")):
+        yield from _addresses(" ".join(block.values))
+        if name := _NAME.match(block.values[0]):
+            yield from _names(name[0], whole=True)
 
 
 def _in_text(text: str) -> Iterator[str]:
@@ -70,7 +81,8 @@ def _in_text(text: str) -> Iterator[str]:
 def _in_attribution(lines: list[str]) -> Iterator[str]:
     """As in "On Monday, Ann Lee <ann@post.example> wrote:", which may be wrapped over these lines."""
     last, whole = lines[-1].strip("- ")[-MAX_ATTRIBUTION_CHARS:], " ".join(lines)[-MAX_ATTRIBUTION_CHARS:]
-    if not (_VERB.search(last) or last.rstrip(":： ").endswith(">") or ("@" in last and _VERB.search(whole))):
+    has_verb = _VERB.search(last) or ("@" in last and _VERB.search(whole))
+    if not (has_verb or last.rstrip(":： ").endswith(">") or is_certain(ending(lines)[1])):
         return
     yield from _addresses(last) or _addresses(whole)[-1:]
     if "@" not in last:

@@ -16,9 +16,7 @@ MAX_CALENDARS = 8
 def bookings_in(content: Content) -> tuple[Booking, ...]:
     mime = content.mime
     calendars = list(mime.calendars)
-    numbers = {
-        each.number for each in mime.parts if each.name.lower().endswith(".ics") or "/calendar" in each.mime_type
-    }
+    numbers = {each.number for each in mime.parts if each.is_calendar}
     for attachment, data in content.files() if numbers else ():
         if data and attachment.id in numbers:
             with suppress(OSError):

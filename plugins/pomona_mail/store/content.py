@@ -5,7 +5,7 @@ from __future__ import annotations
 import mimetypes
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from pomona.api import HIDDEN_TEXT, Attachment, fold
 from pomona_mail.decoders.emlx import unwrap
 from pomona_mail.decoders.mime import Mime, Part, headers_of, parse
 from pomona_mail.decoders.quoted_people import is_mail, quoted_people
-from pomona_mail.decoders.quotes import is_forward, own_words, unwrapped
+from pomona_mail.decoders.quotes import is_forward, own_words, unwrapped, with_enclosed
 from pomona_mail.models import Message
 from pomona_mail.store.files import detached_file, read_start
 
@@ -59,7 +59,7 @@ class Content:
 
     @cached_property
     def mime(self) -> Mime:
-        return Mime({}, self.message.summary) if self.raw is None else parse(self.raw)
+        return Mime({}, self.message.summary) if self.raw is None else parse(self.raw, self._read_detached)
 
     @cached_property
     def headers(self) -> dict[bytes, bytes]:
@@ -109,13 +109,15 @@ class Content:
         return quoted_people(self.mime, [data for data in mails if data])
 
     def own_words(self) -> str:
-        return own_words(self.text, self.subject, is_reply=b"in-reply-to" in self.mime.headers)
+        mime = self.mime
+        own = partial(own_words, subject=self.subject, is_reply=b"in-reply-to" in mime.headers, pages=mime.pages)
+        return with_enclosed(self.text, mime.enclosed, own) if mime.enclosed else own(self.text)
 
     def files(self, listed: Iterable[tuple[str, str]] = ()) -> list[File]:
         """The attachments. `listed` are the `(part, name)` that Mail's index has, which the message may lack."""
         files = [self._file(part) for part in self.mime.parts]
-        numbers = {file.attachment.id for file in files}
-        names = {fold(file.attachment.name) for file in files}
+        numbers = {part.number for part in self.mime.all_parts}
+        names = {fold(file.attachment.name) for file in files} | {fold(part.name) for part in self.mime.opened}
         for at, (number, name) in enumerate(listed, 1):
             if name and number not in numbers and fold(name) not in names:
                 data = self._detached(number)
@@ -130,6 +132,12 @@ class Content:
 
     def _detached(self, number: str) -> Path | None:
         return detached_file(self.path, self.message.rowid, number) if self.path else None
+
+    def _read_detached(self, number: str, limit: int) -> bytes | None:
+        try:
+            return read_start(str(path), limit) if (path := self._detached(number)) else None
+        except OSError:
+            return None
 
 
 def _described(

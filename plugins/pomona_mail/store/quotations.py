@@ -33,7 +33,8 @@ class Quotations:
         quoted = {key: self._quoted[key] for key in rowids if key in self._quoted}
         for content in self._read([key for key in rowids if key not in quoted]):
             quoted[content.message.id] = content.quoted
-            if content.raw is not None and not content.message.is_draft:  # the others can still change
+            can_change = content.raw is None or content.message.is_draft or content.mime.awaits_parts
+            if not can_change:
                 self._quoted[content.message.id] = content.quoted
         barred = [rowids[key] for key, handles in quoted.items() if not people.isdisjoint(handles)]
         if barred:

@@ -72,7 +72,7 @@ def _samples(contents: list[Content]) -> Iterator[Sample]:
 
 
 def _written(content: Content) -> str:
-    text = before_forward(content.text)
+    text = before_forward(content.text, content.subject)
     if is_forward(content.subject):  # whatever is quoted in it is someone else's
         text = text.partition("\n>")[0] if not text.startswith(">") else ""
     return without_signature(own_words(text, is_reply=True))

@@ -208,8 +208,8 @@ def _unapproved_files(outgoing: Outgoing, draft: Mapping[str, Any]) -> set[str]:
     """Mail can be set to attach the original's files to a reply. Other extras are a signature's pictures."""
     if outgoing.original is None or outgoing.kind == "forward":
         return set()
-    originals = {part.name for part in outgoing.original.mime.parts if part.name}
-    return ({part.name for part in _mime(draft).parts} & originals) - {file.path.name for file in outgoing.files}
+    originals = {part.name for part in outgoing.original.mime.all_parts if part.name}
+    return ({part.name for part in _mime(draft).all_parts} & originals) - {file.path.name for file in outgoing.files}
 
 
 def _difference(outgoing: Outgoing, draft: Mapping[str, Any]) -> str | None:
@@ -221,7 +221,9 @@ def _difference(outgoing: Outgoing, draft: Mapping[str, Any]) -> str | None:
     if used != outgoing.sender.address or account != outgoing.sender.account.id.upper():
         return "Mail saved the draft with another sender or account"
     wanted = len(outgoing.files) + len(outgoing.carried)
-    if wanted and len(_mime(draft).parts) < wanted:
+    if outgoing.carried and outgoing.original:  # what is packed in another file travels inside that
+        wanted -= sum(part.is_packed for part in outgoing.original.mime.parts)
+    if wanted and len(_mime(draft).all_parts) < wanted:
         return "Mail saved the draft without all of its files"
     return None
 

@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import plistlib
+from base64 import urlsafe_b64decode
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from pomona_messages.decoders.typedstream import DecodeError, decode_text
+
+MAX_POLL_OPTIONS = 50
+
+# What the card of a song, an episode, an app or a place shows. The rest is identifiers and artwork.
+_PARTICULARS = ("name", "episodeName", "podcastName", "artist", "album", "author", "curator", "subtitle", "address")
+_CAPTIONS = ("image-title", "image-subtitle", "caption", "subcaption", "secondary-subcaption", "tertiary-subcaption")
 
 
 class Edit(NamedTuple):
@@ -32,6 +41,8 @@ class Card:
     title: str | None = None
     summary: str | None = None
     site: str | None = None
+    options: tuple[str, ...] = ()
+    """A poll's."""
 
 
 def decode_summary(blob: bytes) -> Summary:
@@ -54,16 +65,45 @@ def decode_card(blob: bytes) -> Card:
     archive = _KeyedArchive(_plist(blob))
     for key in ("richLinkMetadata", "metadata"):
         if archive.get(key):
+            kinds = ("specialization", "specialization2")
+            particulars = [text for kind in kinds for name in _PARTICULARS if (text := archive.text(key, kind, name))]
+            title = archive.text(key, "title") or next(iter(particulars), None)
+            summary = archive.text(key, "summary")
+            said = f"{title} {summary or ''}"
             return Card(
                 url=archive.text(key, "originalURL", "NS.relative") or archive.text(key, "URL", "NS.relative"),
-                title=archive.text(key, "title"),
-                summary=archive.text(key, "summary"),
+                title=title,
+                summary=" · ".join(filter(None, [*_not_in(said, particulars), summary])) or None,
                 site=archive.text(key, "siteName"),
             )
-    captions = [archive.text("userInfo", key) for key in ("caption", "subcaption")]
-    title = archive.text("ldtext")
-    summary = " ".join(caption for caption in captions if caption and caption not in (title or ""))
-    return Card(app=archive.text("an"), title=title, summary=summary or None)
+    question, options = _poll(archive.text("URL", "NS.relative") or archive.text("URL") or "")
+    title = question or archive.text("ldtext")
+    summary = " ".join(_not_in(title or "", [archive.text("userInfo", key) or "" for key in _CAPTIONS]))
+    return Card(app=archive.text("an"), title=title, summary=summary or None, options=options)
+
+
+def _not_in(said: str, texts: list[str]) -> list[str]:
+    return [text for text in dict.fromkeys(texts) if text not in said]
+
+
+def _poll(url: str) -> tuple[str, tuple[str, ...]]:
+    """A poll's question and options are JSON, in base64, in a `data:` address. Other apps keep other things there."""
+    if not url.startswith("data:"):
+        return "", ()
+    try:
+        poll = json.loads(urlsafe_b64decode(unquote(url.partition(",")[2].partition("?")[0]) + "=="))
+    except (RecursionError, ValueError):
+        return "", ()
+    match poll:
+        case {"item": {"orderedPollOptions": list(options)} as item}:
+            texts = (each.get("text") for each in options[:MAX_POLL_OPTIONS] if isinstance(each, dict))
+            return _text(item.get("title")), tuple(filter(None, map(_text, texts)))
+    return "", ()
+
+
+def _text(value: object) -> str:
+    """JSON can spell half of a surrogate pair."""
+    return value.encode(errors="replace").decode().strip() if isinstance(value, str) else ""
 
 
 def decode_transcript(user_info: bytes) -> str | None:

@@ -105,10 +105,11 @@ class _MarkdownWriter(_PlainWriter):
         """The last number of the list that is open at each indent."""
 
     def lines(self) -> Iterator[str]:
-        for code, group in groupby(self._content.paragraphs, key=lambda each: each.style.block is Block.MONOSPACED):
+        for (code, quote), group in groupby(self._content.paragraphs, key=_code_and_quote):
             if code:
                 self._numbers.clear()
-                yield _fenced("\n".join(map(_PlainWriter(self._content).paragraph, group)))
+                fenced = _fenced("\n".join(map(_PlainWriter(self._content).paragraph, group)))
+                yield _quoted(fenced) if quote else fenced
             else:
                 yield from map(self.paragraph, group)
 
@@ -164,6 +165,10 @@ class _MarkdownWriter(_PlainWriter):
             return _quoted(attachment.text) if attachment.text else ""
         header, *rows = self.rows(table)
         return "\n".join(map(_table_line, [header, ["---"] * len(header), *rows]))
+
+
+def _code_and_quote(paragraph: Paragraph) -> tuple[bool, bool]:
+    return paragraph.style.block is Block.MONOSPACED, paragraph.style.quote
 
 
 def _tick(style: ParagraphStyle) -> str:

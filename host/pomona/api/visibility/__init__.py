@@ -8,12 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from html import unescape
+from itertools import chain
 from typing import Any
 
 from resiliparse.parse.html import CSSParserException
 
 from pomona.api.visibility import css
-from pomona.api.visibility.looks import LINK_BLUE, MAX_UNREADABLE_PX, Look, Page, look_of, may_hide
+from pomona.api.visibility.looks import LINK_BLUE, MAX_UNREADABLE_PX, Look, Page, Palette, look_of
 
 MAX_STYLE_CHARS = 500_000
 MAX_RULE_TESTS = 1_000_000
@@ -74,15 +75,16 @@ def remove_hidden(tree: Any, renamed: bool) -> bool:
 
 def _suspects(html: str, rules: list[css.Rule]) -> Iterator[str]:
     """Selectors that between them match every element whose style may hide something."""
+    styles: dict[tuple[str, str], tuple[css.Declaration, ...]] = {}
     for name, written in set(_STYLING.findall(html)):
         value = unescape(written)
         if name == "style":
-            declarations = css.inline(value)
+            styles[name, value] = css.inline(value)
         else:
-            declarations = (("background-color" if name == "bgcolor" else "color", css.colour(value), False),)
-        if may_hide(declarations):
-            yield css.selector(name, value)
-    for subject in {rule.subject for rule in rules if may_hide(rule.declarations)}:
+            styles[name, value] = (("background-color" if name == "bgcolor" else "color", css.colour(value), False),)
+    palette = Palette(chain(*styles.values(), *(rule.declarations for rule in rules)))
+    yield from (css.selector(*attribute) for attribute, style in styles.items() if palette.may_hide(style))
+    for subject in {rule.subject for rule in rules if palette.may_hide(rule.declarations)}:
         if subject[0] in ".#" and subject.isascii():
             yield css.selector("class" if subject[0] == "." else "id", subject[1:], "~=")
         else:

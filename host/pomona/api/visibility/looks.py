@@ -15,7 +15,9 @@ MAX_UNSEEN_OPACITY = 0.05
 MAX_UNSEEN_DIFFERENCE = 0.07
 OFF_SCREEN_PX = 500
 FAR_AWAY_PX = 5000
+MAX_COLOUR_PAIRS = 5000
 LINK_BLUE: Colour = (0, 0, 0.93, 1)
+YELLOW: Colour = (1, 1, 0, 1)
 
 _INLINE = {"span", "a", "b", "i", "u", "s", "em", "strong", "font", "small", "big", "code", "label", "sub", "sup"}
 _TABLE = {"table", "thead", "tbody", "tfoot", "tr", "td", "th"}
@@ -43,12 +45,40 @@ class Look(NamedTuple):
     seen: bool = True
 
 
-def may_hide(declarations: Iterable[Declaration]) -> bool:
-    """False if these leave text dark, on a light ground and in its place, whatever other such styles they meet."""
-    return any(_may_hide(name, value) for name, value, _ in declarations if value is not None)
+class Palette:
+    """Every colour that a page gives to text, and to what lies behind it."""
+
+    def __init__(self, declarations: Iterable[Declaration]) -> None:
+        self._inks, self._papers = {BLACK, LINK_BLUE}, {WHITE, YELLOW}
+        self._is_known = True
+        for name, value, _ in declarations:
+            if name == "background-color" and value is not None and value != CLEAR:
+                self._is_known &= value != "currentcolor" and value[3] >= 1
+                self._papers.add(value)
+            elif name in ("color", "text-fill-color") and value not in (None, "inherit"):
+                self._inks.add(value)
+        self._is_known &= len(self._inks) * len(self._papers) <= MAX_COLOUR_PAIRS
+        self._verdicts: dict[tuple[str, Any], bool] = {}
+
+    def may_hide(self, declarations: Iterable[Declaration]) -> bool:
+        """False if text with these is seen, whatever other styles it meets of which this is false too."""
+        return any(
+            value is not None and _may_hide(name, value) and self._may_blend(name, value)
+            for name, value, _ in declarations
+        )
+
+    def _may_blend(self, name: str, value: Any) -> bool:
+        """A colour hides nothing unless the page has another one like it."""
+        if not self._is_known or name not in ("color", "text-fill-color", "background-color"):
+            return True
+        if (name, value) not in self._verdicts:
+            inks, papers = (self._inks, {value}) if name == "background-color" else ({value}, self._papers)
+            self._verdicts[name, value] = not all(_stands_out(ink, paper, 1) for ink in inks for paper in papers)
+        return self._verdicts[name, value]
 
 
 def _may_hide(name: str, value: Any) -> bool:
+    """False if it leaves text dark, on a light ground and in its place."""
     if name in ("color", "text-fill-color"):
         return bool(value != "inherit" and (value[3] < 0.8 or min(value[:3]) > 0.62))
     if name == "background-color":
@@ -112,7 +142,7 @@ def _implied(tag: str, given: Mapping[str, str], page: Page) -> dict[str, Any]:
     if tag == "a" and "href" in given:
         style["color"] = page.link
     elif tag == "mark":
-        style |= {"color": BLACK, "background-color": css.colour("yellow")}
+        style |= {"color": BLACK, "background-color": YELLOW}
     elif tag == "font" and given.get("size"):
         style["font-size"] = (0, FONT_PX)
     if ink := given.get("color") if tag == "font" else given.get("text") if tag == "body" else None:
