@@ -116,7 +116,7 @@ class _Message:
         while reader.left > 2:  # some programs add a line break
             of_file, key = reader.number(1) == 2, reader.number() & 0xFFFF
             data = reader.take(reader.number())
-            reader.take(2)  # a checksum
+            reader.take(min(2, reader.left))  # a checksum
             if key == _Attribute.NEXT_FILE or (of_file and not self._files):
                 self._files.append({})
             values, inner = self._files[-1] if of_file else self._values, _Reader(data, self._reads)
