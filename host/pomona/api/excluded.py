@@ -74,6 +74,8 @@ class Exclusion:
     ids: frozenset[str]
     by_name: bool
     """Whether something has this name now. If not, `ids` are those that once had it."""
+    guessed: bool = False
+    """Whether some of `ids` are hidden only because they appeared when one that it named went."""
 
 
 def resolve(

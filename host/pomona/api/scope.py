@@ -11,6 +11,7 @@ from pomona.api.categories import Category, Sorter
 from pomona.api.errors import ToolError, UnknownNameError, quoted
 from pomona.api.excluded import ExcludedPeople, Exclusion, Recall, Someone, digest, is_near, resolve
 from pomona.api.phones import handle_forms
+from pomona.api.renames import Whereabouts, successors
 from pomona.api.text import fold, narrow_fold
 
 _Form = Callable[[str], str]
@@ -45,6 +46,8 @@ class Container:
     """Left out unless asked for, as Junk is."""
     people: tuple[str, ...] = ()
     """Handles that all of its items involve, such as a chat's members. Excluding one of them hides the container."""
+    trace: str | None = None
+    """Set it if a rename changes `id`: to what may outlast one, such as a row number, or else to an empty text."""
 
     @property
     def label(self) -> str:
@@ -255,9 +258,20 @@ class Scope:
         elif recall:
             known = recall(kind, exclusion.name, set(map(digest, ids)))
             ids = frozenset(key for key in self._all if digest(key) in known)
+            if self._renamable:
+                traced, guessed = successors(recall, kind, exclusion.name, ids, self._renamable)
+                ids, exclusion = ids | traced | guessed, replace(exclusion, guessed=bool(guessed - exclusion.ids))
         self.exclusions.append(replace(exclusion, ids=ids))
         if not ids and exclusion.entry not in self.unmatched:
             self.unmatched.append(exclusion.entry)
+
+    @cached_property
+    def _renamable(self) -> dict[str, Whereabouts]:
+        return {
+            key: Whereabouts(each.account.id if each.account else "", each.trace)
+            for key, each in self._all.items()
+            if each.trace is not None
+        }
 
     @cached_property
     def _hidden(self) -> frozenset[str]:

@@ -107,6 +107,7 @@ def make_mailbox(
         parent="/".join((account.id, *segments[:-1])) if len(segments) > 1 else None,
         aliases=(role.value, *_ALIASES.get(role, ())) if role else (),
         hidden=Role.JUNK in roles or Role.TRASH in roles,
+        trace=str(rowid or ""),
         segments=segments,
         role=role,
         rowid=rowid,
