@@ -17,6 +17,7 @@ from pomona.config.layers import ConfigFile, CoreSettings, Layers, SettingsError
 from pomona.config.matches import CLIENTS, CONFIG, Matches
 from pomona.config.strays import stray_sections, stray_variables
 from pomona.core.excluding import PEOPLE, Cards, Excluded, chat_partners, excluded_people, names_in
+from pomona.core.labellers import missing_labellers
 from pomona.core.plugins import Plugin, PluginFailure
 from pomona.core.switches import Off, switched_off
 from pomona.relay.link import FOR_THE_USER
@@ -162,6 +163,8 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
             ceiling = _limits(host, name, CONFIG, written, configured, policy.people, cards)
             asked = layers.requested(plugin.settings_class)
             narrowing = _limits(host, name, CLIENTS, asked, requested, policy.people, cards)
+            if ceiling.exclude_categories or narrowing.exclude_categories:
+                policy.warnings += missing_labellers(name, host.plugins, host.failures, host.matches)
         except SettingsError as error:
             policy.by_surface[name] = error
         else:

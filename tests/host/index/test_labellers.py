@@ -74,3 +74,21 @@ def test_a_labeller_that_fails_is_named_and_hides_what_it_may_have_excluded(mac)
         assert [item["category"] for item in result["items"]] == ["stranger"]
         assert "sorter" in [each["capability"] for each in result["degraded"]]
         assert kinds(mac.client(POMONA_EXCLUDE_CATEGORIES="code"), tool, **arguments) == {}
+
+
+@pytest.mark.parametrize("has_loaded", [True, False])
+def test_an_exclusion_does_not_fail_open_when_its_labeller_does_not_load(mac, monkeypatch, has_loaded):
+    MailBuilder(mac.home).add_message("secret", "kiwi")
+    mac.add_plugin("sorter", __name__)
+    client = mac.client(POMONA_EXCLUDE_CATEGORIES="code")
+    if has_loaded:
+        assert kinds(client, "apple_mail_list_messages") == {}
+    monkeypatch.setattr(api, "Labeller", None)
+    mac.restart()
+    assert kinds(mac.client(), "apple_mail_list_messages") == {"secret": "stranger"}
+    mac.client().index()
+    if has_loaded:
+        assert "needs the sorter plugin" in client.error("apple_mail_list_messages")["error"]
+        assert kinds(client, "apple_search", query="kiwi") == {}
+    else:
+        assert "sorter plugin has not loaded" in client.call("apple_mail_list_messages")["degraded"][0]["reason"]
