@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -40,6 +41,8 @@ class Keeper:
         self._notify = notify
         self._lock = threading.Lock()
         self._running: tuple[threading.Thread, Vigil] | None = None
+        self._telling: list[threading.Thread] = []
+        self._one_notice = threading.Lock()
         self._closed = False
         self._marks: dict[str, Mark] = {}
 
@@ -56,6 +59,9 @@ class Keeper:
         if running:
             running[1].stir()
             running[0].join(STOP_SECONDS)
+        deadline = time.monotonic() + STOP_SECONDS
+        for thread in self._telling:
+            thread.join(max(deadline - time.monotonic(), 0))
 
     def _wake(self, caller_for: Callable[[Mapping[str, str]], Caller]) -> None:
         with self._lock:
@@ -126,7 +132,17 @@ class Keeper:
         refs = tuple(hit.ref for hit in hits)
         if not self._closed and self.watches.update(watch.id, state="fired", ended=datetime.now(UTC), refs=refs):
             log.info("watch fired")
-            self.watches.update(watch.id, notified=self._notify(hits))
+            thread = threading.Thread(target=self._tell, args=[watch, hits], name="pomona-notify", daemon=True)
+            thread.start()
+            self._telling = [*filter(threading.Thread.is_alive, self._telling), thread]
+
+    def _tell(self, watch: Watch, hits: Sequence[Hit]) -> None:
+        """On a thread of its own: macOS can take half a minute, and the other watches must not wait for that."""
+        try:
+            with self._one_notice:
+                self.watches.update(watch.id, notified=self._notify(hits))
+        except Exception as error:
+            log.error("notification failed", **describe(error))
 
     def _expire_if_due(self, watch: Watch) -> None:
         if watch in self.watches.waiting() and watch.until <= (now := datetime.now(UTC)):

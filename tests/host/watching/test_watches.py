@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 import time
 from datetime import UTC, datetime
 
@@ -130,3 +131,23 @@ def test_a_watch_keeps_an_opt_in_plugin_that_its_maker_had(mac, install):
     mac.restart()
     saved = files.put("a", "the lease")
     assert refs(fired(maker)) == [saved]
+
+
+def test_a_slow_notification_holds_up_no_other_watch(mac, arrive, client):
+    def states():
+        return [each["state"] for each in client.call("apple_watch")["items"]]
+
+    arrive("before")
+    for address, _ in (PRIYA, BOB):
+        client.call("apple_watch", person=address)
+    macos_answers = threading.Event()
+    mac.after_script = macos_answers.wait
+    try:
+        arrive("hers")
+        wait_until(lambda: mac.screen.notifications)
+        arrive("his", sender=BOB)
+        wait_until(lambda: states() == ["fired", "fired"])
+    finally:
+        macos_answers.set()
+    wait_until(lambda: all(each["notified"] for each in client.call("apple_watch")["items"]))
+    assert [each["text"] for each in mac.screen.notifications] == ["hers", "his"]
