@@ -1,5 +1,7 @@
-# `make demo` and `make test` need only Python 3.11 or later. They install uv into .tools and the rest into .venv.
-PYTHON ?= $(firstword $(shell command -v python3.11 python3.12 python3.13 python3.14 python3))
+# `make demo` and `make test` need only Python. They install uv into .tools and the rest into .venv.
+PYTHON ?= $(firstword $(foreach name,python3.11 python3.12 python3.13 python3.14 python3,$(shell command -v $(name))))
+# If that one is outside pyproject.toml's requires-python, it only installs uv, which then finds or downloads 3.12.
+VENV_PYTHON = $(if $(filter 3.11.% 3.12.% 3.13.% 3.14.%,$(shell $(PYTHON) --version)),$(PYTHON),3.12)
 UV := .tools/bin/uv
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --python $(BIN)/python --compile-bytecode --constraints constraints.txt
@@ -54,7 +56,7 @@ bench-models: | $(UV)
 	$(UV) run --quiet --no-project --with torch,transformers,onnx python -m benchmarks.export_models .bench/models
 
 .bench/peer: | $(UV)
-	$(UV) venv --quiet --python $(PYTHON) $@
+	$(UV) venv --quiet --python $(VENV_PYTHON) $@
 	$(UV) pip install --quiet --python $@/bin/python apple-mail-mcp==0.5.0
 
 bundle:
@@ -72,7 +74,7 @@ $(UV):
 	.tools/bin/pip install --quiet uv
 
 .venv/.installed: pyproject.toml constraints.txt | $(UV)
-	test -x $(BIN)/python || $(UV) venv --quiet --python $(PYTHON) .venv
+	test -x $(BIN)/python || $(UV) venv --quiet --python $(VENV_PYTHON) .venv
 	$(INSTALL) --editable .
 	$(BIN)/python -m compileall -q host plugins
 	touch $@
