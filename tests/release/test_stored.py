@@ -58,6 +58,17 @@ def test_the_index_opens_with_its_items_and_its_embeddings(upgraded, call, expec
         assert set(refs) <= {hit["ref"] for hit in call.items("search", query=query)}, query
 
 
+def test_indexed_mail_and_messages_gain_their_categories(upgraded, call):
+    call.client.index()
+    for app in ("mail", "messages"):
+        found = call.items("search", query="Harborline", surfaces=[app], category="humans")
+        assert found
+        assert {hit["category"] for hit in found} <= {"person", "stranger", "list"}
+    narrow = upgraded[0].client(POMONA_EXCLUDE_CATEGORIES="humans")
+    left = narrow.call("apple_search", query="Harborline", surfaces=["mail", "messages"])["items"]
+    assert {hit["category"] for hit in left} <= {"newsletter", "transaction", "notification", "code"}
+
+
 def test_the_votes_stand_and_outlast_another(call, expected):
     call.client.index()
     for _ in range(2):
