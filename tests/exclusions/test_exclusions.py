@@ -267,3 +267,58 @@ def test_the_history_leaves_out_a_note_that_moved_into_an_excluded_folder(mac):
     assert "Narwhal" in json.dumps(client.call("apple_undo"))
     notes.move(ref, "Journal")
     assert "Narwhal" not in json.dumps(client.call("apple_undo"))
+
+
+@pytest.mark.parametrize("keeps_its_row", [True, False])
+@pytest.mark.parametrize("in_config", [True, False])
+def test_a_renamed_mailbox_stays_hidden(mac, in_config, keeps_its_row):
+    mail = MailBuilder(mac.home)
+    mail.add_message("walrus in the open", "Hello")
+    secret = mail.add_message("walrus secret", "Hello", mailbox="Clinic")
+    mac.configure('[mail]\nexclude_mailboxes = ["Clinic"]' if in_config else "")
+    client = mac.client() if in_config else mac.client(APPLE_MAIL_EXCLUDE_MAILBOXES="Clinic")
+    assert "secret" not in shown(client, READS[2:4])
+    if keeps_its_row:
+        mail.sql("UPDATE mailboxes SET url = replace(url, 'Clinic', 'Appointments')")
+        MailBuilder(mac.home).add_mailbox("Clinic")
+    else:
+        mail.move(secret, "Appointments")
+        mail.sql("DELETE FROM mailboxes WHERE url LIKE '%/Clinic'")
+    mail.add_message("walrus elsewhere", "Hello", account="Home", mailbox="Garden")
+    mac.restart()
+    assert "secret" not in shown(client, READS[2:4])
+    mail.add_message("walrus later", "Hello", mailbox="Receipts")
+    client.index()
+    said = shown(client, [READS[0], *READS[2:4], ("apple_mail_list_mailboxes", {})])
+    assert not [word for word in ("secret", "Appointments", "Clinic", "hides nothing") if word in said]
+    assert all(f"walrus {word}" in said for word in ("in the open", "elsewhere", "later"))
+    assert ("may have been renamed" in said) != keeps_its_row
+    mac.configure("")
+    assert "secret" in shown(mac.client(), READS[2:3])
+
+
+def test_the_user_sees_how_many_items_an_excluded_category_hides(mac, monkeypatch):
+    _, mail = stock(mac)
+    for code in (481516, 234200):
+        mail.add_message("Your verification code", f"Your code is {code}", sender="no-reply@bank.example")
+    mac.configure('exclude_categories = ["code"]')
+
+    def rows():
+        return {row["setting"]: row for row in mac.client(**FOR_THE_USER).call("apple_diagnostics")["exclusions"]}
+
+    assert {setting: row["detail"] for setting, row in rows().items()} == {
+        "[mail] exclude_categories": "Hides 2 items in mail.",
+        "[messages] exclude_categories": "Hides 0 items in messages.",
+    }
+    monkeypatch.setattr("pomona.core.audit.COUNTED_ITEMS", 1)
+    assert rows()["[mail] exclude_categories"]["detail"] == "Hides 1 item in mail. Only the newest 1 were counted."
+
+
+def test_a_watch_does_not_name_what_has_since_been_excluded(mac, client):
+    stock(mac)
+    client.index()
+    for filters in ({"folder": "Journal"}, {"person": "Dana"}, {"person": "(415) 555-0123"}, {"folder": "Recipes"}):
+        client.call("apple_watch", **filters)
+    assert len(client.call("apple_watch")["items"]) == 4
+    mac.configure('exclude_people = ["Dana Cole"]\n[notes]\nexclude_folders = ["Journal"]')
+    assert [each["filters"] for each in client.call("apple_watch")["items"]] == [{"folder": "Recipes"}]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -12,7 +13,11 @@ from pomona.core.excluding import PEOPLE, SEE_DOCTOR, Excluded
 from pomona.core.policy import Policy, SurfacePolicy
 from pomona.index.surface import Surface, View
 
+# To tell a mail's category, its file is opened.
+COUNTED_ITEMS = 2000
+
 _SEEN = "seen"
+_RENAMED = "What it named is gone, so what appeared in its place is hidden. Write the new name, or remove the entry."
 
 
 def check_places(view: View, bounds: SurfacePolicy) -> Iterator[Degraded]:
@@ -20,9 +25,13 @@ def check_places(view: View, bounds: SurfacePolicy) -> Iterator[Degraded]:
     if bounds.settings.exclude_categories and not (view.surface.source.categorises or view.surface.labelling):
         yield Degraded(view.app, f"exclude_categories for {view.app} hides nothing: its items have none.", SEE_DOCTOR)
     for each in view.scope.exclusions:
+        entry = f"An entry of {config_key(type(bounds.settings), each.setting)} for {view.app}"
+        if each.guessed:
+            reason = f"{entry} names what is gone. It may have been renamed, so what appeared in its place is hidden."
+            yield Degraded(view.app, reason, SEE_DOCTOR)
         if each.ids:
             continue
-        said = f"An entry of {config_key(type(bounds.settings), each.setting)} for {view.app} matches nothing"
+        said = f"{entry} matches nothing"
         if view.scope.near(each):
             raise SettingsError(f"{said}, but is close to a name that exists, so {view.app} is not read.", SEE_DOCTOR)
         if bounds.lacks_cards:
@@ -51,13 +60,11 @@ def census(policy: Policy, surfaces: Mapping[str, Surface]) -> list[dict[str, ob
                 hides = {app: sum(not inside.isdisjoint(entry.containers) for entry in entries)} if inside else {}
                 setting = f"[{app}] {config_key(type(bounds.settings), each.setting)}"
                 name = each.entry if sum(other.entry == each.entry for other in scope.exclusions) == 1 else each.name
-                rows.append(_row(setting, name, hides, None if inside else scope.near(each)))
+                row = _row(setting, name, hides, None if inside else scope.near(each))
+                rows.append(row | {"ok": False, "detail": f"{row['detail']} {_RENAMED}"} if each.guessed else row)
     for app, surface, bounds in _readable(policy, surfaces):
-        has_any = surface.source.categorises or bool(surface.labelling)
-        for name in sorted(bounds.ceiling.exclude_categories | bounds.narrowing.exclude_categories):
-            if has_any or name in bounds.settings.exclude_categories:
-                detail = f"Hides the {app} items of that category." if has_any else f"Nothing in {app} has a category."
-                rows.append(_row(f"[{app}] exclude_categories", name, {}, None) | {"ok": has_any, "detail": detail})
+        with suppress(UnavailableError):
+            rows += _category_rows(app, surface, bounds)
     near = dict(_unmatched(policy, surfaces))
     for person in policy.people:
         hides = {}
@@ -67,6 +74,19 @@ def census(policy: Policy, surfaces: Mapping[str, Surface]) -> list[dict[str, ob
                     hides[app] = count
         rows.append(_row(PEOPLE, person.name, hides, near.get(person)))
     return rows
+
+
+def _category_rows(app: str, surface: Surface, bounds: SurfacePolicy) -> list[dict[str, object]]:
+    """From the store, since the index lacks what the config file excludes. None of a category is no slip."""
+    setting = f"[{app}] exclude_categories"
+    if not (surface.source.categorises or surface.labelling):
+        nothing = {"detail": f"Nothing in {app} has a category."}
+        return [_row(setting, name, {}, None) | nothing for name in sorted(bounds.settings.exclude_categories)]
+    names = sorted(bounds.ceiling.exclude_categories | bounds.narrowing.exclude_categories)
+    counts, is_all = surface.count_categories(COUNTED_ITEMS) if names else (Counter(), True)
+    rows = [_row(setting, name, {app: counts[name]}, None) for name in names]
+    part = f" Only the newest {COUNTED_ITEMS:,} were counted."
+    return rows if is_all else [row | {"detail": f"{row['detail']}{part}"} for row in rows]
 
 
 def _row(setting: str, entry: str, hides: Mapping[str, int], near: str | None) -> dict[str, object]:

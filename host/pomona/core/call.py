@@ -32,6 +32,7 @@ from pomona.api.scope import Limits
 from pomona.config.layers import SettingsError
 from pomona.core.audit import check_people, check_places
 from pomona.core.directory import GuardedDirectory
+from pomona.core.excluding import Cards
 from pomona.core.host import Host
 from pomona.core.plugins import PluginFailure
 from pomona.core.policy import Policy, SurfacePolicy
@@ -338,6 +339,23 @@ class Call:
                         view = self._views.get(app) or self.store_view(app)
                         self._named[who] += view.surface.people_named(who, view.scope.select())
         return self._named[who]
+
+    def hides(self, account: str | None, folder: str | None, person: str | None) -> bool:
+        """Whether these filters, which were given earlier, name something that this client may not see."""
+        if person and self.policy.people:
+            cards = Cards({name: each for name, each in self.host.plugins.items() if name not in self.policy.off})
+            handles = {normalise_handle(person, self.host.mac.region)}.union(*(c.handles for c in cards.called(person)))
+            if any(not each.handles.isdisjoint(handles) for each in self.policy.people):
+                return True
+        exists = False
+        for name in self.searchable if account or folder else ():
+            with suppress(ToolError):
+                view = self.store_view(name)
+                view.surface.scope()[1].select(account, folder)
+                exists = True
+                view.scope.select(account, folder)
+                return False
+        return exists
 
     def no_such_tool(self, name: str) -> ToolError:
         known = self.host.tools.get(name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -270,6 +271,21 @@ class Surface:
         if self._known_handles() == frozenset():
             return 0
         return sum(not without.allows((), each.handles) for each in self._every_document(scope))
+
+    def count_categories(self, most: int) -> tuple[Counter[Category | None], bool]:
+        """Among the newest items, hidden or not; and whether those are all."""
+        entries = self.entries()
+        if not (is_all := len(entries) <= most):
+            entries = self._call("newest()", lambda: list(self.source.newest(most)), SLOW_ANSWER_SECONDS) or entries
+        ids = [entry.id for entry in entries[:most]]
+        counts: Counter[Category | None] = Counter()
+        for start in range(0, len(ids), DOCUMENTS_AT_A_TIME):
+            batch = ids[start : start + DOCUMENTS_AT_A_TIME]
+            if self.labelling:
+                counts.update(each.category for each in self.documents(batch).values())
+            else:
+                counts.update(self.categories(batch).values())
+        return counts, is_all
 
     def _known_handles(self) -> frozenset[str] | None:
         def ask() -> frozenset[str] | None:

@@ -169,7 +169,14 @@ def _add(ctx: HostContext, filters: Filters, until: datetime) -> dict[str, objec
 
 
 def _visible(ctx: HostContext) -> list[Watch]:
-    return [each for each in ctx.keeper.watches.all() if each.is_visible_to(ctx.watcher.scope_settings)]
+    """Without those on a person or place that has since been excluded: their filters would name it."""
+    call = ctx.watcher
+    return [
+        each
+        for each in ctx.keeper.watches.all()
+        if each.is_visible_to(call.scope_settings)
+        and not call.hides(each.filters.account, each.filters.folder, each.filters.person)
+    ]
 
 
 def _shown(ctx: HostContext, watch: Watch) -> dict[str, object] | None:

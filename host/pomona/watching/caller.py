@@ -29,3 +29,6 @@ class Caller(caller.Caller, Protocol):
 
     def afresh(self) -> Caller:
         """A new request of the same client, with the settings and stores as they are now. It sends no Apple Events."""
+
+    def hides(self, account: str | None, folder: str | None, person: str | None) -> bool:
+        """Whether these filters name something that this client may not see."""
