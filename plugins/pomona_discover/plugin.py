@@ -39,6 +39,7 @@ def pomona_prompts() -> Iterable[Prompt]:
 
 @hookimpl
 def pomona_demo(demo: Demo) -> Iterable[str]:
+    demo.show("Did I sign up for a beekeeping course?", "apple_search", query="beekeeping course")
     demo.show("Gather everything about the Kyoto trip.", "apple_timeline", query="Kyoto", limit=8)
     demo.show("What do I still owe people?", "apple_open_loops", limit=4)
     return ()

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Iterable
 
 from pomona.api import UNSPACED, fold, is_unspaced, one_line, query_terms, stem, word_parts, words
 
-MIN_PREFIX_CHARS = 3
-MIN_TYPO_CHARS = 4
-MIN_TWO_TYPOS_CHARS = 8
 NAME_SHARE = 0.8
 MAX_TITLE_CHARS = 300
 
@@ -51,30 +48,6 @@ def topic_of(question: str) -> str:
 def topic_terms(text: str) -> set[str]:
     """The terms that a search for `text` would look for. A compound counts by its parts."""
     return {term for word in set(words(fold(text))) for term in _part_terms(word)}
-
-
-def sought(topic: str, vocabulary: Collection[str]) -> list[set[str]]:
-    """For each of the topic's terms, what counts as having it.
-
-    That is the term, the compound that it is part of ("email" for "e-mail"), and if the term occurs nowhere, what
-    the search took it for.
-    """
-    from rapidfuzz.distance import OSA
-
-    def stands_for(term: str, word: str) -> bool:
-        typos = (len(term) >= MIN_TYPO_CHARS) + (len(term) >= MIN_TWO_TYPOS_CHARS)
-        return len(term) >= MIN_PREFIX_CHARS and (word.startswith(term) or OSA.distance(term, word) <= typos)
-
-    spellings: defaultdict[str, set[str]] = defaultdict(set)
-    for word in words(fold(topic)):
-        parts = word_parts(word)
-        compound = {stem("".join(parts))} if parts[1:] else set()
-        for term in _part_terms(word):
-            spellings[term] |= {term, *compound}
-    for term, known in spellings.items():
-        if term not in vocabulary and not term.isdecimal():
-            known.update(word for word in vocabulary if stands_for(term, word))
-    return list(spellings.values())
 
 
 def mostly_capitalised(texts: Iterable[str]) -> set[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal
 
@@ -18,6 +19,7 @@ from pomona.api import (
     Page,
     Query,
     QueryText,
+    Ranking,
     Ref,
     Selection,
     Tool,
@@ -103,11 +105,15 @@ def search_reminders(
 
     items = [show(each) for each in exact[paging.offset : paging.offset + paging.limit + 1]]
     others = {each.id for each in chosen} - {each.id for each in exact}
+    ranking = Ranking([], "low", words)
     if scope == "full" and others and len(items) <= paging.limit:
         related = Query(text=query, surfaces=[ctx.surface], ids=others)
-        hits = ctx.search(related, paging.limit + 1 - len(items), max(paging.offset - len(exact), 0), echo=True)
-        items += [show(found.reminders[hit.id], "related") for hit in hits]
-    return paging.page(items)
+        ranking = ctx.rank(related, paging.limit + 1 - len(items), max(paging.offset - len(exact), 0), echo=True)
+        items += [show(found.reminders[hit.id], "related") for hit in ranking.hits]
+    if not limit and not cursor and len(exact) < paging.limit:
+        worth = ranking.worth_showing(paging.limit - len(exact)) if ranking.confidence == "high" or not exact else 0
+        paging = replace(paging, limit=len(exact) + worth)
+    return replace(paging.page(items), extra=(Ranking([], "high") if exact else ranking).shown)
 
 
 def get_reminder(ctx: RemindersContext, ref: Ref, cursor: Cursor | None = None) -> dict[str, object]:

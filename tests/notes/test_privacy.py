@@ -1,6 +1,7 @@
 """Locked notes, and what lies outside a client's scope."""
 
 import json
+import re
 
 import pytest
 
@@ -65,7 +66,7 @@ def test_no_list_count_or_search_reaches_outside_the_scope(narrow):
     assert said["list_notes"]["total"] == sum(account["notes"] for account in said["list_accounts"]["items"]) == 1
     assert said["search_notes"]["items"] == []
     for word in ("zanzibar", "Confession", "Dreams"):
-        assert word not in json.dumps(said)
+        assert word not in re.sub(r'"missing_words": \[.*?]', "", json.dumps(said))  # those only repeat the query
 
 
 def test_a_guessed_ref_title_or_folder_is_answered_as_if_it_did_not_exist(narrow):

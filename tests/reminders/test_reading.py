@@ -121,7 +121,7 @@ def test_search_gives_substrings_first_and_then_related_reminders(client, store,
     store.add_reminder("Book flights")
     store.add_reminder("给妈妈打电话")
     client.index()
-    found = client.call("apple_reminders_search_reminders", query="book dentist")["items"]
+    found = client.call("apple_reminders_search_reminders", query="book dentist", limit=10)["items"]
     assert [(item["title"], item.get("match")) for item in found] == [
         ("Book the dentist", None),
         ("Post the letter", None),

@@ -56,7 +56,7 @@ from pomona.api.scripting import (
     OutgoingFile,
     Script,
 )
-from pomona.api.search import DATED_OPENING_CHARS, Hit, Query
+from pomona.api.search import DATED_OPENING_CHARS, Hit, Query, Ranking
 from pomona.api.settings import Authority, Mac, Names, OptInSettings, Settings, UserPath, Variable
 from pomona.api.source import Attachment, Document, Entry, Labeller, Novelty, Occurrence, Source
 from pomona.api.standin import ScriptApp, ScriptError, ScriptObject
@@ -143,6 +143,7 @@ __all__ = [
     "Prompt",
     "Query",
     "QueryText",
+    "Ranking",
     "Ref",
     "Refs",
     "Root",

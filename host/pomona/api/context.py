@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -19,7 +20,7 @@ from pomona.api.paging import DEFAULT_LIMIT, Page, Paging
 from pomona.api.people import Person
 from pomona.api.refs import make_ref, split_ref
 from pomona.api.scope import Scope
-from pomona.api.search import DEFAULT_SEARCH_LIMIT, Hit, Query
+from pomona.api.search import DEFAULT_SEARCH_LIMIT, Hit, Query, Ranking
 from pomona.api.settings import Mac, Settings
 from pomona.api.source import Attachment, Source
 from pomona.api.writes import BatchWrite, Send, Write
@@ -99,6 +100,9 @@ class Context(ABC, Generic[SourceT, SettingsT]):
         """Tell the client how far a slow call has come."""
 
     @abstractmethod
+    def rank(self, query: Query, limit: int = DEFAULT_SEARCH_LIMIT, offset: int = 0, *, echo: bool = False) -> Ranking:
+        """`search`, with the confidence of the whole result and the words that no hit has."""
+
     def search(
         self, query: Query, limit: int = DEFAULT_SEARCH_LIMIT, offset: int = 0, *, echo: bool = False
     ) -> list[Hit]:
@@ -107,6 +111,7 @@ class Context(ABC, Generic[SourceT, SettingsT]):
         Nothing else reaches the result, unless `echo` says that this is the client's own query: then the result also
         shows how its `person` and its misspelt words were understood.
         """
+        return self.rank(query, limit, offset, echo=echo).hits
 
     @abstractmethod
     def matching_ids(self, query: Query) -> list[str]:
@@ -176,9 +181,12 @@ class Context(ABC, Generic[SourceT, SettingsT]):
         return self.actions.write(plan, action, batch, send)
 
     def search_page(self, query: Query, limit: int | None, cursor: str | None) -> Page:
-        """`search`, as a tool's result."""
+        """`rank`, as a tool's result. Without a `limit`, the first page ends where the hits stop being good."""
         paging = self.paging(limit, cursor, DEFAULT_SEARCH_LIMIT)
-        return paging.page(self.search(query, paging.limit + 1, paging.offset, echo=True))
+        ranking = self.rank(replace(query, for_display=True), paging.limit + 1, paging.offset, echo=True)
+        if not limit and not cursor:
+            paging = replace(paging, limit=ranking.worth_showing(paging.limit))
+        return replace(paging.page(ranking.hits), extra=ranking.shown)
 
     def dates(self, after: str | None, before: str | None, *, past: bool = True) -> DateRange:
         """Read a call's `after` and `before`, and echo the range. With `past`, "friday" is the last one."""

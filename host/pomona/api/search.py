@@ -13,6 +13,9 @@ from pomona.api.people import Participant
 
 DEFAULT_SEARCH_LIMIT = 10
 MAX_QUERY_CHARS = 2000
+DOUBTFUL_HITS = 3
+"""How many a default page has when none is good."""
+NO_GOOD_MATCH = "Nothing matches well, so what was asked for may not be here. Any items are only the nearest."
 DATED_OPENING_CHARS = 2000
 """How much of an item's text `Query.looks_ahead_to` knows the dates of."""
 
@@ -52,6 +55,10 @@ class Query:
     rerank: bool = False
     """Have a cross-encoder put the best hits in order. It takes a few tenths of a second."""
     explain: bool = False
+    similar_to: str | None = None
+    """Only the near-copies of the item with this ref."""
+    for_display: bool = False
+    """Near-copies are one hit, and `shown` has the conversation around each. `Context.search_page` sets it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,3 +97,31 @@ class Hit:
     meaning_only: bool = False
     """Whether a ranked search found it without any of the query's words."""
     category: Category | None = None
+    good: bool = True
+    """Whether it answers a ranked query, rather than merely being the next best. In date order, every hit is good."""
+    coverage: float = 1.0
+    """Its share of a ranked query's words, from 0 to 1. A rare word counts for more."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Hits, and how far they can be trusted."""
+
+    hits: list[Hit]
+    confidence: Literal["high", "low"] | None = None
+    """Low if no hit is good, on this page or any other. None for a list in date order."""
+    missing_words: Sequence[str] = ()
+    """The query's words that no hit has, up to the last of `hits`."""
+
+    @property
+    def shown(self) -> dict[str, object]:
+        """The top-level fields that a result says this with."""
+        if self.confidence is None:
+            return {}
+        note = NO_GOOD_MATCH if self.confidence == "low" else None
+        return {"confidence": self.confidence, "missing_words": list(self.missing_words), "note": note}
+
+    def worth_showing(self, limit: int) -> int:
+        """How many of the first `limit` hits a page has when the client did not say: up to the last good one."""
+        last_good = max((place for place, hit in enumerate(self.hits[:limit], 1) if hit.good), default=0)
+        return last_good or min(limit, DOUBTFUL_HITS)

@@ -28,7 +28,6 @@ from pomona.relay.client import HostClient
 from pomona.relay.location import HostError, default_model_cache
 from pomona.testing import SampleMac
 
-HITS = 5
 _KEPT_SETTINGS = ("POMONA_MODEL", "POMONA_MODEL_CACHE", "POMONA_TIMEZONE")
 
 
@@ -78,7 +77,7 @@ def demo(arguments: Namespace) -> int:
 
 
 def _search(client: HostClient, query: str) -> dict[str, Any]:
-    return {"query": query, **_timed(client, "apple_search", {"query": query, "limit": HITS})}
+    return {"query": query, **_timed(client, "apple_search", {"query": query})}
 
 
 def _show(client: HostClient, showing: Showing) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from rich.text import Text
 from pomona.cli.output import console, line, print_degraded, text
 
 MAX_WIDTH = 120
+HITS = 5
 _WRITE_FACTS = ("title", "list", "folder", "calendar", "weekday", "due", "start", "undid")
 
 Result = Mapping[str, Any]
@@ -28,6 +29,10 @@ def print_tour(results: Result) -> None:
         _print_searches(searches)
     for shown in results["reads"]:
         _print_call(shown)
+        if shown["result"].get("confidence") == "low":
+            missing = ", ".join(shown["result"]["missing_words"])
+            _row(text("Nothing matches well.", "yellow"), text(f" No hit has: {missing}." if missing else ""))
+            continue
         for item in shown["result"]["items"]:
             _row(text(f"{_day(item):<11}", "dim"), _app(item), *_summary(item))
     for write in results["writes"]:
@@ -41,9 +46,9 @@ def print_tour(results: Result) -> None:
 
 def _print_searches(searches: Sequence[Result]) -> None:
     """In full the one that spans the most apps, and of the others the best hit."""
-    widest = max(searches, key=lambda search: len({hit["surface"] for hit in search["items"]}))
+    widest = max(searches, key=lambda search: len({hit["surface"] for hit in search["items"][:HITS]}))
     _heading("One search ranks every app together", f"pomona search {shlex.quote(widest['query'])}", widest["ms"])
-    for number, hit in enumerate(widest["items"], 1):
+    for number, hit in enumerate(widest["items"][:HITS], 1):
         _row(f"{number}. ", _app(hit), text(_title(hit), "bold"), text(f"  {_day(hit)}", "dim"))
         if "snippet" in hit:
             _row(" " * 14, text(hit["snippet"]))
@@ -84,7 +89,8 @@ def _title(item: Result) -> str:
 def _summary(item: Result) -> tuple[Text, Text]:
     if "quote" in item:
         return text(item.get("from") or _title(item), "bold"), text(f"  “{item['quote']}”")
-    return text(_title(item), "bold"), text(f"  {item.get('snippet', '')}")
+    said = [item.get("snippet", ""), *(each["text"] for each in item.get("followed_by", ()))]
+    return text(_title(item), "bold"), text(f"  {' / '.join(said)}")
 
 
 def _day(item: Result) -> str:

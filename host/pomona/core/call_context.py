@@ -14,11 +14,11 @@ from pomona.api import (
     SAVE_ATTACHMENT,
     Attachment,
     Degraded,
-    Hit,
     Library,
     Paging,
     Person,
     Query,
+    Ranking,
     Scope,
     Settings,
     Source,
@@ -140,16 +140,14 @@ class CallContext(HostContext, UndoContext):
     def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
         self.state.progress(done, total, message)
 
-    def search(
-        self, query: Query, limit: int = DEFAULT_SEARCH_LIMIT, offset: int = 0, *, echo: bool = False
-    ) -> list[Hit]:
+    def rank(self, query: Query, limit: int = DEFAULT_SEARCH_LIMIT, offset: int = 0, *, echo: bool = False) -> Ranking:
         if echo and query.person:
             self.person(query.person)
         search = Search(self.state, query)
-        hits = search.hits(limit, offset)
+        ranking = search.ranking(limit, offset)
         if echo and search.also_searched:
             self.echo(also_searched=search.also_searched)
-        return hits
+        return ranking
 
     def matching_ids(self, query: Query) -> list[str]:
         return Search(self.state, query).ids()

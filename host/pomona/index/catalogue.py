@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import struct
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
@@ -26,6 +27,10 @@ _ITEM = ", ".join(
     f"items.{name}" for name in ("id", "surface", "key", "title", "date", "copy_of", "problem", "fields", "revision")
 )
 _TERM = "term, id, max(chunks - tags_only, 1)"  # "sky" on 50,000 photos is no commoner in what people write
+_THREAD = "json_extract(fields, '$.thread')"
+# No part of the format: SQLite keeps it up for any version of Pomona. Withheld items have no fields.
+_BY_THREAD = f"CREATE INDEX IF NOT EXISTS items_by_thread ON items (surface, {_THREAD}, date) WHERE fields != ''"
+SPARSE_ENTRY_BYTES = 6
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -59,6 +64,7 @@ class Catalogue:
                     f"The index has format {version}, from a newer Pomona; this one reads up to {FORMAT_VERSION}.",
                     "Upgrade Pomona, or run `pomona index --rebuild`.",
                 )
+            connection.execute(_BY_THREAD)
             salt = connection.execute("SELECT value FROM meta WHERE key = 'salt'").fetchone()[0]
         self._domains = DomainHandles(self.connect)
         self.facets = Facets(salt, self._domains.excluded_by)
@@ -151,6 +157,31 @@ class Catalogue:
             [json_list(chunks)],
         )
         return [Passage(row[0], row[1], row[2], Item(*row[3:])) for row in rows]
+
+    def term_weights(self, chunks: Iterable[int], wanted: Set[int]) -> dict[int, dict[int, float]]:
+        """For each chunk, the BM25 weights of those `wanted` terms that it has."""
+        found = {}
+        for chunk, sparse in self.query(f"SELECT id, sparse FROM chunks WHERE id {IN_LIST}", [json_list(chunks)]):
+            count = len(sparse) // SPARSE_ENTRY_BYTES
+            ids = struct.unpack_from(f"<{count}I", sparse)
+            found[chunk] = {
+                term: struct.unpack_from("<e", sparse, 4 * count + 2 * ids.index(term))[0]
+                for term in filter(wanted.__contains__, ids)
+            }
+        return found
+
+    def in_thread(
+        self, where: Filter, thread: str, beyond: Item | None, limit: int, *, backwards: bool = False
+    ) -> list[Item]:
+        """The items of a thread that come next after one, or before it. With None, from the thread's very end."""
+        condition, parameters = where.sql()
+        if beyond:
+            condition += f" AND (date, id) {'<' if backwards else '>'} (?, ?)"
+            parameters += [beyond.date, beyond.id]
+        order = "DESC" if backwards else "ASC"
+        sql = f"""SELECT {_ITEM} FROM items INDEXED BY items_by_thread
+                  WHERE fields != '' AND {_THREAD} = ? AND {condition} ORDER BY date {order}, id {order} LIMIT ?"""
+        return [Item(*row) for row in self.query(sql, [thread, *parameters, limit])]
 
     def text(self, item: int) -> str:
         rows = self.query("SELECT text FROM texts WHERE item = ?", [item])

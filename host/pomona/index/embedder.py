@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from pomona.index.vectors import Dense
 
 MAX_TOKENS = 256  # what the default model was trained on; longer input only costs time
+_UNRELATED = ("boil the potatoes", "quarterly tax return", "glaciers of Patagonia")
 
 
 class Model:
@@ -50,7 +52,15 @@ class Embedder(LazyModel[Model]):
                 "Check the network (the model is downloaded once) and POMONA_MODEL, then run `pomona index`.",
             )
 
-        super().__init__(name, lambda: Model(name, cache), explain)
+        def load() -> Model:
+            model = Model(name, cache)
+            pairs = combinations(map(model.embed_query, _UNRELATED), 2)
+            self.unrelated = max(min(float(one @ other) for one, other in pairs), 0.0)
+            return model
+
+        super().__init__(name, load, explain)
+        self.unrelated = 0.0
+        """The cosine of texts with nothing in common: about 0 for the default model, but far above for E5."""
         prefix = prefixes_of(name).passage
         self.space = f"{name} with {prefix!r}" if prefix else name
         """What the index records of its vectors. Those made with another model or prefix are made again."""

@@ -75,6 +75,10 @@ class Item:
         return next((person for person in self.people if person.role == "from"), None) if has_one else None
 
     @property
+    def is_chat_line(self) -> bool:
+        return not self.title and "thread" in self.fields
+
+    @property
     def files(self) -> list[IndexedFile]:
         has_files = '"files":' in self.encoded_fields  # most items are spared the decoding
         return [IndexedFile(*each) for each in self.fields.get("files", ())] if has_files else []

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from heapq import merge
-from itertools import islice
+from itertools import chain, islice
 
 from pomona.api import (
+    Category,
     Container,
     Degraded,
     Hit,
+    NotFoundError,
     Query,
+    Ranking,
     ToolError,
     UnavailableError,
     attachment_ref,
@@ -21,8 +24,9 @@ from pomona.api import (
     from_unix_time,
     make_ref,
     one_line,
+    split_ref,
 )
-from pomona.api.search import MAX_QUERY_CHARS
+from pomona.api.search import DOUBTFUL_HITS, MAX_QUERY_CHARS
 from pomona.index.chunking import CHUNK_BYTES, cleaned, embedding_text
 from pomona.index.embedder import Model
 from pomona.index.embedding import embedded_share
@@ -31,13 +35,16 @@ from pomona.index.items import Item
 from pomona.index.labelling import admits
 from pomona.index.storage import Parts
 from pomona.search.caller import Caller
-from pomona.search.keywords import weigh
+from pomona.search.conversation import Conversations
+from pomona.search.judgement import JUDGED_HITS, Judgement, missing_words
+from pomona.search.keywords import Keywords, Sought, weigh
 from pomona.search.literal import containing, with_phrases
 from pomona.search.moments import moment_in
 from pomona.search.parsing import Parsed, parse
 from pomona.search.ranking import Scored, identity
 from pomona.search.reranking import CrossEncoder, reranked
 from pomona.search.retrieval import MAX_POOL, Meaning, Retrieval
+from pomona.search.similar import Folding, copies_of
 from pomona.search.snippets import heart, occurrences, snippet
 from pomona.search.targets import Target, targets
 
@@ -59,7 +66,7 @@ class Search:
         self._call = call
         self._query = query
         self.also_searched: dict[str, str] = {}
-        """After `hits`: the word that each misspelt one was taken for."""
+        """After `ranking`: the word that each misspelt one was taken for."""
         self._indexer = call.indexer
         self._person = call.person(query.person) if query.person else None
         views, all_readable = call.views(query.surfaces)
@@ -82,11 +89,11 @@ class Search:
         """The surfaces that the index may have wrong: all, if it was purged since this search began."""
         return self._lagging if self._generation == self._indexer.storage.generation else self.targets.keys()
 
-    def hits(self, limit: int, offset: int) -> list[Hit]:
+    def ranking(self, limit: int, offset: int) -> Ranking:
         if not self.targets:
-            return []
+            return Ranking([])
         with self._indexer.storage.use() as parts:
-            parsed = parse(self._query.text, self._call.apps)
+            parsed = parse(self._query.text, self._call.apps, self._call.now)
             ranked = bool(self._query.text.strip()) and not parsed.only_asks_for_newest
             model = self._model(parts) if ranked else None
             self.report_completeness(parts, by_meaning=ranked, model_missing=model is None)
@@ -95,7 +102,7 @@ class Search:
             items = (item for item in self.in_date_order(parts) if self.still_true(parts, item))
             page = list(islice(items, offset, offset + limit))
             self._learn_names(page)
-            return [self._dated_hit(parts, item) for item in page]
+            return Ranking([self._dated_hit(parts, item) for item in page])
 
     def ids(self) -> list[str]:
         if not self.targets:
@@ -106,7 +113,24 @@ class Search:
 
     def filters(self, parts: Parts) -> list[Filter]:
         filters = [target.filter(parts.catalogue, self._query, self._person) for target in self.targets.values()]
+        if self._query.similar_to:
+            filters = list(self._only_copies(parts, filters, self._query.similar_to))
         return [where for where in filters if not where.impossible]
+
+    def _only_copies(self, parts: Parts, filters: Iterable[Filter], ref: str) -> Iterator[Filter]:
+        app, key = split_ref(ref)
+        for where in filters:
+            if self.targets[where.surface].view.app == app:
+                whole = self._unfiltered(where.surface)
+                for item in parts.catalogue.scan(whole.filter(parts.catalogue, Query(ids=[key]), None)):
+                    if self._is_true(parts, item, whole):
+                        yield _only(where, copies_of(parts.catalogue, item, where))
+                        return
+        raise NotFoundError(ref)
+
+    def _unfiltered(self, surface: str) -> Target:
+        view = self.targets[surface].view
+        return Target(view, view.scope.select(None, None, include_hidden=self._query.include_hidden), None)
 
     def in_date_order(self, parts: Parts, *, copies_once: bool = True) -> Iterator[Item]:
         query = self._query
@@ -131,23 +155,25 @@ class Search:
                 seen.add(identity(item))
                 yield item
 
-    def _between_rewrites(self, parts: Parts, rank: Callable[[], list[Hit]]) -> list[Hit]:
+    def _between_rewrites(self, parts: Parts, rank: Callable[[], Ranking]) -> Ranking:
         """Another client can set off a pass at any time, and a passage that it is replacing would be missed."""
         rewrites = parts.writer.rewrites
         for _ in range(RANKING_ATTEMPTS):
             mark = rewrites.mark(self.targets, REWRITE_SECONDS)
-            hits = rank()
+            ranking = rank()
             if not (overtaken := rewrites.since(mark)):
-                return hits
+                return ranking
         for name in sorted(overtaken - self._lagging):
             self._call.degrade(self._indexer.gap(name))
         self._call.report_index("incomplete")
-        return hits
+        return ranking
 
-    def _ranked(self, parts: Parts, parsed: Parsed, model: Model | None, limit: int, offset: int) -> list[Hit]:
+    def _ranked(self, parts: Parts, parsed: Parsed, model: Model | None, limit: int, offset: int) -> Ranking:
         if offset + limit > MAX_RANKED_RESULTS:
             raise ToolError(f"A ranked search goes no deeper than {MAX_RANKED_RESULTS} hits.", "Narrow it by a filter.")
-        meaning = Meaning(model, parsed.meaning) if model and any(map(str.isalnum, parsed.meaning)) else None
+        meaning = None
+        if model and any(map(str.isalnum, parsed.meaning)):
+            meaning = Meaning(model, parsed.meaning, self._indexer.embedder.unrelated)
         catalogue, query = parts.catalogue, self._query
         filters = self.filters(parts)
         if self._literal:
@@ -161,19 +187,35 @@ class Search:
             self._call.handles_named(parsed.plain_words[:MAX_NAME_WORDS]),
         )
         retrieval = Retrieval(parts, [where for where in filters if not where.impossible], parsed, keywords, meaning)
+        folding = Folding(partial(self.still_true, parts)) if query.for_display and not query.similar_to else None
         ranked: Iterator[Scored] = (
             each
-            for each in retrieval.ranked(self._call.now, recency=query.recency)
+            for each in retrieval.ranked(self._call.now, recency=query.recency, folding=folding)
             if self.still_true(parts, each.item)
         )
         if query.rerank and (judge := self._cross_encoder(parsed.meaning)):
             ranked = reranked(ranked, parsed.meaning, judge, partial(self._as_judged, parts))
-        hits = []
+        head = list(islice(ranked, JUDGED_HITS))
+        judgement = Judgement(head)
+        read = list(islice(chain(head, ranked), offset + limit))
+        hits = self._ranked_hits(parts, parsed, keywords, judgement, read[offset:], offset)
+        # A doubtful result shows three hits, and must not seem to have a word that only the ninth has.
+        shown = read if judgement.confident else read[:DOUBTFUL_HITS]
+        missing = _missing_words(parts, keywords.sought, shown)
+        return Ranking(hits, "high" if judgement.confident else "low", missing)
+
+    def _ranked_hits(
+        self, parts: Parts, parsed: Parsed, keywords: Keywords, judgement: Judgement, page: list[Scored], offset: int
+    ) -> list[Hit]:
+        query, hits = self._query, []
         understood: dict[str, str] = {}
-        page = list(islice(ranked, offset, offset + limit))
+        conversations = None
+        if query.for_display:
+            whole = {surface: self._unfiltered(surface) for surface in self.targets}
+            conversations = Conversations(self._call, parts.catalogue, whole, partial(self._is_true, parts))
         self._learn_names([each.item for each in page])
-        for each in page:
-            item = each.item
+        for place, each in enumerate(page, offset):
+            item, good = each.item, judgement.is_good(each)
             sought = keywords.weights, parsed.phrases, self._literal or fold(parsed.meaning)
             shown = snippet(each.passage.text, *sought)
             # Only from hits: the vocabulary also has words from items that this client may not see.
@@ -186,21 +228,39 @@ class Search:
                 item_ref = make_ref(self.targets[item.surface].view.surface.app, item.key)
                 notes["attachment"] = attachment = {"ref": attachment_ref(item_ref, file.id), "name": file.name}
             elif item.moments:
-                before = catalogue.text(item.id)[: each.passage.start]
+                before = parts.catalogue.text(item.id)[: each.passage.start]
                 notes |= moment_in(item, before, each.passage.text, heart(one_line(each.passage.text), *sought))
             if meaning_only:
                 notes["match"] = "meaning only"
+            if judgement.confident and not good:
+                notes["weak"] = True
+            if each.similar:
+                notes["similar"] = len(each.similar)
+            if conversations and (good or place < DOUBTFUL_HITS):
+                notes |= conversations.around(item, each.passage.text, self._author, in_full=place < DOUBTFUL_HITS)
             if query.explain:
                 notes["explain"] = each.explanation()
             hit = self._hit(item, each.passage.text, shown, each.score, notes)
-            hits.append(replace(hit, attachment=attachment, cosine=each.cosine, meaning_only=meaning_only))
+            hits.append(
+                replace(
+                    hit,
+                    attachment=attachment,
+                    cosine=each.cosine,
+                    meaning_only=meaning_only,
+                    good=good,
+                    coverage=each.coverage,
+                )
+            )
         self.also_searched = understood
         return hits
 
     def still_true(self, parts: Parts, item: Item) -> bool:
         """While the index lags, ask the store: text that was deleted, locked or moved away must not be served."""
         target = self.targets.get(item.surface)
-        if target is None or not target.allows(item):
+        return target is not None and self._is_true(parts, item, target, self._query.categories)
+
+    def _is_true(self, parts: Parts, item: Item, target: Target, categories: Collection[Category] = ()) -> bool:
+        if not target.allows(item):
             return False
         if item.surface not in self._behind:
             return True
@@ -211,7 +271,7 @@ class Search:
             return False
         if live is None or not admits(target.selection, live):
             return False
-        if self._query.categories and live.category not in self._query.categories:
+        if categories and live.category not in categories:
             return False
         if not {file.id for file in item.files} <= {each.id for each in live.attachments}:
             return False
@@ -321,6 +381,16 @@ class Search:
         for gap in gaps:
             self._call.degrade(gap)
         self._call.report_index("incomplete" if gaps else "complete" if embedder.enabled else "complete, keywords only")
+
+
+def _missing_words(parts: Parts, sought: Sequence[Sought], hits: Sequence[Scored]) -> list[str]:
+    had = set[int]().union(*(each.has for each in hits))
+    if wanted := {term for at, word in enumerate(sought) if at not in had for term in word.terms}:
+        # A long item may have the word in another passage.
+        chunks = parts.catalogue.chunk_ids(each.item.id for each in hits)
+        elsewhere = set[int]().union(*parts.catalogue.term_weights(chunks, wanted).values())
+        had.update(at for at, word in enumerate(sought) if not elsewhere.isdisjoint(word.terms))
+    return missing_words(sought, had)
 
 
 def _only(where: Filter, items: Iterable[Item]) -> Filter:

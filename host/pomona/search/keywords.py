@@ -5,15 +5,16 @@ from __future__ import annotations
 import math
 import string
 import unicodedata
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from rapidfuzz.distance import OSA
 
 from pomona.api import fold, handle_forms
-from pomona.api.tokens import WORD, is_unspaced, query_terms, stem
+from pomona.api.tokens import WORD, is_unspaced, query_terms, stem, word_parts
 from pomona.index.catalogue import Catalogue, Term
 from pomona.index.vectors import Sparse
+from pomona.search.asking import FILLERS
 from pomona.search.compounds import compounds
 from pomona.search.lexicon import begins_english_word, is_english, is_listed
 from pomona.search.parsing import Parsed
@@ -32,11 +33,33 @@ MIN_DISTINCTIVE_CHARS = 6
 _CONSONANT_KEYS = [each for row in ("qw", "rt", "sdfghjkl", "zxcvbnm") for each in (row, row[::-1])]
 
 
+@dataclass(frozen=True)
+class Sought:
+    """One of the things that a hit should have: a word, a part of a hyphenated one, or a character of Chinese."""
+
+    word: str
+    """As it was typed."""
+    terms: Mapping[int, int]
+    """The ids of the terms of which any will do, each with the number of chunks that have it."""
+    handles: Collection[str] = ()
+    """Of those who have this name."""
+    character: str = ""
+    quoted: bool = False
+    of_date: bool = False
+
+    @property
+    def share(self) -> float:
+        """Of a word. Most Chinese words have two characters."""
+        return 0.5 if self.character else 1.0
+
+
 @dataclass
 class Keywords:
     weights: dict[str, float] = field(default_factory=dict)
     """The rarity (IDF) of each term that the index has."""
     ids: dict[str, int] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)
+    sought: list[Sought] = field(default_factory=list)
     minor: set[str] = field(default_factory=set)
     handles: set[str] = field(default_factory=set)
     """Of the people that the query names."""
@@ -56,15 +79,16 @@ class Keywords:
         return Sparse([self.ids[term] for term in terms], [self.weights[term] for term in terms])
 
 
+def rarity(count: int, chunks: int) -> float:
+    return math.log(1 + (max(chunks - count, 0) + 0.5) / (count + 0.5))
+
+
 def weigh(parsed: Parsed, catalogue: Catalogue, chunks: int, named: Mapping[str, Collection[str]]) -> Keywords:
     """`named` has the handles of those whom a word names: a chat knows its people only by their numbers."""
 
-    def rarity(count: int) -> float:
-        return math.log(1 + (max(chunks - count, 0) + 0.5) / (count + 0.5))
-
     def add(term: str, found: Term, weight: float = 1.0) -> None:
-        keywords.weights.setdefault(term, weight * rarity(found.chunks))
-        keywords.ids[term] = found.id
+        keywords.weights.setdefault(term, weight * rarity(found.chunks, chunks))
+        keywords.ids[term], keywords.counts[term] = found
 
     keywords = Keywords()
     by_word = {word: query_terms(word) for word in (*parsed.words, *parsed.minor_words)}
@@ -82,7 +106,7 @@ def weigh(parsed: Parsed, catalogue: Catalogue, chunks: int, named: Mapping[str,
             add(term, found)
         if numbers and (typed := {word, f"{word}'s"}.intersection(missing)):
             missing = [each for each in missing if each not in typed]
-            keywords.full_match += rarity(max(found.chunks for found in numbers.values()))
+            keywords.full_match += rarity(max(found.chunks for found in numbers.values()), chunks)
     spellings = {fold(each): each for each in WORD.findall(unicodedata.normalize("NFC", parsed.meaning))}
     for position, word in enumerate(missing):
         doubted = position < MAX_CORRECTED_WORDS and word not in named
@@ -93,7 +117,7 @@ def weigh(parsed: Parsed, catalogue: Catalogue, chunks: int, named: Mapping[str,
                 keywords.guesses[term] = word
         if not guesses:
             keywords.unknown.append(word)
-        keywords.full_match += rarity(max((found.chunks for found in guesses.values()), default=1))
+        keywords.full_match += rarity(max((found.chunks for found in guesses.values()), default=1), chunks)
     sought = parsed.plain_words
     for word in sought[:MAX_COMPOUNDED_WORDS]:
         # No rarer than the word itself, or an item that has it bare would come second.
@@ -107,7 +131,33 @@ def weigh(parsed: Parsed, catalogue: Catalogue, chunks: int, named: Mapping[str,
                 )
                 keywords.compounds[term] = word
     keywords.whole_words = bool(keywords.unknown) and not parsed.phrases and all(map(is_english, keywords.unknown))
+    keywords.sought = list(_sought(parsed, keywords, named, spellings))
     return keywords
+
+
+def _sought(
+    parsed: Parsed, keywords: Keywords, named: Mapping[str, Collection[str]], spellings: Mapping[str, str]
+) -> Iterator[Sought]:
+    def known(terms: Collection[str]) -> dict[int, int]:
+        return {keywords.ids[term]: keywords.counts[term] for term in terms if term in keywords.ids}
+
+    pieces = {piece for phrase in parsed.phrases for piece in phrase.pieces}
+    for word in dict.fromkeys(parsed.words):
+        plain, parts = word.removesuffix("'s"), word_parts(word)
+        quoted = word in pieces or pieces.issuperset(parts)
+        typed = Sought(spellings.get(word, word), {}, handle_forms(named.get(plain, ())), "", quoted)
+        if is_unspaced(word):
+            dated = "".join(parsed.date_words)
+            for run in [run for run in FILLERS.split(word) if len(run) > 1] or [word]:
+                for at, character in enumerate(run):
+                    pairs = query_terms(run[max(at - 1, 0) : at + 2])
+                    yield replace(typed, terms=known(pairs), character=character, of_date=character in dated)
+            continue
+        others = [term for term, its in (keywords.guesses | keywords.compounds).items() if its in (word, plain)]
+        for part in parts:
+            if terms := query_terms(part):
+                spelt = [*terms, stem("".join(parts)), *others]
+                yield replace(typed, terms=known(spelt), of_date=word in parsed.date_words)
 
 
 def _guess(word: str, typed: str, catalogue: Catalogue) -> dict[str, Term]:

@@ -5,10 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from enum import Enum
 
-from pomona.api import fold, one_line
+from pomona.api import Category, DateRange, find_dates, fold, one_line
 from pomona.api.tokens import PART, UNSPACED, WORD, is_unspaced, query_terms, stem, words
+from pomona.search.asking import is_question, is_way_of_asking, machines_asked_for
+
+MAX_PERIODS = 4
 
 _QUOTED = re.compile(r'"([^"]+)"|「([^」]+)」|«([^»]+)»|„([^"]+)"')
 # The way of asking, which says nothing about what is sought.
@@ -59,6 +63,11 @@ class Parsed:
     """Words such as "latest" or an app's name, which count only for items found by the others."""
     phrases: tuple[Phrase, ...]
     timing: Timing
+    periods: tuple[DateRange, ...]
+    """The times that it names. "In March" is both the last one and the next."""
+    date_words: frozenset[str]
+    machines: frozenset[Category]
+    """The kinds of machines' mail that it asks for."""
 
     @property
     def plain_words(self) -> list[str]:
@@ -70,7 +79,7 @@ class Parsed:
         return self.timing is not Timing.ANY and not self.phrases and not any(map(query_terms, self.words))
 
 
-def parse(text: str, surfaces: Collection[str]) -> Parsed:
+def parse(text: str, surfaces: Collection[str], now: datetime) -> Parsed:
     text = one_line(text)
     text = _FRAMING.sub("", text) or text
     folded = fold(text)
@@ -84,5 +93,20 @@ def parse(text: str, surfaces: Collection[str]) -> Parsed:
     others = [word for word in rest if word not in named]
     if timing is not Timing.ANY or any(map(query_terms, others)):
         rest, minor = others, minor + named
+    subject = [word for word in rest if not is_way_of_asking(word)]
+    if is_question(folded) and (phrases or any(map(query_terms, subject))):
+        rest = subject
     sought = [*rest, *(word for phrase in phrases for word in words(phrase))]
-    return Parsed(text, tuple(sought), tuple(minor), tuple(map(Phrase.of, phrases)), timing)
+    prose = _QUOTED.sub(" ", text)
+    dates = [each for each in find_dates(prose, now, past=True) if each.day_stated]
+    dates += [each for each in find_dates(prose, now) if each.day_stated] if dates else []
+    return Parsed(
+        meaning=text,
+        words=tuple(sought),
+        minor_words=tuple(minor),
+        phrases=tuple(map(Phrase.of, phrases)),
+        timing=timing,
+        periods=tuple(dict.fromkeys(DateRange(each.when.start, each.when.end) for each in dates))[:MAX_PERIODS],
+        date_words=frozenset(word for each in dates for word in words(fold(prose[slice(*each.span)]))),
+        machines=machines_asked_for(folded),
+    )

@@ -1,11 +1,12 @@
-"""Score = fusion(keywords, meaning, literal) x title and author boosts x recency. docs/search.md gives the reasons."""
+"""Score = fusion(keywords, meaning, literal) x boosts x recency. docs/search.md gives the reasons."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from pomona.api import DateRange
 from pomona.index.items import Item, Passage
 from pomona.search.parsing import Timing
 
@@ -15,9 +16,15 @@ FOREIGN_SCRIPT_MEANING_WEIGHT = 0.1
 MIN_COSINE = 0.25
 # The best keyword score counts in full only if it is at least this share of a match of every word.
 CONVINCING_MATCH = 0.5
-LITERAL_WEIGHT = 0.2
+LITERAL_WEIGHT = 0.25
 TITLE_BOOST = 0.1
 AUTHOR_BOOST = 0.3
+PERIOD_BOOST, PERIOD_HALF_LIFE_DAYS = 0.6, 7
+MACHINE_FACTOR = 0.8
+QUESTION_FACTOR = 0.9
+NOISE_FACTOR = 0.6
+"""For a one-time code that was not asked for, and for a "haha" that is found only by the lines beside it."""
+SITTING_PULL, SITTING_SECONDS = 0.3, 6 * 3600
 RECENCY_WEIGHT, RECENCY_HALF_LIFE_DAYS = 0.1, 90
 TEMPORAL_WEIGHT, TEMPORAL_HALF_LIFE_DAYS = 0.7, 1
 RELEVANT_SHARE = 0.6
@@ -35,18 +42,39 @@ class Scored:
     keywords: float = 0.0
     meaning: float = 0.0
     literal: float = 0.0
+    conversation: float = 0.0
     title_boost: float = 1.0
     author_boost: float = 1.0
     recency: float = 1.0
+    period_boost: float = 1.0
+    voice: float = 1.0
+    """Below 1 for a machine that was not asked for, a question in a chat, and noise."""
     reranked: float | None = None
+    verdict: float | None = None
+    """The cross-encoder's logit."""
+    closeness: float | None = None
+    """The cosine on a scale where unrelated texts have 0. None where the model has no say."""
+    terms: Mapping[int, float] = field(default_factory=dict)
+    """Its weights for the query's terms, by their ids."""
+    whole_query: bool = False
+    """It holds the query as it was typed."""
+    in_period: bool = False
+    has: frozenset[int] = frozenset()
+    """The places in `Keywords.sought` of the words that it has."""
+    coverage: float = 0.0
+    similar: Sequence[Item] = ()
 
     @property
     def item(self) -> Item:
         return self.passage.item
 
     @property
+    def match(self) -> float:
+        return self.keywords + self.meaning + self.literal
+
+    @property
     def relevance(self) -> float:
-        return (self.keywords + self.meaning + self.literal) * self.title_boost * self.author_boost
+        return (self.match + self.conversation) * self.title_boost * self.author_boost * self.period_boost * self.voice
 
     @property
     def first_score(self) -> float:
@@ -61,12 +89,17 @@ class Scored:
             "keywords",
             "meaning",
             "literal",
+            "conversation",
             "title_boost",
             "author_boost",
+            "period_boost",
+            "voice",
             "recency",
             "reranked",
             "bm25",
             "cosine",
+            "coverage",
+            "verdict",
         )
         return {name: round(value, 4) for name in names if (value := getattr(self, name)) is not None}
 
@@ -102,6 +135,29 @@ def apply_recency(scored: Sequence[Scored], timing: Timing, now: float) -> None:
         each.recency = 1 - weight + weight * freshness
 
 
+def apply_periods(scored: Sequence[Scored], periods: Sequence[DateRange]) -> None:
+    """The boost fades outside the time that was named, since people tell of things some days before and after."""
+    spans = [period.unix() for period in periods]
+    for each in scored:
+        if spans and (date := each.item.date) is not None:
+            days = min(max(start - date, date - end, 0) for start, end in spans) / SECONDS_A_DAY
+            each.in_period = days < 1
+            each.period_boost = 1 + PERIOD_BOOST * 0.5 ** (days / PERIOD_HALF_LIFE_DAYS)
+
+
+def apply_conversation(scored: Sequence[Scored]) -> None:
+    """A chat's line moves towards the best of its sitting: the answer is near the line that has the words."""
+    by_chat = defaultdict(list)
+    for each in scored:
+        if each.item.is_chat_line and each.item.date is not None:
+            by_chat[each.item.surface, each.item.fields["thread"]].append((each.item.date, each))
+    for lines in by_chat.values():
+        lines.sort(key=lambda line: -line[1].match)
+        for date, each in lines:
+            best = next(other for then, other in lines if abs(then - date) <= SITTING_SECONDS)
+            each.conversation = SITTING_PULL * (best.match - each.match)
+
+
 def one_per_item(scored: Iterable[Scored]) -> list[Scored]:
     """Best first: each item by its best passage, and copies of an item once."""
     best: dict[tuple[str, str], Scored] = {}
@@ -114,18 +170,21 @@ def identity(item: Item) -> tuple[str, str]:
     return item.surface, item.copy_of or item.key
 
 
-def spread_over_surfaces(ranked: Sequence[Scored]) -> list[Scored]:
+def spread_over_surfaces(ranked: Sequence[Scored], deserves_room: Callable[[Scored], bool]) -> list[Scored]:
     """Each further hit from one app counts a little less, so that a large mailbox leaves room for the other apps.
 
-    Hits that are only tags come by the thousand with the same score, so after each the app steps back much further.
+    Only the hits that deserve it change places, and only with each other. Hits that are only tags come by the thousand
+    with the same score, so after each the app steps back much further.
     """
     seen: Counter[str] = Counter()
     tagged: Counter[str] = Counter()
-    discounted = []
-    for each in ranked:
-        surface = each.item.surface
-        tagged[surface] += each.item.tags_only
-        room = CROWDING_FACTOR ** min(seen[surface], MAX_CROWDING_STEPS) * TAGS_CROWDING_FACTOR ** tagged[surface]
-        discounted.append((each.score * room, each))
-        seen[surface] += 1
-    return [each for _, each in sorted(discounted, key=lambda pair: -pair[0])]
+    discounted = {}
+    for place, each in enumerate(ranked):
+        if deserves_room(each):
+            surface = each.item.surface
+            tagged[surface] += each.item.tags_only
+            room = CROWDING_FACTOR ** min(seen[surface], MAX_CROWDING_STEPS) * TAGS_CROWDING_FACTOR ** tagged[surface]
+            discounted[place] = each.score * room
+            seen[surface] += 1
+    moved = dict(zip(discounted, sorted(discounted, key=lambda place: -discounted[place]), strict=True))
+    return [ranked[moved.get(place, place)] for place in range(len(ranked))]

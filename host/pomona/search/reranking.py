@@ -64,6 +64,8 @@ def reranked(
     for each, first, second in zip(head, _spread([each.score for each in head]), _spread(verdicts), strict=True):
         # On top of the best first score, so that no hit from beyond the head seems to deserve a higher place.
         each.reranked = head[0].first_score + (1 - RERANK_WEIGHT) * first + RERANK_WEIGHT * second
+    for each, verdict in zip(head, verdicts, strict=True):
+        each.verdict = verdict
     yield from sorted(head, key=lambda each: -each.score)
     yield from ranked
 

@@ -45,6 +45,7 @@ def search(
     category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
+    similar_to: Annotated[Ref | None, Field(description="Lists a hit's `similar` items.")] = None,
     rerank: Annotated[bool, Field(description="Slower, and better for questions.")] = False,
     explain: bool = False,
     limit: Limit | None = None,
@@ -53,7 +54,7 @@ def search(
     """Start here: search all apps at once, by keyword and meaning. Typos are tolerated, "quoted phrases" must occur,
     and words like "latest" favour new items. With filters and no query, lists the newest. Read hits with apple_get."""
     dates = ctx.dates(after, before)
-    if not (query or surfaces or account or folder or person or category or dates):
+    if not (query or surfaces or account or folder or person or category or dates or similar_to):
         raise ToolError("There is nothing to search for.", "Give a `query`, a filter, or both.")
     request = Query(
         text=query or "",
@@ -63,6 +64,7 @@ def search(
         person=person,
         categories=category or (),
         dates=dates,
+        similar_to=similar_to,
         rerank=rerank,
         explain=explain,
     )

@@ -37,7 +37,7 @@ class Look(Search):
 
     def __init__(self, call: Caller, query: Query) -> None:
         self._begun = int(time.time())
-        self._sought = parse(query.text, call.apps)
+        self._sought = parse(query.text, call.apps, call.now)
         if query.text and not (self._sought.phrases or any(map(query_terms, self._sought.words))):
             raise ToolError("The query has no word to look for.", "Leave it out, or put the words in double quotes.")
         self._apps = {name.strip().lower() for name in query.surfaces} or set(call.searchable)

@@ -83,7 +83,7 @@ def _by_title(shelf: Shelf, title: str) -> tuple[IndexedItem, bool]:
     if holding:
         return min(holding, key=lambda item: (item.surface != "notes", len(item.title))), False
     for hit in shelf.ctx.search(Query(text=title, recency=False)):
-        if not hit.meaning_only:
+        if hit.good and not hit.meaning_only:
             return shelf.item(hit.ref), False
     raise ToolError(f"Nothing is titled {quoted(title)}.", "Find the item with apple_search, and pass its `ref`.")
 

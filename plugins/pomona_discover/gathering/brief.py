@@ -26,11 +26,11 @@ from pomona.api import (
 from pomona_discover import agenda
 from pomona_discover.agenda import Row
 from pomona_discover.gathering.company import Company
-from pomona_discover.relevance import Bar, Match, about
+from pomona_discover.relevance import Match, about
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import is_web_page, name_of
 from pomona_discover.user import User
-from pomona_discover.wording import subject_of, topic_terms
+from pomona_discover.wording import mostly_capitalised, subject_of, topic_terms
 
 DEFAULT_ROWS = 15
 RELATED_TO_AN_EVENT, RELATED_IN_A_DAY = 12, 24
@@ -39,8 +39,6 @@ LOOKBACK_DAYS = 45
 SEARCH_DEPTH = 30
 MAX_ATTENDEES = 5
 LOOPS_AT_AN_EVENT, LOOPS_EACH = 10, 3
-# A meeting's title is a few words, of which a related mail has only some.
-RELATED = Bar(cosine=0.6, credit=0.3, coverage=0.6)
 # What sort of meeting it is, and not what it is about. All kinds of things are "about" a customer or a review.
 _ROUTINE = topic_terms(
     """customer client team weekly daily monthly quarterly sync standup stand review retro retrospective sprint planning
@@ -179,7 +177,9 @@ def _candidates(
     subject = subject_of(event.get("title") or "")
     own_words = topic_terms(subject) - _ROUTINE
     if own_words or (subject and handles):
-        hits = [match.hit for match in on_subject(subject, since) if _belongs(match, own_words, handles)]
+        matches = on_subject(subject, since)
+        names = mostly_capitalised([subject, *(match.hit.passage for match in matches)])
+        hits = [match.hit for match in matches if _belongs(match, topic_terms(subject), names, handles)]
         hits.sort(key=lambda hit: (handles.isdisjoint(each.handle for each in hit.people), -_freshness(ctx, hit)))
         yield from ((hit, "same subject") for hit in hits)
     if len(attendees) <= MAX_ATTENDEES:  # at a large meeting, who else is there says little
@@ -196,14 +196,14 @@ def _since(ctx: DiscoverContext, since: datetime) -> Query:
 
 
 def _on_subject(ctx: DiscoverContext, subject: str, since: datetime) -> list[Match]:
-    return about(ctx, replace(_since(ctx, since), text=subject), RELATED, SEARCH_DEPTH).matches
+    return about(ctx, replace(_since(ctx, since), text=subject), SEARCH_DEPTH).matches
 
 
-def _belongs(match: Match, own_words: set[str], attendees: set[str]) -> bool:
+def _belongs(match: Match, subject: set[str], names: set[str], attendees: set[str]) -> bool:
     """Better nothing than filler: one word in common counts only with an attendee, or in the item's title."""
-    item = match.item
+    item, own_words = match.item, subject - _ROUTINE
     if item.category == Category.TRANSACTION or (not item.category and "automated" in item.labels):
-        return bool(own_words) and match.coverage == 1 and own_words <= topic_terms(item.title)
+        return bool(own_words) and match.hit.coverage == 1 and own_words <= topic_terms(item.title)
     if item.category and item.category.is_machine:
         return False
     if not attendees.isdisjoint(each.handle for each in item.people):
@@ -211,9 +211,11 @@ def _belongs(match: Match, own_words: set[str], attendees: set[str]) -> bool:
     if not own_words or item.category in (Category.STRANGER, Category.LIST):
         return False
     in_title = own_words <= topic_terms(item.title)
+    shared = subject & topic_terms(f"{item.title} {match.hit.passage}")
+    telling = len(shared) > 1 or not shared.isdisjoint(names)
     if is_web_page(item):
-        return in_title and match.telling
-    return in_title or (match.telling and not own_words.isdisjoint(topic_terms(f"{item.title} {match.hit.passage}")))
+        return in_title and telling
+    return in_title or (telling and not own_words.isdisjoint(shared))
 
 
 def _speakers(hit: Hit) -> list[str]:

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from pomona.api import Categories, Cursor, Date, Hit, Limit, Name, Page, Query, QueryText, Surfaces, ToolError
-from pomona_discover.relevance import MAX_DEPTH, MOST_WORDS, about
+from pomona_discover.relevance import MAX_DEPTH, about
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import row
 
@@ -46,7 +46,7 @@ def timeline(
         return paging.page(ctx.search(request, paging.limit + 1, paging.offset, echo=True), row)
     findings = about(ctx, request, echo=True)
     # What has no date, such as a contact's card, is no event: it needs more than to be near the topic.
-    kept = [match.hit for match in findings.matches if match.hit.date or match.coverage >= MOST_WORDS]
+    kept = [match.hit for match in findings.matches if match.hit.date or not match.hit.meaning_only]
     hits = in_date_order(kept, oldest_first=oldest_first)
     page = paging.slice(
         hits,
@@ -54,6 +54,8 @@ def timeline(
         total=len(hits),
         by_surface=Counter(hit.surface for hit in hits) or None,
         weak_matches_left_out=findings.left_out + len(findings.matches) - len(kept) or None,
+        confidence=findings.ranking.confidence,
+        missing_words=findings.ranking.missing_words,
     )
     if findings.complete:
         return page

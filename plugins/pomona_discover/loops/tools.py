@@ -31,7 +31,7 @@ from pomona_discover.debts import finding, tasks
 from pomona_discover.debts.dismissals import Dismissal, Dismissals
 from pomona_discover.debts.models import Kind, Loop, OwedBy, day_in
 from pomona_discover.naming import Naming
-from pomona_discover.relevance import ANY_PART, about
+from pomona_discover.relevance import about
 from pomona_discover.settings import DiscoverContext
 
 DEFAULT_LOOPS = 25
@@ -139,7 +139,7 @@ def _about(ctx: DiscoverContext, topic: str, refs: Sequence[str]) -> set[str]:
     if not refs:
         return set()
     surfaces, ids = zip(*map(split_ref, refs), strict=True)
-    findings = about(ctx, Query(text=topic, surfaces=sorted(set(surfaces)), ids=set(ids)), ANY_PART, echo=True)
+    findings = about(ctx, Query(text=topic, surfaces=sorted(set(surfaces)), ids=set(ids)), any_part=True, echo=True)
     if not findings.complete:
         ctx.degrade("open-loops", "Too many are about this topic to consider them all.", "Narrow it by dates.")
     return {match.hit.ref for match in findings.matches}

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pomona.api import IndexedItem, Query, UnavailableError
-from pomona_discover.relevance import ANY_PART, FIRST_DEPTH, LENIENT, MOST_WORDS, Match, about
+from pomona.api import IndexedItem, Query, Ranking, UnavailableError
+from pomona_discover.relevance import FIRST_DEPTH, Match, about
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import is_web_page
 from pomona_discover.wording import topic_of, topic_terms
@@ -17,12 +17,11 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-SHARE_OF_BEST = 0.5
+NEIGHBOUR_STRENGTH = 0.5
 FEEDBACK_ITEMS = 3
 NEIGHBOURS = 12
 # A neighbour must be close to the expanded query, and no stranger to the question itself.
 NEIGHBOUR_COSINE, NEIGHBOUR_QUESTION_COSINE = 0.5, 0.28
-CONFIDENT_COSINE = 0.45
 RELEVANCE_WEIGHT = 0.7
 DUPLICATE_OVERLAP = 0.9
 ASIDE_FACTOR = 0.6
@@ -42,32 +41,28 @@ class Evidence:
     excerpts: list[Excerpt]
     more: bool
     """Relevant passages were left out for want of room."""
-    weak: bool
+    ranking: Ranking
 
 
 def gather(ctx: DiscoverContext, query: Query, limit: int) -> Evidence:
     several = re.search(r" (?:and|or|vs\.?|versus) ", query.text)
-    findings = about(ctx, query, ANY_PART if several else LENIENT, FIRST_DEPTH, echo=True)
-    matches = [match for match in findings.matches if match.coverage or not _is_slight(match)]
+    findings = about(ctx, query, FIRST_DEPTH, any_part=bool(several), echo=True)
+    matches = [match for match in findings.matches if match.hit.coverage or not _is_slight(match)]
     if not matches:
-        return Evidence([], more=False, weak=False)
+        return Evidence([], more=False, ranking=findings.ranking)
     best = max(map(_strength, matches))
-    excerpts = [
-        Excerpt(match.item, match.hit.passage, _strength(match) / best)
-        for match in matches
-        if match.coverage >= MOST_WORDS or _strength(match) >= SHARE_OF_BEST * best
-    ]
-    if any(match.cosine is not None for match in matches):
+    excerpts = [Excerpt(match.item, match.hit.passage, _strength(match) / best) for match in matches]
+    if any(match.hit.cosine is not None for match in matches):
         with suppress(UnavailableError):  # the model went away meanwhile; what was found still stands
             excerpts += _in_other_words(ctx, query, excerpts)
     chosen, more = _varied(excerpts, ctx.library.vectors([each.item for each in excerpts]), limit)
-    sure = any(match.coverage >= MOST_WORDS or (match.cosine or 0) >= CONFIDENT_COSINE for match in matches)
-    return Evidence(chosen, more=more or not findings.complete, weak=not sure)
+    return Evidence(chosen, more=more or not findings.complete, ranking=findings.ranking)
 
 
 def _strength(match: Match) -> float:
     """Meaning counts for more than in a search. A newsletter or a page's title is seldom what the user thinks."""
-    strength = match.hit.score if match.cosine is None else (match.hit.score + 2 * max(match.cosine, 0)) / 2
+    score, cosine = match.hit.score, match.hit.cosine
+    strength = score if cosine is None else (score + 2 * max(cosine, 0)) / 2
     aside = "automated" in match.item.labels or is_web_page(match.item) or _is_slight(match)
     return max(strength, 1e-6) * (ASIDE_FACTOR if aside else 1)
 
@@ -82,7 +77,7 @@ def _in_other_words(ctx: DiscoverContext, query: Query, found: list[Excerpt]) ->
     import numpy as np
 
     library, topic = ctx.library, topic_of(query.text)
-    if '"' in topic:  # a quoted phrase must occur
+    if '"' in topic or not library.understands([topic])[0]:  # a quoted phrase must occur
         return []
     question = library.embed([topic])[0]
     leaders = sorted(found, key=lambda each: -each.strength)[:FEEDBACK_ITEMS]
@@ -100,7 +95,7 @@ def _in_other_words(ctx: DiscoverContext, query: Query, found: list[Excerpt]) ->
         return []
     cosines = library.vectors([item for item, _ in near]) @ question
     return [
-        Excerpt(item, passage, SHARE_OF_BEST)
+        Excerpt(item, passage, NEIGHBOUR_STRENGTH)
         for (item, passage), cosine in zip(near, cosines, strict=True)
         if cosine >= NEIGHBOUR_QUESTION_COSINE
     ]

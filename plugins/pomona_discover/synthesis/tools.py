@@ -52,6 +52,8 @@ def synthesize(
         "sent_to": "nowhere",
         **written,
         "note": {"evidence": WRITE_IT, "no_evidence": NO_EVIDENCE}.get(status),
-        "low_confidence": evidence.weak or None,
+        "confidence": evidence.ranking.confidence,
+        "missing_words": evidence.ranking.missing_words,
+        "low_confidence": (bool(items) and evidence.ranking.confidence == "low") or None,
     }
     return Page(items, truncated=evidence.more, extra=extra)

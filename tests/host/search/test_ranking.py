@@ -16,7 +16,7 @@ def test_recency_breaks_a_tie_but_yields_to_a_better_match_unless_asked_for(shel
     best = shelf.put("best", "garden fence repair", date=ago(days=500))
     old = shelf.put("a", "garden hose", date=ago(days=200))
     new = shelf.put("b", "garden shed", date=ago(hours=2))
-    assert refs(search("garden fence")) == [best, new, old]
+    assert refs(search("garden fence", limit=10)) == [best, new, old]
     for query in ("recent garden", "garden today", "latest garden", "最近 garden"):
         first = search(query, explain=True)["items"]
         assert first[0]["ref"] == new

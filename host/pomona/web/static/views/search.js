@@ -40,6 +40,9 @@ export function searchView(node) {
     readWhenFound = false;
     const tried = Object.values(page.also_searched ?? {});
     if (tried.length) results.prepend(h("p", { class: "aside" }, `Also searched for ${tried.join(", ")}`));
+    if (page.confidence === "low" && page.items.length) {
+      results.prepend(h("p", { class: "aside" }, "Nothing matches well. These are only the nearest."));
+    }
     // While the index is being read, follow it, but never pull the list from under a reader.
     if (page.degraded?.some((gap) => CATCHING_UP.includes(gap.capability))) followIndex();
   }
