@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
-from pomona.api import Person, Scope, StoreState, UnavailableError, fold, handle_forms, name_handle, normalise_handle
-from pomona.api.excluded import ExcludedPeople, Someone
+from pomona.api import (
+    Directory,
+    Person,
+    Scope,
+    StoreState,
+    UnavailableError,
+    fold,
+    handle_forms,
+    name_handle,
+    normalise_handle,
+)
+from pomona.api.excluded import ExcludedPeople, Someone, digest
 from pomona.api.lists import name_key
 from pomona.config.layers import SettingsError
 from pomona.config.matches import CONFIG, Memory
@@ -17,6 +29,7 @@ from pomona.system.faults import blaming
 
 PEOPLE = "exclude_people"
 SEE_DOCTOR = "Only the user can correct it. `pomona doctor` shows each exclusion and what it hides."
+_ADDRESS = re.compile(r"[^\s<>,;]*@[^\s<>,;]*")
 
 
 @dataclass(frozen=True)
@@ -46,12 +59,18 @@ class Cards:
             return None
 
     def called(self, name: str) -> Sequence[Person]:
+        return self._ask(lambda directory, scope: directory.find(name, scope))
+
+    def having(self, handles: Collection[str]) -> Sequence[Person]:
+        return self._ask(lambda directory, scope: list(chain(*directory.identify(handles, scope).values())))
+
+    def _ask(self, question: Callable[[Directory, Scope], Sequence[Person]]) -> Sequence[Person]:
         self.consulted = True
         if not (plugin := self._plugin) or not (directory := plugin.directory):
             return ()
         try:
             scope = self._look()[1]
-            find = blaming(plugin.name)(lambda: list(directory.find(name, scope)))
+            find = blaming(plugin.name)(lambda: list(question(directory, scope)))
             return plugin.watch.call("its directory for the settings", find, ANSWER_SECONDS)
         except UnavailableError as error:
             self.unreadable |= error.state is not StoreState.ABSENT
@@ -84,7 +103,8 @@ def excluded_people(entries: Sequence[str], cards: Cards, memory: Memory, region
         literal = {normalise_handle(entry, region)} if "@" in entry or any(map(str.isdigit, entry)) else set()
         for each in found:
             if each.handles:
-                yield Excluded(each.text, ExcludedPeople(each.handles | literal), memory, is_card=False)
+                handles = each.handles | literal | _rest_of_card(each, entry, cards, memory)
+                yield Excluded(each.text, ExcludedPeople(handles), memory, is_card=False)
             elif each.optional and not _is_a_whole_name(each.text, cards):
                 continue
             elif handles := memory("card", each.text, _handles(cards.called(each.text))):
@@ -109,6 +129,15 @@ def chat_partners(entries: Sequence[str], cards: Cards, memory: Memory, region: 
                     yield Someone(name, frozenset().union(*(each.handles for each in found)), certain=True)
             elif handles := memory("card", name, _handles(cards.called(name))):
                 yield Someone(name, handles, certain=_is_a_whole_name(name, cards))
+
+
+def _rest_of_card(mention: Mention, entry: str, cards: Cards, memory: Memory) -> frozenset[str]:
+    """`Dana Cole <+14155550123>` means Dana wherever she writes from, if that is the name on the number's card."""
+    words = _ADDRESS.sub(" ", entry)
+    if not any(map(str.isalpha, words)):
+        return frozenset()
+    named = [each for each in cards.having(mention.handles) if each.is_called(words)]
+    return memory(f"card with {digest(mention.text)}", entry, _handles(named))
 
 
 def _handles(people: Sequence[Person]) -> set[str]:
