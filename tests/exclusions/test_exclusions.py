@@ -128,6 +128,7 @@ def test_no_spelling_of_a_chat_leaks(stocked, data, number):
         ('[notes]\nexclude_folders = ["Jornal"]', "close to a name"),
         ('exclude_people = ["dana@mail.post.exmple"]', "close to someone"),
         ('exclude_people = ["Dana Kole"]', "no card"),
+        ('[messages]\nmax_results = 5\nexclude_people = ["Dana Cole"]', "above all sections"),
     ],
 )
 def test_a_slip_in_the_config_file_is_refused_without_naming_it(mac, client, config, cause):
@@ -149,6 +150,7 @@ def test_a_slip_in_the_config_file_is_refused_without_naming_it(mac, client, con
         "APPLE_NOTES_EXCLUDE",
         "APPLE_EXCLUDE_PEOPLE",
         "POMONA_NOTES_FOLDERS",
+        "APPLE_MAIL_EXCLUDE_PEOPLE",
     ],
 )
 def test_a_stray_variable_reaches_the_host_and_is_refused(stocked, variable):
@@ -322,3 +324,18 @@ def test_a_watch_does_not_name_what_has_since_been_excluded(mac, client):
     assert len(client.call("apple_watch")["items"]) == 4
     mac.configure('exclude_people = ["Dana Cole"]\n[notes]\nexclude_folders = ["Journal"]')
     assert [each["filters"] for each in client.call("apple_watch")["items"]] == [{"folder": "Recipes"}]
+
+
+@pytest.mark.parametrize(
+    ("entry", "whole_card"),
+    [
+        ("Dana Cole <+14155550123>", True),
+        ('"Cole, Dana" <(415) 555-0123>', True),
+        ("+14155550123", False),
+        ("Front desk <+14155550123>", False),
+    ],
+)
+def test_a_number_with_its_cards_name_stands_for_the_card(stocked, entry, whole_card):
+    said = shown(stocked.client(POMONA_EXCLUDE_PEOPLE=entry), READS[:1])
+    assert "bytext" not in said
+    assert ("bymail" not in said) == whole_card

@@ -15,7 +15,7 @@ from pomona.api.scope import Limits
 from pomona.api.settings import PassedSettings
 from pomona.config.layers import ConfigFile, CoreSettings, Layers, SettingsError, is_scope_setting, variable_name
 from pomona.config.matches import CLIENTS, CONFIG, Matches
-from pomona.config.strays import stray_sections, stray_variables
+from pomona.config.strays import refuse_misplaced, stray_sections, stray_variables
 from pomona.core.excluding import PEOPLE, Cards, Excluded, chat_partners, excluded_people, names_in
 from pomona.core.labellers import missing_labellers
 from pomona.core.plugins import Plugin, PluginFailure
@@ -117,6 +117,7 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
     installed = [*host.plugins, *(failure.name for failure in host.failures)]
     policy.for_the_user = FOR_THE_USER.items() <= environ.items()
     policy.scope_settings = _scope_settings(host, environ)
+    refuse_misplaced(config, environ, _variables(host), installed)
     policy.warnings = [*stray_sections(config, installed), *_stray_variables(host, environ, installed)]
     layers.unknown_variables(installed)  # not reported, since the relay and the launcher have variables of their own
     for section in config.sections.keys() - installed:
@@ -171,6 +172,8 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
             policy.by_surface[name] = SurfacePolicy(
                 settings, ceiling, narrowing, cards.unreadable and settings.folders_are_people
             )
+            if settings.exclude_categories and not plugin.surface:
+                policy.warnings.append(f"exclude_categories for {name} hides nothing: it has no items of its own.")
             notes += surface_notes
             notes += [f"{variable} is ignored: there is no such setting." for variable in unknown_variables]
     policy.cards = cards if cards.consulted else None
