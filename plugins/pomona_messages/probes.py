@@ -7,6 +7,7 @@ from collections import Counter
 from pomona.api import Finding
 from pomona_messages.lookup import MessagesContext, finder, visible_chats, visible_messages
 from pomona_messages.store.finding import Criteria, Finder
+from pomona_messages.tools.chats import last_messages
 
 CHECKED_MESSAGES = 500
 MAX_LISTED_REFS = 10
@@ -14,7 +15,8 @@ MAX_LISTED_REFS = 10
 
 def store(ctx: MessagesContext) -> Finding:
     """Whether the store can be read, and how much of it this client sees."""
-    chats = visible_chats(ctx)
+    visible = ctx.scope.visible
+    chats = [chat for chat, _ in last_messages(ctx, visible)] if visible.exclude_categories else visible_chats(ctx)
     return Finding(
         f"Read {ctx.source.store.path}.",
         facts={
