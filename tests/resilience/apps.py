@@ -1,17 +1,20 @@
-"""The seven apps' stores behind one interface, so that one test can be put to each."""
+"""The apps' stores behind one interface, so that one test can be put to each."""
 
 import os
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from pomona_calendar.testing import CalendarBuilder, Guest
 from pomona_contacts.testing import ContactsBuilder
+from pomona_files.testing import FilesBuilder
 from pomona_mail import testing as mail
 from pomona_messages import testing as messages
 from pomona_notes import testing as notes
+from pomona_photos.testing import PhotosBuilder
 from pomona_reminders.testing import RemindersBuilder
 from pomona_safari.testing import BookmarksBuilder, HistoryBuilder
+from pomona_voice_memos.testing import VoiceMemosBuilder
 
 SOAK = int(os.environ.get("POMONA_SOAK", "1"))
 """Multiplies the rounds of every seeded test. `make soak` sets it."""
@@ -189,4 +192,39 @@ class Safari(App):
         return f"https://pages.example/{'-'.join(item.title.lower().split())}"
 
 
+class Files(App):
+    name, has_accounts, has_people = "files", False, False
+
+    def builder(self, account):
+        return nullcontext(FilesBuilder(self.home))
+
+    def write(self, builder, item):
+        builder.add(path := f"Documents/{item.folder}/{item.title}.txt", item.text, item.date)
+        return f"files:{path}"
+
+
+class Photos(App):
+    """It knows people only by name, so an address hides none."""
+
+    name, folders_word, has_accounts, has_people = "photos", "albums", False, False
+
+    def builder(self, account):
+        return PhotosBuilder(self.home)
+
+    def write(self, builder, item):
+        return builder.photo(item.title, caption=item.text, taken=item.date, albums=[item.folder])
+
+
+class VoiceMemos(App):
+    name, has_accounts, has_people = "voice_memos", False, False
+
+    def builder(self, account):
+        return VoiceMemosBuilder(self.home)
+
+    def write(self, builder, item):
+        return builder.memo(item.title, item.text, date=item.date, folder=item.folder)
+
+
 APPS = {app.name: app for app in (Notes, Mail, Messages, Contacts, Calendar, Reminders, Safari)}
+EVERY_APP = APPS | {app.name: app for app in (Files, Photos, VoiceMemos)}
+"""With those that start off, which can only be added to."""

@@ -7,12 +7,14 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from pomona_safari.testing import BookmarksBuilder
+from tests.host.processes import wait_until
 from tests.resilience import private
-from tests.resilience.apps import APPS, SOAK
+from tests.resilience.apps import EVERY_APP, SOAK
 from tests.resilience.private import ACCOUNT, FOLDER, PERSON, RULES, SECRET
 
 RANDOM_CALLS_A_TOOL = 2 * SOAK
 REFS_A_TOOL = 8 * SOAK
+START_JOBS = ("apple_index", "apple_watch")
 SHOW_NO_CONTENT = (
     *("diagnostics", "apple_index", "apple_index_health", "apple_check_changes", "apple_skill", "apple_vote"),
     *("apple_dismiss_loop", "find_availability", "mail_count_messages", "writing_samples", "list_reading_list"),
@@ -22,7 +24,12 @@ SHOW_NO_CONTENT = (
 @pytest.fixture
 def mac(mac, embedded):
     mac.environ["POMONA_RERANK_MODEL"] = "none"
+    mac.enable("files", "photos", "voice_memos")
     return mac
+
+
+def app_of(tool):
+    return next((name for name in EVERY_APP if tool.startswith(f"apple_{name}_")), None)
 
 
 def strings_under(value, keys, inside=False):
@@ -37,7 +44,7 @@ class Prober:
     """Makes up calls from the tools' schemas, and from the refs and ids that an unrestricted client is shown."""
 
     def __init__(self, client, open_refs, secret_refs):
-        self.tools = {name: tool.schema for name, tool in client.session.tools.items() if name != "apple_index"}
+        self.tools = {name: tool.schema for name, tool in client.session.tools.items() if name not in START_JOBS}
         days = [f"{datetime.now(UTC) + timedelta(days=offset):%Y-%m-%d}" for offset in (-7, 0, 7)]
         people = [PERSON, "Zqexwife Lee", "Zqexwife", "Ann", "ann@example.com", "+14155550199"]
         folders = [FOLDER, "Projects", "nowhere"]
@@ -45,16 +52,17 @@ class Prober:
             **dict.fromkeys(["query", "body", "subject", "contains"], ("walrus", "zqfiles", "zqwi", "zqawa", "Harbor")),
             **dict.fromkeys(["title", "entity", "tag"], ("Walrus", "Harbor Trust", "Walrus zqfile", "Harbor Trust z")),
             **dict.fromkeys(["person", "sender", "recipient"], people),
-            **dict.fromkeys(["folder", "mailbox", "calendar", "list", "group", "chat"], folders),
+            **dict.fromkeys(["folder", "mailbox", "calendar", "list", "group", "chat", "album"], folders),
             **dict.fromkeys(["account", "profile"], (ACCOUNT, "Work", "nobody")),
             "handles": [[PERSON, "ann@example.com"]],
-            "surfaces": [[name] for name in APPS],
+            "surfaces": [[name] for name in EVERY_APP],
             "after": days[:2],
             "before": days[2:],
             "date": days,
             "duration_minutes": [30],
             "limit": [1, 3, 50],
             "around": [5],
+            "category": ["code", "machines", "humans"],
             "topic": [1, 2],
         }
         self.secret_refs = list(secret_refs)
@@ -99,8 +107,8 @@ class Prober:
                 yield tool, {name: chance.choice(self.choices(tool, name)) for name in names}
 
     def choices(self, tool, name):
-        described, app = self.tools[tool]["properties"][name], tool.split("_")[1]
-        if name == "ref" and app in APPS:
+        described, app = self.tools[tool]["properties"][name], app_of(tool)
+        if name == "ref" and app:
             return [ref for ref in self.refs if ref.startswith(app)]
         return described.get("enum") or ([True] if described.get("type") == "boolean" else self.values.get(name, []))
 
@@ -118,11 +126,18 @@ def restrict(mac, who, rules):
 
 
 def test_no_tool_ref_or_cursor_shows_what_is_excluded_though_another_client_has_indexed_it(mac, client):
-    open_refs, secret_refs = private.write_open_items(mac.home), private.write_secrets(mac)
+    open_refs = private.write_open_items(mac.home)
     client.index()
+    since = {"cursor": client.call("apple_changes")["next_cursor"], "limit": 100}
+    client.call("apple_watch", query="zqfiled", surfaces=["notes"])
+    secret_refs = private.write_secrets(mac)
+    client.index()
+    wait_until(lambda: client.call("apple_watch")["items"][0]["state"] == "fired")
     prober = Prober(client, open_refs, secret_refs)
     chance = random.Random(0)
     calls = [*prober.plain_calls(), *prober.calls_by_ref(chance), *prober.random_calls(chance)]
+    calls += [("apple_changes", since), ("apple_watch", {})]
+    calls += [("apple_call_read", {"tool": "apple_get", "arguments": {"refs": secret_refs[::4]}})]
     telling = set()
     for tool, arguments in calls:  # it grows, by the calls that continue the unrestricted client's lists
         payload = client.session.call(tool, arguments).payload
@@ -130,7 +145,7 @@ def test_no_tool_ref_or_cursor_shows_what_is_excluded_though_another_client_has_
         telling |= {tool} if prober.secrets_in(payload, arguments) else set()
         if "cursor" not in arguments and payload.get("next_cursor"):
             calls.append((tool, arguments | {"cursor": payload["next_cursor"]}))
-    assert {tool for tool in prober.tools if not tool.endswith(SHOW_NO_CONTENT)} - telling == set()
+    assert {tool for tool, _ in calls if not tool.endswith(SHOW_NO_CONTENT)} - telling == set()
 
     settings = [(who, rules) for who in ("client", "config") for rules in RULES]
     for who, rules in settings if SOAK > 1 else [settings[0], settings[-1]]:
@@ -149,8 +164,10 @@ def test_no_count_or_list_of_a_client_changes_when_excluded_items_arrive(mac, cl
     BookmarksBuilder(mac.home)
     narrow = restrict(mac, "client", "exclusions")
     client.index()
-    calls = [call for call in Prober(client, open_refs, open_refs[:1]).plain_calls() if call[0].split("_")[1] in APPS]
+    calls = [call for call in Prober(client, open_refs, open_refs[:1]).plain_calls() if app_of(call[0])]
     calls += [("apple_check_changes", {}), ("apple_index_health", {}), ("apple_list_entities", {})]
+    calls += [(f"apple_{name}", {}) for name in ("catch_up", "open_loops", "upcoming")]
+    calls += [("apple_person", {"person": name}) for name in ("ann@example.com", "Lee", PERSON)]
 
     def answers():
         unsteady = (
@@ -161,6 +178,7 @@ def test_no_count_or_list_of_a_client_changes_when_excluded_items_arrive(mac, cl
             "edition",
             "stores",
             "range",
+            "messages_since",
             "degraded",
         )
         text = json.dumps([narrow.session.call(*call).payload for call in calls])
