@@ -167,6 +167,7 @@ def test_what_one_client_had_indexed_stays_hidden_from_a_narrower_one(mac, stock
     narrow = mac.client(**environ)
     searches = [{"query": query} for query in ("report", "zanzibr", "zanz", '"on zanzibar"')] + [{"surfaces": "shelf"}]
     said = [narrow.call("apple_search", **arguments) for arguments in searches]
+    assert said[3].pop("missing_words") == ["zanzibar"]  # as it was typed
     assert "zanzibar" not in json.dumps(said)
     assert refs(said[0]) == refs(said[-1]) == ["shelf:open"]
     assert narrow.call("apple_index_health")["surfaces"]["shelf"]["items"] == 1
