@@ -34,6 +34,9 @@ class Query:
     account: str | None = None
     folder: str | None = None
     person: str | None = None
+    sender: str | None = None
+    """Named as `person` is, but only what they wrote."""
+    has_attachment: bool = False
     dates: DateRange = field(default_factory=DateRange)
     handles: Collection[str] = ()
     """Only items that involve at least one of these normalised handles."""

@@ -8,12 +8,14 @@ from typing import Any
 
 from pomona.cli.output import line, print_degraded, text
 from pomona.cli.plumbing import open_client, print_json
+from pomona.search.operators import from_shell, search_arguments
 
 FILTERS = ("account", "folder", "person", "category", "after", "before", "limit", "explain")
 
 
 def search(arguments: Namespace) -> int:
-    request = {"query": " ".join(arguments.query), **{name: getattr(arguments, name) for name in FILTERS}}
+    flags = {name: getattr(arguments, name) for name in FILTERS}
+    request = flags | search_arguments(from_shell(arguments.query), _installed_apps)
     with open_client(arguments) as client:
         result = client.call("apple_search", request)
     if arguments.json:
@@ -24,6 +26,12 @@ def search(arguments: Namespace) -> int:
         if result.get("truncated"):
             line(text("There is more: raise --limit, or add a filter.", "dim"))
     return 0
+
+
+def _installed_apps() -> set[str]:
+    from importlib.metadata import entry_points
+
+    return entry_points(group="pomona").names
 
 
 def print_hits(result: Mapping[str, Any], *, refs: bool = True) -> None:

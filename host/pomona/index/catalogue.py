@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from pomona.api import Category, StoreState, UnavailableError, json_list
 from pomona.index.domains import DomainHandles
 from pomona.index.filters import UNSORTED, Facets, Filter
-from pomona.index.items import Item, Passage
+from pomona.index.items import ATTACHED, Item, Passage
 from pomona.index.versions import ANALYSIS, FORMAT_VERSION, migrate
 from pomona.index.vocabulary import Vocabulary
 
@@ -135,6 +135,11 @@ class Catalogue:
     def item_ids(self, surface: str, keys: Iterable[str]) -> set[int]:
         rows = self.query(f"SELECT id FROM items WHERE surface = ? AND key {IN_LIST}", [surface, json_list(keys)])
         return {row[0] for row in rows}
+
+    def with_attachments(self, where: Filter) -> set[int]:
+        condition, parameters = where.sql()
+        sql = f"SELECT id FROM items WHERE {condition} AND instr(fields, ?)"
+        return {row[0] for row in self.query(sql, [*parameters, f'"{ATTACHED}":true'])}
 
     def categories(self, surface: str, keys: Iterable[str], reading: int) -> dict[str, Category | None]:
         """Of those items that have one from this reading of their source. None for an item that is withheld."""

@@ -69,6 +69,7 @@ class Search:
         """After `ranking`: the word that each misspelt one was taken for."""
         self._indexer = call.indexer
         self._person = call.person(query.person) if query.person else None
+        self._sender = call.person(query.sender) if query.sender else None
         views, all_readable = call.views(query.surfaces)
         found = targets(views, query, self._label, call.degrade, all_readable=all_readable)
         self.targets = {target.view.name: target for target in found}
@@ -112,7 +113,8 @@ class Search:
             return [item.key for item in self.in_date_order(parts, copies_once=False)]
 
     def filters(self, parts: Parts) -> list[Filter]:
-        filters = [target.filter(parts.catalogue, self._query, self._person) for target in self.targets.values()]
+        people = self._person, self._sender
+        filters = [target.filter(parts.catalogue, self._query, *people) for target in self.targets.values()]
         if self._query.similar_to:
             filters = list(self._only_copies(parts, filters, self._query.similar_to))
         return [where for where in filters if not where.impossible]

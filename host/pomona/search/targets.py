@@ -35,7 +35,7 @@ class Target:
     occurrences: Mapping[str, Occurrence] | None
     """When the source itself answered the date filter."""
 
-    def filter(self, catalogue: Catalogue, query: Query, person: Person | None) -> Filter:
+    def filter(self, catalogue: Catalogue, query: Query, person: Person | None, sender: Person | None = None) -> Filter:
         surface, facets = self.view.name, catalogue.facets
         where = facets.selecting(surface, self.selection)
         where.required += [facets.of(surface, "label", [label]) for label in query.labels]
@@ -49,15 +49,20 @@ class Target:
             where.required.append(facets.of(surface, "category", Category))  # an older index's items have none yet
         if query.thread:
             where.required.append(facets.of(surface, "thread", [query.thread]))
-        if person:
-            by_handle = facets.of(surface, "handle", handle_forms(person.handles))
+        for each in filter(None, (person, sender)):
+            by_handle = facets.of(surface, "handle", handle_forms(each.handles))
             if by_handle:  # Photos knows people only by name
-                by_handle |= facets.of(surface, "handle", [name_handle(person.name)])
-            where.required.append(by_handle or facets.of(surface, "name", _spellings(person.name)))
+                by_handle |= facets.of(surface, "handle", [name_handle(each.name)])
+            where.required.append(by_handle or facets.of(surface, "name", _spellings(each.name)))
         where.dates = query.dates if self.occurrences is None else DateRange()
         keys = [set(keys) for keys in (query.ids, self.occurrences) if keys is not None]
         if keys:
             where.items = catalogue.item_ids(surface, set.intersection(*keys))
+        if query.has_attachment and not where.impossible:
+            where.items = catalogue.with_attachments(where)
+        if sender and not where.impossible:
+            authors = ((item.id, item.author) for item in catalogue.scan(where))
+            where.items = {key for key, author in authors if author and sender.matches(author.handle, author.name)}
         return where
 
     def allows(self, item: Item) -> bool:

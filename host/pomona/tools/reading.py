@@ -42,6 +42,8 @@ def search(
     account: Name | None = None,
     folder: Annotated[Name | None, Field(description="A folder, mailbox, chat, calendar or list.")] = None,
     person: Name | None = None,
+    sender: Name | None = None,
+    has_attachment: bool = False,
     category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
@@ -54,14 +56,20 @@ def search(
     """Start here: search all apps at once, by keyword and meaning. Typos are tolerated, "quoted phrases" must occur,
     and words like "latest" favour new items. With filters and no query, lists the newest. Read hits with apple_get."""
     dates = ctx.dates(after, before)
-    if not (query or surfaces or account or folder or person or category or dates or similar_to):
+    if not any((query, surfaces, account, folder, person, sender, has_attachment, category, dates, similar_to)):
         raise ToolError("There is nothing to search for.", "Give a `query`, a filter, or both.")
+    from_me = (sender or "").strip().lower() == "me"  # the apps know what the user sent, with or without a card
+    if sender and not from_me:
+        ctx.person(sender)  # so that the result says who was meant
     request = Query(
         text=query or "",
         surfaces=surfaces or (),
         account=account,
         folder=folder,
         person=person,
+        sender=None if from_me else sender,
+        labels=["sent"] if from_me else (),
+        has_attachment=has_attachment,
         categories=category or (),
         dates=dates,
         similar_to=similar_to,
