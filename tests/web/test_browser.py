@@ -3,12 +3,11 @@
 import json
 import os
 import re
-import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pomona.testing import SampleMac
 from pomona_mail.testing import Attached, MailBuilder
@@ -16,19 +15,11 @@ from pomona_notes.testing import NotesBuilder
 from tests.conftest import MODEL_CACHE
 from tests.discover.chat_server import ChatServer
 from tests.real_host import run, web_app
+from tests.web.browsing import browser_context, needs_browser, open_hit, visit, watched_page
 
-BROWSERS = (
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-)
-BROWSER = next(filter(None, map(shutil.which, BROWSERS)), None)
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples/pomona-markdown"
-PATIENCE_MS = 30_000
 
-pytestmark = pytest.mark.skipif(BROWSER is None, reason="there is no Chromium or Chrome on this machine")
+pytestmark = needs_browser
 
 
 @pytest.fixture(scope="module")
@@ -87,37 +78,14 @@ def served(mac, chat):
 
 @pytest.fixture(scope="module")
 def context(served):
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=BROWSER) as browser:
-        yield browser.new_context(base_url=served["url"], viewport={"width": 1280, "height": 800}, timezone_id="UTC")
+    with browser_context(served) as context:
+        yield context
 
 
 @pytest.fixture
 def page(context, served):
-    """No test may cause a script error, or a request to any other origin."""
-    errors, requests = [], []
-    with context.new_page() as page:
-        page.on("pageerror", lambda error: errors.append(error.message))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(f"/?token={served['token']}")
+    with watched_page(context, served, "#search") as page:
         yield page
-    assert errors == []
-    assert [url for url in requests if not url.startswith(served["url"])] == []
-
-
-def visit(page, view):
-    page.locator(f"nav a[href='#{view}']").click()
-    expect(page.locator(f".view.{view}")).to_be_visible()
-
-
-def open_hit(page, query, words, app=None):
-    if app:
-        page.locator(f".chip[data-surface={app}]").click()
-    with page.expect_response(lambda response: query in (response.request.post_data or "")):
-        page.get_by_label("Search").fill(query)
-    expect(page.locator("[aria-busy]")).to_have_count(0)
-    page.locator("main .row", has_text=words).first.click()
-    return page.locator("#reader")
 
 
 def test_search_by_keyboard(page):
@@ -130,7 +98,7 @@ def test_search_by_keyboard(page):
     expect(page.locator("#reader")).to_contain_text("sourdough", ignore_case=True)
     page.keyboard.press("Escape")
     expect(page.locator("#reader")).to_be_hidden()
-    page.keyboard.press("6")
+    page.keyboard.press("7")
     expect(page.get_by_role("heading", name="Entities")).to_be_visible()
     page.keyboard.press("/")
     expect(page.get_by_label("Search")).to_be_focused()
@@ -160,9 +128,9 @@ def test_a_third_party_item_an_attachment_and_a_long_note(page):
     expect(reader.get_by_text("Read on")).to_be_visible()
     expect(reader).not_to_contain_text("The last word.")
     while "The last word." not in reader.inner_text():
-        pages = reader.locator(".body").count()
+        so_far = reader.locator(".body").text_content()
         reader.get_by_text("Read on").click()
-        expect(reader.locator(".body")).to_have_count(pages + 1)
+        expect(reader.locator(".body")).not_to_have_text(so_far)
 
 
 def test_markup_shows_as_text_and_loads_nothing(page, elsewhere):
@@ -188,7 +156,7 @@ def test_citations_open_their_source_and_an_invented_one_is_marked(page, chat):
     expect(page.locator("main .notice")).to_be_visible()
     expect(page.locator("main")).to_contain_text(chat.url)
     page.locator("button.cite").click()
-    expect(page.locator("#reader > h1")).to_have_text("Slack in the system")
+    expect(page.locator("#reader header + h1")).to_have_text("Slack in the system")
 
 
 def test_a_vote_is_kept_and_can_be_withdrawn(page):
@@ -213,10 +181,12 @@ def test_pointing_at_the_map_draws_neighbours(page):
     assert page.locator(".links line").count() == page.locator(".tip span").count()
     title = page.locator(".tip strong").inner_text()
     dot.click(force=True)
-    expect(page.locator("#reader > h1")).to_have_text(title)
+    expect(page.locator("#reader header + h1")).to_have_text(title)
     topic = page.locator(".topic").last
     topic.click()
     expect(page.locator("main .row")).to_have_count(int(topic.locator("small").inner_text()))
+    page.reload()
+    expect(topic).to_have_attribute("aria-pressed", "true")
 
 
 def test_bridges_are_drawn_with_evidence(page):
@@ -237,6 +207,10 @@ def test_an_entity_leads_to_its_mentions(page):
     expect(page.locator(".tile", has_text="Maya")).to_have_count(0)
     page.locator(".tile", has_text="Harborline").first.click()
     expect(page.locator("main .row mark").first).to_have_text(re.compile("harborline", re.I))
+    page.reload()
+    expect(page.get_by_role("heading", name="Harborline")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("Name")).to_have_value("harborl")
 
 
 def test_the_views_data_serves_scripts_too(context, served):
@@ -262,9 +236,10 @@ def test_the_write_switch_opens_a_tool_whose_write_is_undone_from_activity(page,
     switch("On")
     osascript = (mac.home / "osascript").rename(mac.environ["POMONA_OSASCRIPT"])
     ref = json.loads(create().stdout)["ref"]
-    call = page.locator(".activity .entry", has_text="apple_notes_create_note")
+    call = page.locator(".activity .entry", has_text="Okapi sighting")
     call.get_by_role("button", name="Undo").click()
     expect(page.locator(".changes")).to_contain_text("Undone")
+    expect(page.locator(".activity")).to_contain_text("Notes: create note")
     expect(page.locator(".activity")).not_to_contain_text("Okapi")
     assert ref not in run(mac, "call", "apple_notes_list_notes").stdout
     switch("Per client")
@@ -278,7 +253,7 @@ def test_an_app_that_cannot_be_read_never_looks_empty(page, mac):
         page.locator(".chip[data-surface=markdown]").click()
         page.get_by_label("Search").fill("quince")
         expect(page.locator("main .notice")).to_contain_text("the Markdown folder")
-        expect(page.locator("main")).not_to_contain_text("Nothing matches")
+        expect(page.locator("main")).not_to_contain_text("Nothing found")
         visit(page, "control")
         expect(page.locator(".apps .entry", has_text="Markdown")).to_contain_text("Absent")
     finally:
@@ -287,7 +262,7 @@ def test_an_app_that_cannot_be_read_never_looks_empty(page, mac):
 
 def test_every_view_fits_a_narrow_window(page):
     page.set_viewport_size({"width": 380, "height": 700})
-    for view in ("ask", "feed", "map", "bridges", "entities", "control", "search"):
+    for view in ("today", "ask", "feed", "map", "bridges", "entities", "control", "search"):
         visit(page, view)
         expect(page.locator(".loading")).to_have_count(0)
         assert page.locator("main").evaluate("main => main.scrollWidth - innerWidth") <= 0, view

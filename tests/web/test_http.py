@@ -7,17 +7,28 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 from pomona.testing import SampleMac
-from pomona_notes.testing import NotesBuilder
+from pomona_notes.testing import Attached, NotesBuilder
 from tests.real_host import run, web_app
 
-ROUTES = ["", "static/app.js", "mcp", "api/control", "api/search?q=x", "api/feed", "api/call/apple_get", "nothing"]
+ROUTES = [
+    "",
+    "static/app.js",
+    "mcp",
+    "api/control",
+    "api/search?q=x",
+    "api/feed",
+    "api/file",
+    "api/call/apple_get",
+    "nothing",
+]
 
 
 @pytest.fixture(scope="module")
 def mac(tmp_path_factory):
     with SampleMac(tmp_path_factory.mktemp("http")) as mac, NotesBuilder(mac.home) as notes:
-        notes.add_note("Boiler", "The valve leaks.", folder="House")
-        notes.add_note("Secret", "Another valve.", folder="Private")
+        page = [Attached("page.html", b"<script>1</script>")]
+        mac.boiler = notes.add_note("Boiler", "The valve leaks.", folder="House", attachments=page)
+        mac.secret = notes.add_note("Secret", "Another valve.", folder="Private", attachments=page)
     mac.configure("# mine\n[notes]\nmax_results = 50 # enough\n")
     return mac
 
@@ -78,6 +89,24 @@ def test_scripts_get_the_tools_answers_within_the_scope(http):
     misspelt = http.get("api/search?q=valve&foldr=House")
     assert (misspelt.status_code, "folder" in misspelt.json()["hint"]) == (400, True)
     assert http.post("api/call/apple_search", content=b"[1").status_code == 400
+
+
+def test_a_file_is_served_by_ref_within_the_scope_and_only_as_a_download(mac, http):
+    ref = http.post("api/call/apple_notes_list_attachments", json={"ref": mac.boiler}).json()["items"][0]["ref"]
+    served = http.post("api/file", json={"ref": ref})
+    assert (served.content, served.headers["content-type"]) == (b"<script>1</script>", "application/octet-stream")
+    assert served.headers["content-disposition"] == "attachment"
+    assert http.get("api/file", params={"ref": ref}).status_code in (404, 405)
+    assert http.post("api/file", json={"ref": mac.boiler, "is_item": True}).status_code == 200
+    for other in (mac.secret, str(mac.data_dir / "config.toml"), ""):
+        assert http.post("api/file", json={"ref": other, "is_item": True}).status_code == 400
+    assert [http.post("api/folders", json={"text": each}).json()["names"] for each in ("ho", "pri")] == [["House"], []]
+
+
+def test_the_terminal_reads_the_same_operators(mac, http):
+    http.post("api/call/apple_index")
+    found = run(mac, "search", "--json", "valve", "in:notes", "in:House", "has:attachment")
+    assert [hit["title"] for hit in json.loads(found.stdout)["items"]] == ["Boiler"]
 
 
 def test_activity_has_no_arguments(http):

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 TOKEN_FILE = "web-token"
 MIN_TOKEN_CHARS = 32
+COOKIE_SECONDS = 365 * 86400  # so that a bookmark outlasts the browser's session
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -56,7 +57,8 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
                 if has_token and path == "/":
-                    headers.append("Set-Cookie", f"{self._cookie_name}={self._cookie}; HttpOnly; SameSite=Strict")
+                    cookie = f"{self._cookie_name}={self._cookie}; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Strict"
+                    headers.append("Set-Cookie", cookie)
             await send(message)
 
         is_page = path == "/" or path.startswith("/static/")

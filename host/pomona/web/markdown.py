@@ -2,15 +2,34 @@
 
 from __future__ import annotations
 
+import re
+
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
-# Without images, which would load from the network.
-_PARSER = MarkdownIt("js-default", {"html": False}).disable(["image", "code", "lheading"])
+_MEANT_AS_TYPED = re.compile(r"(?<=[A-Za-z0-9])\*(?=[A-Za-z0-9])|\\\\(?=\w)")
 
 
-def markdown_tree(text: str) -> list[object]:
-    return _children(SyntaxTreeNode(_PARSER.parse(text)))
+def markdown_tree(text: str, *, unescaped: bool = False) -> list[object]:
+    """`unescaped` is for a chat model's text, which quotes `30*60` and `\\\\nas` as it found them."""
+    return _children(SyntaxTreeNode((_UNESCAPED if unescaped else _STRICT).parse(text)))
+
+
+def _parser() -> MarkdownIt:
+    # An image would load from the network, and a line such as `[1]: Smith` would vanish as a link's definition.
+    return MarkdownIt("js-default", {"html": False}).disable(["image", "code", "lheading", "reference"])
+
+
+def _as_typed(state: StateInline, silent: bool) -> bool:
+    if match := _MEANT_AS_TYPED.match(state.src, state.pos, state.posMax):
+        state.pending += "" if silent else match[0]
+        state.pos = match.end()
+    return bool(match)
+
+
+_STRICT, _UNESCAPED = _parser(), _parser()
+_UNESCAPED.inline.ruler.before("escape", "as_typed", _as_typed)
 
 
 def _children(node: SyntaxTreeNode) -> list[object]:

@@ -1,8 +1,10 @@
-"""HTTP routes. Each is a tool call, but for the control panel's view of the host and its switches."""
+"""HTTP routes. Each is a tool call, but for the control panel's, and a few that only the pages need."""
 
 from __future__ import annotations
 
+import asyncio
 import json
+import threading
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -24,6 +26,8 @@ from pomona.core.host import Host
 from pomona.core.session import Session, pictures_of
 from pomona.core.switches import SWITCH, configured_switch
 from pomona.relay.link import FOR_THE_USER
+from pomona.search.operators import search_arguments
+from pomona.web import stores
 from pomona.web.markdown import markdown_tree
 
 STATIC = Path(__file__).parent / "static"
@@ -58,6 +62,11 @@ class Routes:
             Route("/api/control/writes", self._switch_writes, methods=["POST"]),
             Route("/api/control/sources", self._switch_source, methods=["POST"]),
             Route("/api/markdown", _markdown, methods=["POST"]),
+            Route("/api/operators", self._operators, methods=["POST"]),
+            Route("/api/folders", self._folders, methods=["POST"]),
+            Route("/api/stamps", lambda _: _json(stores.stamps(self._session))),
+            # Only by POST, so that no link, frame or script tag can load a stranger's file as this origin's.
+            Route("/api/file", self._file, methods=["POST"]),
             Route("/api/call/{tool}", self._call, methods=["POST"]),
             Route("/api/{shortcut}", self._shortcut),
         ]
@@ -81,13 +90,47 @@ class Routes:
             raise ToolError("The web app does not write.", "Use an MCP client, or /mcp.")
         # What the control panel polls for would drown the activity that it shows.
         quiet = "poll" in request.query_params and tool is not None and not (tool.tool.keeps_state or "id" in arguments)
-        return await self._run(self._undoing if name == UNDO else self._session, name, arguments, quiet=quiet)
+        if name == UNDO:  # it runs to its end, even if the page is closed
+            return await self._run(self._undoing, name, arguments, quiet=quiet)
+        cancelled = threading.Event()
+        leaving = asyncio.ensure_future(request.receive())  # after the body, only a disconnection can come
+        leaving.add_done_callback(lambda done: done.cancelled() or cancelled.set())
+        try:
+            return await self._run(self._session, name, arguments, quiet=quiet, cancelled=cancelled)
+        finally:
+            leaving.cancel()
 
-    async def _run(self, session: Session, tool: str, given: Mapping[str, Any], *, quiet: bool = False) -> Response:
-        outcome = await run_in_threadpool(session.call, tool, given, quiet=quiet)
+    async def _run(
+        self,
+        session: Session,
+        tool: str,
+        given: Mapping[str, Any],
+        *,
+        quiet: bool = False,
+        cancelled: threading.Event | None = None,
+    ) -> Response:
+        outcome = await run_in_threadpool(session.call, tool, given, quiet=quiet, cancelled=cancelled)
         if urls := [f"data:{each.mime_type};base64,{b64encode(each.data).decode()}" for each in pictures_of(outcome)]:
             outcome.payload["picture_urls"] = urls
         return _json(outcome.payload, 400 if outcome.failed else 200)
+
+    async def _operators(self, request: Request) -> Response:
+        apps = [name for name, plugin in self._host.plugins.items() if plugin.surface]
+        return _json(search_arguments(str((await _body(request)).get("text", "")), lambda: apps))
+
+    async def _folders(self, request: Request) -> Response:
+        body = await _body(request)
+        typed, apps = str(body.get("text", "")), str(body.get("apps", "")).replace(",", " ").split()
+        return _json({"names": await run_in_threadpool(stores.folders, self._session, typed, apps)})
+
+    async def _file(self, request: Request) -> Response:
+        body = await _body(request)
+        ref, is_item = str(body.get("ref", "")).strip(), bool(body.get("is_item"))
+        content = await run_in_threadpool(stores.file_content, self._session, ref, is_item=is_item)
+        headers, media_type = {"Content-Disposition": "attachment"}, "application/octet-stream"
+        if isinstance(content, Path):
+            return FileResponse(content, headers=headers, media_type=media_type)
+        return Response(content, headers=headers, media_type=media_type)
 
     async def _control(self, _: Request) -> Response:
         host, policy = self._host, self._session.policy
@@ -151,7 +194,9 @@ class Routes:
 
 
 async def _markdown(request: Request) -> Response:
-    return _json({"tree": await run_in_threadpool(markdown_tree, str((await _body(request)).get("text", "")))})
+    body = await _body(request)
+    text, unescaped = str(body.get("text", "")), bool(body.get("unescaped"))
+    return _json({"tree": await run_in_threadpool(markdown_tree, text, unescaped=unescaped)})
 
 
 async def _body(request: Request) -> dict[str, Any]:

@@ -7,27 +7,47 @@ if (given) {
   history.replaceState(null, "", `/${location.hash}`);
 }
 
+const NO_ANSWER = { error: "Pomona is not answering.", hint: "Run `pomona ui` again." };
+
+const send = (path, body, signal) =>
+  fetch(path, {
+    method: body ? "POST" : "GET",
+    headers: { Authorization: `Bearer ${localStorage.getItem("token")}` },
+    body: body && JSON.stringify(body),
+    signal,
+  });
+
 // Gives the answer's JSON. A failure is {error, hint}, as a tool's is.
-export async function request(path, body) {
-  try {
-    const response = await fetch(path, {
-      method: body ? "POST" : "GET",
-      headers: { Authorization: `Bearer ${localStorage.getItem("token")}` },
-      body: body && JSON.stringify(body),
-    });
-    return await response.json();
-  } catch {
-    return { error: "Pomona is not answering.", hint: "Run `pomona ui` again." };
-  }
-}
+export const request = (path, body, signal) =>
+  send(path, body, signal)
+    .then((response) => response.json())
+    .catch(() => NO_ANSWER);
 
-export function call(tool, given = {}, { poll = false } = {}) {
+// Gives {blob}, or a failure.
+export const fetchFile = (ref, isItem) =>
+  send("/api/file", { ref, is_item: isItem })
+    .then(async (response) => (response.ok ? { blob: await response.blob() } : response.json()))
+    .catch(() => NO_ANSWER);
+
+// A `poll` is the page's own doing, and stays out of the activity.
+export function call(tool, given = {}, { poll = false, signal } = {}) {
   const values = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ""));
-  return request(`/api/call/${tool}${poll ? "?poll" : ""}`, values);
+  return request(`/api/call/${tool}${poll ? "?poll" : ""}`, values, signal);
 }
 
-// What the host serves to this page: its apps and tools.
-export const host = await request("/api/control");
+// What the host serves to this page: its apps and tools, or why it serves nothing.
+export const host = { surfaces: [], tools: [] };
+
+export async function reloadHost() {
+  const { error, hint, surfaces = host.surfaces, tools = host.tools } = await request("/api/control");
+  Object.assign(host, { error, hint, surfaces, tools });
+}
+await reloadHost();
+
+export const appOf = (ref) => ref.split(":")[0];
+
+// `notes://…` is a link into the app, and no ref.
+export const isRef = (text) => /^\w+:[^\s/]\S*$/.test(text) && host.surfaces.includes(appOf(text));
 
 // The answer of a tool that computes in the background. Nobody waits for it once `node` has left the page.
 export async function computed(node, tool, given) {
@@ -36,13 +56,4 @@ export async function computed(node, tool, given) {
     if (page.state !== "running" || !node.isConnected) return page;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
-}
-
-// Wraps a request so that an answer which a newer one has overtaken never arrives.
-export function newestOnly(ask) {
-  let latest = 0;
-  return (...values) => {
-    const turn = ++latest;
-    return new Promise((resolve) => ask(...values).then((answer) => turn === latest && resolve(answer)));
-  };
 }

@@ -25,7 +25,7 @@ export function conversation(message, text, read) {
         ? h("div", { class: "bubble this", lang }, text, extras(each, true))
         : h(
             "button",
-            { class: "bubble", lang, onclick: () => read(each) },
+            { class: "bubble", lang, onclick: () => read({ ref: each.ref }) },
             each.text,
             each.truncated && "…",
             extras(each),

@@ -1,6 +1,8 @@
 // All of the page is built here from nodes and text, so nothing that a stranger wrote can become markup.
 
 const SVG = "http://www.w3.org/2000/svg";
+// What a stranger's link may lead to: the web, and the apps that only show something or ask before they act.
+const SAFE = /^(https?|mailto|tel|sms|message|notes|applenotes|x-apple-reminderkit|x-apple\.systempreferences):$/;
 const RUNS_CODE = /^(javascript|data|vbscript|blob|file):$/;
 
 function fill(node, attributes, children) {
@@ -19,12 +21,19 @@ export const h = (tag, attributes, ...children) => fill(document.createElement(t
 export const svg = (tag, attributes, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
 export const show = (node, ...children) => node.replaceChildren(...present(children));
 
-// A link that leaves Pomona. An address that could run code stays text.
-export function outward(address, attributes, ...children) {
+// A link in an item's text. An address of any other scheme stays text.
+export const outward = (address, attributes, ...children) =>
+  link(address, (scheme) => SAFE.test(scheme), attributes, children) ?? h("span", null, children);
+
+// The link that a plugin gives into its own app, whose scheme only it knows. None, if it could run code.
+export const appLink = (address, attributes, ...children) =>
+  link(address, (scheme) => !RUNS_CODE.test(scheme), attributes, children);
+
+function link(address, isAllowed, attributes, children) {
   // A browser takes the colon in Contacts' `addressbook://ID:ABPerson` for a port's, and refuses the address.
   const url = address.replace(/^(addressbook:\/\/[^:/]+):/, "$1%3A");
   const scheme = URL.canParse(url) ? new URL(url).protocol : "javascript:";
-  if (RUNS_CODE.test(scheme)) return h("span", null, children);
+  if (!isAllowed(scheme)) return null;
   const target = scheme.startsWith("http") ? "_blank" : null;
   return h("a", { href: url, target, rel: "noopener noreferrer", ...attributes }, children);
 }
@@ -38,8 +47,22 @@ export function languageOf(text = "") {
 
 export function debounced(act, milliseconds) {
   let timer;
-  return () => {
-    clearTimeout(timer);
+  const soon = () => {
+    soon.cancel();
     timer = setTimeout(act, milliseconds);
   };
+  soon.cancel = () => clearTimeout(timer);
+  return soon;
+}
+
+// After `redraw`, the focus is where it was: on the same node, on the one with its `data-key`, or on the item in its place.
+export function keepingFocus(node, redraw) {
+  const all = (selector) => [...node.querySelectorAll(selector)];
+  const [active, wasInside] = [document.activeElement, node.contains(document.activeElement)];
+  const place = all("[data-item]").indexOf(active);
+  redraw();
+  if (!wasInside) return;
+  const twin = all("[data-key]").find((each) => each.dataset.key === active.dataset.key);
+  const successor = place >= 0 ? (all("[data-item]")[place] ?? all("[data-item]").at(-1)) : twin;
+  (active.isConnected ? active : successor)?.focus({ preventScroll: true });
 }

@@ -1,11 +1,13 @@
 // Pieces that several views show.
-import { host } from "./api.js";
-import { h, languageOf, show } from "./dom.js";
+import { amend, asked } from "./address.js";
+import { appOf, call, host } from "./api.js";
+import { h, languageOf } from "./dom.js";
+import { highlighted } from "./matching.js";
 import { read } from "./reader.js";
-import { badge, capitalised, notice, notices, shortDate, titleOf } from "./words.js";
+import { badge, capitalised, shortDate, titleOf } from "./words.js";
 
-const STOP_WORDS = new Set("the and for are was what did about with that this how why who when where does".split(" "));
-const UNSPACED = /[\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af]/;
+const ALL_APPS = "all";
+const KEPT_THUMBNAILS = 100;
 
 export const heading = (title, subtitle, ...tools) =>
   h("header", { class: "heading" }, h("div", null, h("h1", null, title), h("p", null, subtitle)), tools);
@@ -15,55 +17,89 @@ export const empty = (title, detail) => h("div", { class: "empty" }, h("h2", nul
 export const loading = () =>
   h("div", { class: "loading", role: "status", "aria-label": "Loading" }, h("i"), h("i"), h("i"), h("i"));
 
-// An excerpt with its checklist items drawn, and the query's words marked.
-export function highlighted(given = "", query = "") {
-  const text = given.replaceAll("- [ ] ", "○ ").replaceAll("- [x] ", "✓ ");
-  const pieces = (query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).flatMap((word) => {
-    if (UNSPACED.test(word)) return [...word].map((_, at) => word.slice(at, at + 2)).slice(0, word.length - 1 || 1);
-    if (word.length < 3 || STOP_WORDS.has(word)) return [];
-    return `(?<![\\p{L}])${word.length > 4 ? word.replace(/(ing|ed|es|s|e|y)$/, "") : word}\\p{Script=Latin}*`;
-  });
-  if (!pieces.length) return text;
-  return text
-    .split(new RegExp(`(${pieces.join("|")})`, "iu"))
-    .map((part, at) => (at % 2 ? h("mark", null, part) : part));
-}
+export const button = (label, onclick, attributes) => h("button", { class: "button", onclick, ...attributes }, label);
+
+export const entry = (...children) => h("div", { class: "entry" }, children);
+export const quiet = (...children) => h("span", { class: "quiet grow" }, children);
+
+export const flag = (text, title) => h("span", { class: "flag", title }, text);
 
 const placeOf = (item) => item.folder ?? item.mailbox ?? item.chat ?? item.calendar ?? item.list;
 
 // The line under an item: its app, and what else tells it from its like.
 function facts(item, ...more) {
-  const words = [item.title && item.from, placeOf(item), ...more].filter(
-    (word) => word && word !== capitalised(item.surface),
+  const app = appOf(item.ref);
+  const category = item.category !== "person" && item.category;
+  const words = [item.title && item.from, placeOf(item), category, ...more].filter(
+    (word) => word && word !== capitalised(app),
   );
-  return h("span", { class: "facts" }, badge(item.surface), words.join(" · "));
+  return h("span", { class: "facts" }, badge(app), words.join(" · "));
 }
 
-const opening = (item) => ({ "data-item": "", onclick: (event) => read(item, event.currentTarget) });
+const opening = (item) => ({
+  "data-item": "",
+  "data-ref": item.ref,
+  onclick: (event) => read(item, event.currentTarget),
+  onpreview: (event) => read(item, event.currentTarget, { preview: true }),
+});
 
-// An item of a list, which opens in the reading pane.
-export function row(item, query = "") {
+// An item of a list, which opens in the reading pane. `when` stands in for its date, and `notes` join its facts.
+export function row(item, query = "", { when, notes = [] } = {}) {
   const title = titleOf(item);
-  const file = item.attachment && `in ${item.attachment.name}`;
-  return h(
+  const time = h("time", null, when ?? shortDate(item.next_start ?? item.start ?? item.date));
+  const node = h(
     "button",
     { class: "row", ...opening(item) },
-    h(
-      "span",
-      { class: "line" },
-      h("strong", { lang: languageOf(title) }, highlighted(title, query)),
-      h("time", null, shortDate(item.start ?? item.date)),
-    ),
+    h("span", { class: "line" }, h("strong", { lang: languageOf(title) }, highlighted(title, query)), time),
     item.snippet && h("span", { class: "snippet", lang: languageOf(item.snippet) }, highlighted(item.snippet, query)),
     facts(
       item,
-      file,
+      item.attachment && `in ${item.attachment.name}`,
+      item.at && `at ${item.at}`,
+      item.recurring && "repeats",
       item.locked && "locked",
       item.completed && "done",
       item.problem && "not read in full",
       item.match,
+      ...notes,
     ),
   );
+  if (appOf(item.ref) === "photos") addThumbnail(node, item.ref);
+  // The index has only the day on which a series began. An occurrence's ref has its own day after an @.
+  if (item.recurring && !item.next_start && !item.ref.includes("@"))
+    whenSeen(node, item.ref, ({ next_start: next }) => next && (time.textContent = `Next: ${shortDate(next)}`));
+  return node;
+}
+
+// A row with buttons in its corner.
+export const actionable = (item, actions) => h("div", { class: "actionable" }, item, h("div", { class: "actions" }, actions));
+
+const thumbnails = new Map();
+
+function addThumbnail(node, ref) {
+  const add = (src) => node.append(h("img", { class: "thumbnail", src, alt: "" }));
+  if (thumbnails.has(ref)) return add(thumbnails.get(ref));
+  whenSeen(node, ref, ({ picture_urls: [src] = [] }) => {
+    if (!src) return;
+    if (thumbnails.size >= KEPT_THUMBNAILS) thumbnails.clear();
+    add(thumbnails.set(ref, src).get(ref));
+  });
+}
+
+let queue = Promise.resolve();
+
+// Reads an item for what its hit lacks: one at a time, and only once its row is in sight.
+function whenSeen(node, ref, use) {
+  const fetchItem = async () => {
+    const { items, ...result } = node.isConnected ? await call("apple_get", { refs: [ref] }, { poll: true }) : {};
+    if (items?.[0]) use({ ...items[0], ...result });
+  };
+  const observer = new IntersectionObserver((entries) => {
+    if (!entries.at(-1).isIntersecting) return;
+    observer.disconnect();
+    queue = queue.then(fetchItem);
+  });
+  observer.observe(node);
 }
 
 // An item with the words that it contributes to a connection. `mark` goes before its title.
@@ -79,27 +115,32 @@ export function evidence(item, quotes, { mark, query } = {}) {
     );
   return h(
     "button",
-    { class: "evidence", ...opening(item) },
+    { class: "evidence", ...opening({ ...item, snippet: quotes.find(Boolean) }) },
     h("strong", { lang: languageOf(title) }, mark, title),
     [...new Set(quotes.filter(Boolean))].map(quote),
-    facts(item, shortDate(item.date)),
+    facts(item, item.attachment && `in ${item.attachment.name}`, shortDate(item.next_start ?? item.start ?? item.date)),
   );
 }
 
-// Chooses what a view looks at. `asked.surfaces` is left out for the tool's own default.
-export function appPicker(asked, changed, { notesFirst = true } = {}) {
-  const usual = notesFirst && host.surfaces.includes("notes") ? "notes" : "*";
-  const onchange = ({ target: { value } }) => {
-    asked.app = value;
-    asked.surfaces = value === usual ? undefined : value === "*" ? host.surfaces : [value];
+// The apps that the address asks a view to look at, or nothing for the tool's own default.
+export function chosenApps() {
+  const { app } = asked();
+  return app === ALL_APPS ? host.surfaces : app ? [app] : undefined;
+}
+
+export function appPicker(changed, { notesFirst = true } = {}) {
+  const usual = notesFirst && host.surfaces.includes("notes") ? "notes" : ALL_APPS;
+  const choices = [[ALL_APPS, "All apps"], ...host.surfaces.map((app) => [app, capitalised(app)])];
+  return picker("Apps", choices, asked().app ?? usual, (app) => {
+    amend({ app: app === usual ? "" : app });
     changed();
-  };
-  const options = ["*", ...host.surfaces].map((value) =>
-    h("option", { value }, value === "*" ? "All apps" : capitalised(value)),
-  );
-  const picker = h("select", { "aria-label": "Apps", onchange }, options);
-  picker.value = asked.app ?? usual;
-  return picker;
+  });
+}
+
+// `choices` are pairs of a value and its words.
+export function picker(label, choices, current, choose) {
+  const options = choices.map(([value, words]) => h("option", { value, selected: value === current }, words));
+  return h("select", { "aria-label": label, onchange: ({ target }) => choose(target.value) }, options);
 }
 
 // An empty list may mean that nothing could be read, and must not then say that there is nothing.
@@ -107,35 +148,3 @@ export const blank = (page, nothing) =>
   page.degraded
     ? empty("Nothing so far", ["Not everything could be read. ", h("a", { href: "#control" }, "See why")])
     : nothing;
-
-// Fills `node` with a tool's pages: `fetchPage(cursor)` gets one, and `draw(item)` shows each item.
-export async function list(node, fetchPage, draw, nothing, first) {
-  const content = h("div", null, loading());
-  show(node, content); // a later call takes `content` out of the page, so an overtaken answer is never seen
-  const start = first ?? (await fetchPage());
-  if (start.error) {
-    show(content, notices(start));
-    return start;
-  }
-  const [items, end] = [h("div", { class: "items" }), h("div")];
-  const append = (page) => {
-    items.append(...page.items.map(draw));
-    const lacksMore = JSON.stringify(page.degraded) !== JSON.stringify(start.degraded);
-    const cut = page.truncated && !page.next_cursor && notice("There are more than can be listed. Narrow it down.");
-    show(end, lacksMore && notices(page), cut, page.next_cursor && more(page.next_cursor));
-  };
-  const more = (cursor) => {
-    const onclick = async ({ currentTarget }) => {
-      currentTarget.disabled = true;
-      const page = await fetchPage(cursor);
-      if (!content.isConnected) return;
-      if (page.error) show(end, notices(page), more(cursor));
-      else if (page.edition !== start.edition) list(node, fetchPage, draw, nothing);
-      else append(page);
-    };
-    return h("button", { class: "button more", onclick }, "Show more");
-  };
-  append(start);
-  show(content, notices(start), !start.items.length && blank(start, nothing), items, end);
-  return start;
-}

@@ -1,4 +1,6 @@
 // How results are put into words.
+import { viewName } from "./address.js";
+import { host } from "./api.js";
 import { h, outward } from "./dom.js";
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1).replaceAll("_", " ");
@@ -19,6 +21,19 @@ export function shortDate(iso) {
 export const longDate = (iso) =>
   parsed(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: iso.length > 10 ? "short" : undefined });
 
+// "Today", "Tomorrow", or the day with its weekday.
+export function dayName(iso, { notBefore = 0 } = {}) {
+  const [date, now] = [new Date(Math.max(parsed(iso), notBefore)), new Date()];
+  const days = ["Today", "Tomorrow"].find(
+    (_, ahead) => new Date(now.getFullYear(), now.getMonth(), now.getDate() + ahead).toDateString() === date.toDateString(),
+  );
+  return days ?? date.toLocaleDateString(undefined, { weekday: "long", day: "numeric", month: "long" });
+}
+
+// A birthday without a year, `--01-15`. The year 2000 has every day.
+export const dayOfYear = (text) =>
+  parsed(`2000${text.slice(1)}`).toLocaleDateString(undefined, { day: "numeric", month: "long" });
+
 export const clock = (date) => date.toLocaleTimeString(undefined, { hour: "numeric", minute: "2-digit" });
 
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
@@ -32,9 +47,29 @@ export function fileSize(bytes) {
   return bytes < 1e6 ? `${Math.round(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-// Errors and hints are worded for a terminal: commands between backticks, and a command that opens a settings pane.
+// What a tool does, from its name: "Notes: create note".
+export function toolWords(tool) {
+  const name = tool.replace(/^apple_/, "");
+  const app = host.surfaces.find((each) => name.startsWith(`${each}_`));
+  return app ? `${capitalised(app)}: ${name.slice(app.length + 1).replaceAll("_", " ")}` : capitalised(name);
+}
+
+// Errors and hints are also worded for an agent. Its advice is left out, and no ref or tool's name is shown.
+function forPeople(text) {
+  const ref = new RegExp(`(the ref )?["“']?\\b(${host.surfaces.join("|") || "\\0"}):[^\\s/"”'][^\\s"”']*["”']?`, "g");
+  const [first = "", ...rest] = text.replace(/\bapple_(\w+_)?diagnostics\b/g, "Control").split(/(?<=[.?!]) (?=[A-Za-z])/);
+  const isAdvice = (sentence) => /^(Pass|Call) |\bapple_\w+|\bref\b/.test(sentence.replace(ref, ""));
+  const kept = [/^(Pass |Call |Use apple_|apple_\w+ (?!failed))/.test(first) ? "" : first, ...rest.filter((each) => !isAdvice(each))];
+  return kept
+    .join(" ")
+    .replace(ref, "that item")
+    .replace(/\bapple_\w+/g, (tool) => `“${toolWords(tool)}”`)
+    .replace("`scanned_pages`", "scanned pages");
+}
+
+// Commands stand between backticks, and one that opens a settings pane becomes a link.
 export function prose(text = "") {
-  return text.split(/`([^`]+)`|\(open "(x-apple\.systempreferences:[^"]+)"\)/).map((part, at) => {
+  return forPeople(text).split(/`([^`]+)`|\(open "(x-apple\.systempreferences:[^"]+)"\)/).map((part, at) => {
     if (!part || at % 3 === 0) return part;
     return at % 3 === 1 ? h("code", null, part) : ["(", outward(part, null, "open it"), ")"];
   });
@@ -60,6 +95,6 @@ export function notices(result) {
   const [first, ...others] = new Set(gaps.map((gap) => gap.reason));
   const summary = [h("b", null, "Incomplete. "), prose(first), others.length > 0 && ` And ${others.length} more.`];
   const details = gaps.map((gap) => h("p", null, gap.reason !== first && [prose(gap.reason), " "], prose(gap.hint)));
-  const toControl = location.hash !== "#control" && h("a", { href: "#control" }, "Open Control");
+  const toControl = viewName() !== "control" && h("a", { href: "#control" }, "Open Control");
   return [stale, h("details", { class: "notice" }, h("summary", null, summary), details, toControl)];
 }

@@ -1,35 +1,37 @@
+import { amend, asked } from "../address.js";
 import { computed } from "../api.js";
 import { h, show, svg } from "../dom.js";
-import { appPicker, empty, evidence, heading, list } from "../parts.js";
+import { list } from "../list.js";
+import { appPicker, chosenApps, empty, evidence, heading } from "../parts.js";
 
-const asked = { ends: ["", ""] };
+const ENDS = { from: "From a subject", to: "To another" };
 
 export function bridgesView(node) {
   const results = h("div");
   const load = () => {
-    const ends = asked.ends.map((end) => end.trim()).filter(Boolean);
-    const given = { between: ends.length ? ends : undefined, surfaces: asked.surfaces };
+    const ends = [asked().from, asked().to].filter(Boolean);
+    const given = { between: ends.length ? ends : undefined, surfaces: chosenApps() };
     const nothing = ends.length
       ? empty("No bridge found", "Nothing is close to both. Try broader subjects.")
       : empty("No bridges yet", "They appear once there are items on several subjects.");
     const draw = (found) => h("article", { class: "card" }, bridge(found));
     list(results, (cursor) => computed(node, "apple_bridges", { ...given, cursor }), draw, nothing);
   };
-  const end = (placeholder, at) => {
-    const oninput = ({ target }) => (asked.ends[at] = target.value);
-    return h("input", { placeholder, "aria-label": placeholder, value: asked.ends[at], oninput });
-  };
+  const boxes = Object.entries(ENDS).map(([name, placeholder]) =>
+    h("input", { name, placeholder, "aria-label": placeholder, value: asked()[name] }),
+  );
   const onsubmit = (event) => {
     event.preventDefault();
+    amend(Object.fromEntries(boxes.map((box) => [box.name, box.value.trim()])));
     load();
   };
   show(
     node,
-    heading("Bridges", "Two things with little in common, and a third that is close to both.", appPicker(asked, load)),
+    heading("Bridges", "Two things with little in common, and a third that is close to both.", appPicker(load)),
     h(
       "form",
       { class: "ends", onsubmit },
-      ["From a subject", "To another"].map(end),
+      boxes,
       h("button", { class: "button" }, "Find"),
     ),
     results,

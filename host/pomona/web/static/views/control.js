@@ -1,9 +1,12 @@
 import { call, host as knownHost, request } from "../api.js";
-import { h, outward, show } from "../dom.js";
-import { heading, loading } from "../parts.js";
-import { badge, capitalised, clock, counted, longDate, notice, notices, prose } from "../words.js";
+import { follow } from "../changes.js";
+import { h, keepingFocus, outward, show } from "../dom.js";
+import { button, entry, heading, loading, quiet } from "../parts.js";
+import { badge, capitalised, clock, counted, notice, notices, prose } from "../words.js";
+import { activityRows, undoing, undoRows, whatIsLeft } from "./history.js";
 
 const POLL_MS = 1500;
+const LISTED_WRITES = 50;
 const IDLE_INDEX_POLL_MS = 10_000; // asking looks at every store, and at a denied one through its app
 const SOURCE_SWITCH = [
   [false, "Off", "No client may read it, and it leaves the index"],
@@ -20,87 +23,102 @@ export function controlView(node) {
   const [apps, index, clients, undoable, activity] = ["apps", "index", "clients", "changes", "activity"].map((name) =>
     h("div", { class: `panel ${name}` }, loading()),
   );
-  const [message, connection, sources] = [h("div"), h("div"), h("div")];
+  const [connection, sources, exclusions] = [h("div"), h("div"), h("div")];
+  const message = h("div", { class: "actions" });
+  Object.assign(activity, { tabIndex: 0, role: "region", ariaLabel: "Activity" }).classList.add("scrolls");
   const drawn = new Map();
   const ownCalls = h("input", { type: "checkbox", onchange: () => refresh() });
   let diagnostics;
+  let health;
   let indexDue = 0;
+  let refreshes = 0;
 
   // Only what changed is drawn again, so that focus and open details stay.
   const draw = (panel, data, build) => {
     const key = JSON.stringify(data);
-    if (drawn.get(panel) === key) return;
-    const inSwitches = () => [...panel.querySelectorAll(".segments button")];
-    const focused = inSwitches().indexOf(document.activeElement);
-    show(panel, build(data));
-    inSwitches()[focused]?.focus();
+    if (drawn.get(panel) !== key) keepingFocus(panel, () => show(panel, build(data)));
     drawn.set(panel, key);
   };
+  const say = (words) => show(message, words && [words, button("Close", () => say())]);
   const act = async (pending) => {
+    say();
     const result = await pending;
-    const partial =
-      result.status === "partial" && notice("Only part of it could be undone. Look at the item in its app.");
-    show(message, result.error && notices(result), partial);
+    say(result.error ? notices(result) : whatIsLeft(result));
     indexDue = 0;
     await refresh();
   };
 
   async function refresh() {
+    const turn = ++refreshes;
     const host = await request("/api/control");
+    const writes = !host.error && (await call("apple_undo", { limit: LISTED_WRITES }, { poll: true }));
+    if (turn !== refreshes) return;
     show(connection, notices(host));
     if (host.error) return;
     Object.assign(knownHost, { surfaces: host.surfaces, tools: host.tools });
     draw(apps, [diagnostics, host.writes, host.surfaces], () => appRows(diagnostics, host, act));
-    draw(sources, host.sources, (all) => sourceRows(all, (pending) => act(pending).then(recheck)));
+    draw(exclusions, diagnostics?.exclusions ?? [], exclusionRows);
+    draw(sources, host.sources, (all) => sourceRows(all, act));
     draw(clients, host.clients, clientRows);
-    const writes = await call("apple_undo", {}, { poll: true });
-    const open = (writes.items ?? []).filter((write) => write.undoable).map((write) => write.id);
-    draw(activity, [host.activity.filter((each) => ownCalls.checked || !isOwnRead(each)), open], ([calls]) =>
-      activityRows(calls, open, act),
-    );
-    draw(undoable, writes, () => undoRows(writes, act));
-    if (Date.now() < indexDue) return;
-    const { bytes_on_disk, ...health } = await call("apple_index_health", {}, { poll: true });
-    indexDue = health.job?.state === "running" ? 0 : Date.now() + IDLE_INDEX_POLL_MS;
-    draw(index, [health, Math.round(bytes_on_disk / 1e6)], ([, megabytes]) => indexRows(health, megabytes, act));
+    const calls = host.activity.filter((each) => ownCalls.checked || !isOwnRead(each));
+    draw(activity, [calls, writes, [...undoing]], () => activityRows(calls, writes, act));
+    draw(undoable, [writes, [...undoing]], () => undoRows(writes, act));
+    if (Date.now() >= indexDue) {
+      health = await call("apple_index_health", {}, { poll: true });
+      indexDue = health.job?.state === "running" ? 0 : Date.now() + IDLE_INDEX_POLL_MS;
+    }
+    const shown = { ...health, bytes_on_disk: Math.round(health.bytes_on_disk / 1e6), unreadable: unreadable(diagnostics) };
+    draw(index, shown, () => indexRows(shown, act));
   }
 
-  async function follow() {
+  async function poll() {
     if (!node.isConnected) return;
     if (!document.hidden) await refresh();
-    setTimeout(follow, POLL_MS);
+    setTimeout(poll, POLL_MS);
   }
 
   // It really reads every store, so it is not polled, and nothing else waits for it.
-  async function recheck() {
-    diagnostics = undefined;
+  async function recheck({ visibly = true } = {}) {
+    if (visibly) diagnostics = undefined;
     refresh();
     diagnostics = await call("apple_diagnostics", {}, { poll: true });
-    refresh();
+    indexDue = 0;
+    await refresh();
   }
 
+  const checkAgain = button("Check again", () => {
+    say();
+    recheck();
+  });
   const section = (title, panel) => [h("h2", null, title), panel];
   show(
     node,
-    heading("Control", "What Pomona can read, and what agents may do.", button("Check again", recheck)),
+    heading("Control", "What Pomona can read, and what agents may do.", checkAgain),
     h("div", { class: "message" }, connection, message),
     section("Apps", apps),
     sources,
+    exclusions,
     section("Index", index),
     section("Connected clients", clients),
     section(["Activity", h("label", null, ownCalls, "Include this page's reads")], activity),
     section("Recent changes", undoable),
   );
   recheck();
-  setTimeout(follow, POLL_MS);
+  setTimeout(poll, POLL_MS);
+  // A changed setting or permission may have been the cause of what is shown as wrong.
+  follow(node, async (changed) => {
+    if (!changed.has("access")) return;
+    if (message.querySelector(".failed")) say();
+    await recheck({ visibly: false });
+  });
 }
 
-const button = (label, onclick) => h("button", { class: "button", onclick }, label);
 const isOwnRead = (each) => each.client === "web app" && each.tool !== "apple_undo";
-const undoButton = (id, act) => button("Undo", () => act(call("apple_undo", { id, confirm: true })));
-const entry = (...children) => h("div", { class: "entry" }, children);
-const quiet = (...children) => h("span", { class: "quiet grow" }, children);
-const orElse = (rows, text) => (rows.length ? rows : entry(quiet(text)));
+
+// An app that was never opened has nothing to read. Until the apps have been checked, this is not known.
+const unreadable = (report) =>
+  report?.surfaces &&
+  knownHost.surfaces.filter((name) => !["readable", "absent", undefined].includes(report.surfaces[name]?.state));
 
 // Without a `report` the apps are still being checked, and their switches work already.
 function appRows(report, { surfaces, writes }, act) {
@@ -117,7 +135,7 @@ function appRows(report, { surfaces, writes }, act) {
       pane && outward(pane, { class: "button" }, "Open Settings"),
       name in writes ? writeSwitch(name, writes[name], act) : h("span", { class: "quiet" }, "Read-only"),
       [...new Map(problems.map((problem) => [problem.detail, problem])).values()].map((problem) =>
-        h("p", { class: "quiet" }, problem.detail, " ", !problem.settings_pane && prose(problem.hint)),
+        h("p", { class: "quiet" }, prose(problem.detail), " ", !problem.settings_pane && prose(problem.hint)),
       ),
     );
   });
@@ -133,10 +151,18 @@ function appRows(report, { surfaces, writes }, act) {
     ),
   );
   const ignored = (report.ignored_settings ?? []).map((note) => entry(quiet(note)));
-  const excluded = (report.exclusions ?? []).map((each) =>
-    entry(h("code", null, each.setting), h("span", { class: "name" }, each.entry), quiet(each.detail)),
+  return [notices(report), [...grants].map((hint) => notice(prose(hint))), rows, broken, ignored];
+}
+
+function exclusionRows(exclusions) {
+  const rows = exclusions.map(({ entry: name, detail, setting, ok }) =>
+    entry(
+      h("span", { class: "name" }, name),
+      h("span", { class: ok ? "grow" : "state grow" }, detail),
+      h("code", { class: "quiet" }, setting),
+    ),
   );
-  return [notices(report), [...grants].map((hint) => notice(prose(hint))), rows, broken, ignored, excluded];
+  return rows.length > 0 && [h("h2", null, "Hidden from agents"), h("div", { class: "panel exclusions" }, rows)];
 }
 
 function sourceRows(sources, act) {
@@ -160,11 +186,11 @@ function writeSwitch(surface, current, act) {
 
 function segments(name, choices, current, choose) {
   const choice = ([value, label, title]) =>
-    h("button", { "aria-pressed": String(value === current), title, onclick: () => choose(value) }, label);
+    h("button", { "aria-pressed": String(value === current), "data-key": `${name} ${label}`, title, onclick: () => choose(value) }, label);
   return h("span", { class: "segments", role: "group", "aria-label": name }, choices.map(choice));
 }
 
-function indexRows(health, megabytes, act) {
+function indexRows(health, act) {
   if (health.error) return notices(health);
   const running = health.job?.state === "running";
   const rows = Object.entries(health.surfaces).map(([name, counts]) => {
@@ -176,56 +202,43 @@ function indexRows(health, megabytes, act) {
       counts.incomplete_items && `${counts.incomplete_items.toLocaleString()} not read in full`,
       !counts.up_to_date && "changes waiting",
     ];
-    const bar = h("progress", { value: String(share), "aria-label": `${name} embedded` });
+    const bar = health.model.state !== "off" && h("progress", { value: String(share), "aria-label": `${capitalised(name)}, searchable by meaning` });
     return entry(h("span", { class: "name" }, badge(name)), quiet(facts.filter(Boolean).join(" · ")), bar);
   });
   const run = (action) => () => act(call("apple_index", { action, wait_seconds: 0 }));
-  const summary = `${running ? "Indexing" : health.complete ? "Up to date" : "Not complete"} · ${megabytes} MB`;
-  const model = `model ${health.model.state}`;
-  return [
-    notices(health),
-    rows,
-    entry(quiet(`${summary} · ${model}`), running ? button("Stop", run("cancel")) : button("Update", run("start"))),
-  ];
+  const state = running ? "Indexing" : indexState(health);
+  const summary = quiet(`${state} · ${health.bytes_on_disk} MB · model ${health.model.state}`);
+  const update = button(running ? "Stop" : "Update", run(running ? "cancel" : "start"), { "data-key": "update" });
+  const footer = entry();
+  const offer = () => show(footer, summary, update, !running && button("Rebuild", confirm));
+  function confirm() {
+    const keep = button("Cancel", offer);
+    const rebuild = () => {
+      offer();
+      run("rebuild")();
+    };
+    const warning = "This reads everything again, and search is incomplete until it ends. No app's data is changed.";
+    show(footer, quiet(warning), button("Rebuild now", rebuild), keep);
+    keep.focus();
+  }
+  offer();
+  return [notices(health), rows, footer];
+}
+
+function indexState({ complete, degraded, unreadable: apps }) {
+  if (apps?.length) return `Not complete: ${apps.map(capitalised).join(", ")} cannot be read`;
+  if (!complete || degraded) return "Not complete";
+  return apps ? "Up to date" : "Checking";
 }
 
 function clientRows(clients) {
+  const named = (apps) => apps.filter((app) => knownHost.surfaces.includes(app)).map(capitalised).join(", ");
   const rows = clients.map((client) =>
     entry(
       h("span", { class: "name" }, client.name),
-      quiet(
-        `${client.surfaces.join(", ")} · ${client.writes.length ? `writes to ${client.writes.join(", ")}` : "read-only"}`,
-      ),
+      quiet(`${named(client.surfaces)} · ${client.writes.length ? `writes to ${named(client.writes)}` : "read-only"}`),
       h("time", null, client.since ? `since ${clock(new Date(client.since * 1000))}` : "last to use /mcp"),
     ),
   );
-  return orElse(rows, ["None. ", h("code", null, "pomona connect"), " wires one up."]);
-}
-
-function undoRows(page, act) {
-  if (page.error) return notices(page);
-  const rows = (page.items ?? []).map((write) =>
-    entry(
-      h("span", { class: "grow" }, write.title),
-      h("time", null, longDate(write.date)),
-      write.undoable ? undoButton(write.id, act) : h("span", { class: "quiet" }, capitalised(write.status)),
-    ),
-  );
-  return [
-    orElse(rows, "None in the last 30 days."),
-    page.truncated && entry(quiet("Older ones are listed by apple_undo.")),
-  ];
-}
-
-function activityRows(calls, undoable, act) {
-  const rows = calls.map((each) =>
-    entry(
-      h("span", { class: "name" }, each.client),
-      h("code", { class: "grow" }, each.tool),
-      undoable.includes(each.undo_id) && undoButton(each.undo_id, act),
-      h("span", { class: "state", "data-state": each.outcome }, each.outcome.replace("_", " ")),
-      h("time", null, `${Math.round(each.ms)} ms · ${clock(new Date(each.time * 1000))}`),
-    ),
-  );
-  return orElse(rows, "No calls yet. Only names and times are kept, never arguments or content.");
+  return rows.length ? rows : entry(quiet("None. ", h("code", null, "pomona connect"), " wires one up."));
 }

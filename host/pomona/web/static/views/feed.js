@@ -1,6 +1,7 @@
 import { call, computed } from "../api.js";
 import { h, languageOf, show } from "../dom.js";
-import { appPicker, empty, evidence, heading, list } from "../parts.js";
+import { list } from "../list.js";
+import { appPicker, chosenApps, empty, evidence, heading } from "../parts.js";
 import { counted, notices } from "../words.js";
 import { bridge } from "./bridges.js";
 
@@ -8,16 +9,15 @@ const VOTES = [
   [1, "More like this", "+"],
   [-1, "Less", "-"],
 ];
-const asked = {};
 
 export function feedView(node) {
   const results = h("div");
   const nothing = empty("Nothing to connect yet", "The feed fills as you write on more subjects.");
   const load = () =>
-    list(results, (cursor) => computed(node, "apple_feed", { surfaces: asked.surfaces, cursor }), card, nothing);
+    list(results, (cursor) => computed(node, "apple_feed", { surfaces: chosenApps(), cursor }), card, nothing);
   show(
     node,
-    heading("Feed", "Connections that you might not look for. Your votes tune it.", appPicker(asked, load)),
+    heading("Feed", "Connections that you might not look for. Your votes tune it.", appPicker(load)),
     results,
   );
   load();

@@ -1,13 +1,15 @@
+import { amend, asked } from "../address.js";
 import { computed } from "../api.js";
+import { concerns, follow } from "../changes.js";
 import { h, languageOf, show, svg } from "../dom.js";
-import { appPicker, blank, empty, heading, list, loading, row } from "../parts.js";
+import { list } from "../list.js";
+import { appPicker, blank, chosenApps, empty, heading, loading, row } from "../parts.js";
 import { read } from "../reader.js";
 import { counted, notices, titleOf } from "../words.js";
 
 const PAGE = 200;
 const REACH_PX = 28;
 const GOLDEN_ANGLE = 137.5; // so that no two hues in a row look alike
-const asked = {};
 
 const hueOf = (topic) => (25 + topic * GOLDEN_ANGLE) % 360;
 
@@ -18,16 +20,20 @@ export function mapView(node) {
     show(frame, content);
     fill(content, load);
   };
+  const apps = appPicker(() => {
+    amend({ topic: "" }, { replace: true });
+    load();
+  });
   show(
     node,
-    heading("Map", "Close means alike. Point at an item to see its nearest neighbours.", appPicker(asked, load)),
+    heading("Map", "Close means alike. Point at an item to see its nearest neighbours.", apps),
     frame,
   );
   load();
 }
 
 async function fill(node, reload) {
-  const topics = (given) => computed(node, "apple_topics", { surfaces: asked.surfaces, ...given });
+  const topics = (given) => computed(node, "apple_topics", { surfaces: chosenApps(), ...given });
   const legend = await topics({ limit: PAGE });
   if (legend.error) return show(node, notices(legend));
   if (!legend.items.length)
@@ -50,6 +56,9 @@ async function fill(node, reload) {
     cursor = page.next_cursor;
   } while (cursor);
 
+  follow(node, async (changed) => {
+    if (concerns(items, changed) && (await topics({ limit: PAGE })).edition !== legend.edition) reload();
+  });
   const members = h("div");
   const drawing = plot(legend.items, items);
   const chips = legend.items.map((topic) => {
@@ -57,14 +66,18 @@ async function fill(node, reload) {
     const label = h("span", { lang: languageOf(topic.label) }, topic.label);
     return h(
       "button",
-      { ...attributes, "aria-pressed": "false", onclick: () => choose(topic.topic) },
+      { ...attributes, "aria-pressed": "false", onclick: () => toggle(topic.topic) },
       label,
       h("small", null, topic.size),
     );
   });
   let chosen;
+  function toggle(topic) {
+    choose(topic === chosen ? undefined : topic);
+    amend({ topic: String(chosen ?? "") });
+  }
   function choose(topic) {
-    chosen = topic === chosen ? undefined : topic;
+    chosen = topic;
     chips.forEach((chip, at) => chip.setAttribute("aria-pressed", String(legend.items[at].topic === chosen)));
     drawing.single(chosen);
     node.classList.toggle("listing", chosen !== undefined);
@@ -80,6 +93,7 @@ async function fill(node, reload) {
     items.length < total ? `${items.length.toLocaleString()} of ${counted(total, "item")}` : counted(total, "item");
   const summary = h("p", { class: "aside" }, `${count} in ${counted(legend.items.length, "topic")}`);
   show(node, notices(legend), drawing.node, summary, h("div", { class: "filters" }, chips), members);
+  choose(legend.items.find(({ topic }) => String(topic) === asked().topic)?.topic);
 }
 
 // Places things so that `all` fill the drawing: in percentages, which fit any window without being drawn again.
