@@ -96,7 +96,9 @@ def _may_become(plan: Plan, leg: Leg, notice: Notice) -> bool:
 
 
 def _completed(leg: Leg, was: Slot, notice: Notice) -> Slot:
-    """A change may give only the new time, or only the new day."""
+    """A change may give only the new time, only the new day, or only the new end."""
+    if leg.is_end:
+        return replace(was, end=leg.slot.start, ends_all_day=leg.slot.all_day)
     if not leg.day_stated:
         return Slot(datetime.combine(was.day, leg.slot.start.timetz()))
     if leg.slot.all_day and not was.all_day and cues.SAME_TIME(notice.text):
@@ -153,7 +155,7 @@ def _may_be(plan: Plan, notice: Notice) -> bool:
     # People cancel and move all sorts of things.
     words = _words_of(plan)
     shared = words & telling_words(f"{notice.item.title} {notice.quote}")
-    by_kind = plan.kind == notice.kind and plan.kind != BookingKind.INVITATION
+    by_kind = plan.kind == notice.kind and (plan.kind != BookingKind.INVITATION or (bool(shared) and not plan.leg.uid))
     return by_kind or len(shared) >= min(ENOUGH_SHARED_WORDS, len(words) or 1)
 
 

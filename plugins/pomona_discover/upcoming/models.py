@@ -70,6 +70,8 @@ class Leg:
     sequence: int = 0
     day_stated: bool = True
     """False for "now leaves at 9:40", whose day is the booking's."""
+    is_end: bool = False
+    """True for "check-out is now on Friday", whose start is the booking's."""
 
 
 @dataclass(frozen=True, kw_only=True)

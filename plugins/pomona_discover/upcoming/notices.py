@@ -9,13 +9,14 @@ from pomona.api import DATED_OPENING_CHARS, Booking, BookingKind, Category, Inde
 from pomona_discover.showing import author
 from pomona_discover.upcoming import cues
 from pomona_discover.upcoming.cues import Cue
-from pomona_discover.upcoming.models import Leg, News, Notice, Slot
+from pomona_discover.upcoming.models import JOURNEYS, Leg, News, Notice, Slot
 from pomona_discover.upcoming.prose import DUE, QUOTE_CHARS, Prose
 
 MAX_CODES = 4
 LETTERS_IN_A_LOCATOR = 6
 TITLE_WEIGHT, MAX_TEXT_WEIGHT = 3, 3
 HINT_WEIGHT = 0.8
+TIE_BREAK = 0.1
 # These words occur in bookings of every kind.
 WEAK_KINDS = {BookingKind.TICKET: 0.45, BookingKind.OTHER: 0.1}
 
@@ -78,20 +79,25 @@ def _from_data(item: IndexedItem, sent: datetime, prose: Prose, bookings: list[B
 
 def _from_words(item: IndexedItem, sent: datetime, prose: Prose, kind: BookingKind | None) -> list[Notice]:
     kinds = [kind] if kind else _kinds(item, prose.text)
+    # No list of words knows every trade. A firm that gives a reference and one coming day has something booked.
+    if item.category == Category.TRANSACTION and BookingKind.OTHER not in kinds and prose.names_one_day:
+        kinds += [BookingKind.OTHER] if _codes(prose) else []
     kind = kinds[0] if kinds else None
     news, quote = _news(item, prose, kind)
     if kind is None and news is News.BOOKED:
         return []
     legs, replaces = prose.change(kind) if news is News.CHANGED else (prose.legs(kind), None)
-    if not legs and kind in DUE and news is News.BOOKED and kinds[1:]:  # the receipt for a booking
-        kind = kinds[1]
-        legs = prose.legs(kind)
+    if kind in DUE and news is News.BOOKED and cues.REFUND(item.title):
+        return []
+    for other in kinds[1:]:
+        if not legs and kind in DUE and news is News.BOOKED:  # the receipt for a booking
+            kind, legs = other, prose.legs(other)
     if news is News.CLOSED and legs and kind == BookingKind.BILL and legs[0].slot.day > sent.date():
         news = News.BOOKED  # a statement thanks for the last payment, and asks for the next
     if not legs and news in (News.BOOKED, News.CHANGED):
         return []
     codes = _codes(prose)
-    is_firm = bool(kind and legs and _is_firm(item, prose.text, kind, legs[0].quote, bool(codes)))
+    is_firm = bool(kind and legs and _is_firm(item, prose.text, kind, legs[0], bool(codes)))
     return [
         Notice(
             item=item,
@@ -116,6 +122,10 @@ def _kinds(item: IndexedItem, text: str) -> list[BookingKind]:
     for kind, cue in cues.KINDS.items():
         if words := {each.lower() for each in cue.regex.findall(f"{text}\n{firm}")}:
             scores[kind] = (min(len(words), MAX_TEXT_WEIGHT) + TITLE_WEIGHT * cue(item.title)) * WEAK_KINDS.get(kind, 1)
+    if BookingKind.INVITATION in scores and not is_machine(item):
+        scores[BookingKind.INVITATION] += TIE_BREAK  # a wedding is at a hotel, and has a dinner
+    if BookingKind.TICKET in scores and not scores.keys().isdisjoint(JOURNEYS) and not cues.A_SHOW(text):
+        scores[BookingKind.TICKET] = 0
     scores |= {kind: HINT_WEIGHT for kind, cue in cues.HINTS.items() if kind not in scores and cue(text)}
     if BookingKind.DELIVERY in scores and not cues.BESIDE[BookingKind.DELIVERY](text):
         scores[BookingKind.DELIVERY] = 0  # tickets are ordered too
@@ -142,19 +152,26 @@ def _says(prose: Prose, cue: Cue) -> str:
     return ""
 
 
-def _is_firm(item: IndexedItem, text: str, kind: BookingKind, quote: str, has_code: bool) -> bool:
-    heart = f"{item.title}\n{quote}"
+def _is_firm(item: IndexedItem, text: str, kind: BookingKind, leg: Leg, has_code: bool) -> bool:
+    heart, is_short = f"{item.title}\n{leg.quote}", not item.title and len(text) <= QUOTE_CHARS
     # An offer has a code too, which it calls just that.
     has_code = has_code and not cues.OFFER_CODE(text)
     if item.category == Category.NEWSLETTER or (cues.OFFER(heart) and not has_code):
         return False
     if is_machine(item):
+        if not has_code and kind not in DUE and cues.OFFER(text) and not cues.MADE_BY_A_MACHINE(text):
+            return False
         if has_code or item.category == Category.TRANSACTION:
             return True
-        return cues.MADE_BY_A_MACHINE(heart) or (kind in DUE and cues.YOURS(heart))
+        is_exact = kind in DUE or (kind not in WEAK_KINDS and not leg.slot.all_day)
+        return cues.MADE_BY_A_MACHINE(text if is_short else heart) or (is_exact and cues.YOURS(heart))
     if "sent" in item.labels and "forward" not in item.labels and kind in (*DUE, BookingKind.INVITATION):
         return False  # it is somebody else's to pay, to receive or to answer
-    return cues.MADE(text if has_code or kind == BookingKind.INVITATION else heart) and not cues.UNDECIDED(quote)
+    asking = cues.AFTERTHOUGHT.regex.match(leg.quote)
+    if cues.UNDECIDED(asking["statement"] if asking else leg.quote):
+        return False
+    is_one_thought = is_short and not cues.UNDECIDED(text)
+    return cues.MADE(text if has_code or is_one_thought or kind == BookingKind.INVITATION else heart)
 
 
 def _codes(prose: Prose) -> tuple[str, ...]:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from functools import cached_property
 
 from pomona.api import BookingKind, FoundDate, When, excerpt, find_dates
 from pomona_discover.upcoming import cues
 from pomona_discover.upcoming.models import JOURNEYS, Leg, Slot
+from pomona_discover.upcoming.tables import with_headings_beside
 
 QUOTE_CHARS = 200
 LEAD_CHARS = 70
@@ -20,6 +21,12 @@ MAX_RANGE = timedelta(days=27)
 """Anything longer is a month or a year, and no booking."""
 LASTING = (BookingKind.STAY, BookingKind.CAR)
 DUE = (BookingKind.BILL, BookingKind.DELIVERY)
+LONGEST_JOURNEY = timedelta(hours=36)
+# Without am or pm, an hour up to this one is after noon.
+LAST_LATE_HOUR = {
+    **dict.fromkeys((BookingKind.TABLE, BookingKind.TICKET), 9),
+    **dict.fromkeys((BookingKind.APPOINTMENT, BookingKind.INVITATION), 6),
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,9 @@ class Mention:
     lead: str
     trail: str
     sentence: str
+    written: str
+    under_new: bool | None = None
+    """Whether the heading above it says "New" or "Previous". None if there is neither."""
 
     @property
     def slot(self) -> Slot:
@@ -46,14 +56,18 @@ class Mention:
 
     @property
     def is_new(self) -> bool:
-        return cues.NEW(self.lead) and not cues.OLD(self.lead)
+        return bool(self.under_new or cues.NEW(self.lead) or cues.NEW_AFTER(self.trail)) and not self.is_old
+
+    @property
+    def is_old(self) -> bool:
+        return self.under_new is False or cues.OLD(self.lead) or cues.OVERTAKEN(self.lead)
 
 
 class Prose:
     """A title and a text, whose dates count from when they were `sent`."""
 
     def __init__(self, text: str, sent: datetime) -> None:
-        self.text = text
+        self.text = with_headings_beside(text)
         self.sent = sent
 
     @cached_property
@@ -68,6 +82,10 @@ class Prose:
     def mentions(self) -> list[Mention]:
         found, text = find_dates(self.text, self.sent, soon=True), self.text
         found = sorted([*found, *self._bare_times(found)], key=lambda each: each.span)
+        # The title is left out: "New flight time" stands above the old one too.
+        headings = list(cues.HEADING.regex.finditer(text, text.find("\n") + 1))
+        if all(heading["new"] for heading in headings) or not any(heading["new"] for heading in headings):
+            headings = []
         mentions = []
         for at, each in enumerate(found):
             start, end = each.span
@@ -79,14 +97,19 @@ class Prose:
             later = found[at + 1].span[0] if at + 1 < len(found) else len(text)
             lead = text[max(opening, earlier, start - LEAD_CHARS) : start].replace("\n", " ").rstrip()
             sentence = text[max(opening, start - QUOTE_CHARS) : min(closing, end + QUOTE_CHARS)]
-            mentions.append(Mention(each, lead, text[end : min(closing, later)], sentence))
+            under_new = next((bool(above["new"]) for above in reversed(headings) if above.end() < start), None)
+            mentions.append(Mention(each, lead, text[end : min(closing, later)], sentence, text[start:end], under_new))
         return mentions
 
     def _bare_times(self, found: Sequence[FoundDate]) -> Iterator[FoundDate]:
         """In other prose "14:05" alone may be a score or a verse. In a booking it is a time."""
-        for match in cues.BARE_TIME.regex.finditer(self.text):
+        for match in (*cues.BARE_TIME.regex.finditer(self.text), *cues.BARE_HOUR.regex.finditer(self.text)):
             if not any(each.span[0] <= match.start() < each.span[1] for each in found):
-                at = self.sent.replace(hour=int(match[1]), minute=int(match[2]), second=0, microsecond=0)
+                figures = [int(each) for each in match.groups() if each and each.isdecimal()]
+                hour, minute = figures or (int(match[0]), 0)
+                if half := match.groupdict().get("half"):
+                    hour = hour % 12 + 12 * (half.lower() == "p")
+                at = self.sent.replace(hour=hour, minute=minute, second=0, microsecond=0)
                 yield FoundDate(match.span(), When(at, at), year_stated=False, time_stated=True, day_stated=False)
 
     @cached_property
@@ -99,7 +122,7 @@ class Prose:
             and each.slot.day >= self.sent.date()
             and each.found.when.end - each.found.when.start <= MAX_RANGE
             and not each.is_beside_the_point
-            and not cues.IN_HOURS(self.text[slice(*each.found.span)])  # "we answer within 24 hours"
+            and not cues.IN_HOURS(each.written)  # "we answer within 24 hours"
         ]
 
     def quote(self, first: Mention, last: Mention | None = None) -> str:
@@ -134,37 +157,52 @@ class Prose:
         by_day = {leg.slot.day: leg for *_, leg in reversed([each for each in ranked if any(each[:2])] or ranked[:1])}
         return [by_day[day] for day in sorted(by_day)[:MAX_LEGS]]
 
+    @property
+    def names_one_day(self) -> bool:
+        return len({each.slot.day for each in self._days}) == 1
+
     def change(self, kind: BookingKind | None) -> tuple[list[Leg], Slot | None]:
         """The new time, and the old one if that is named too."""
         fresh = [each for each in self.mentions if each.is_new and (each in self._days or not each.found.day_stated)]
         fresh = [each for each in fresh if not (kind in JOURNEYS and cues.ARRIVING(each.lead))]
+        fresh = [each for each in fresh if each.found.day_stated or _tells_the_time(each, kind)]
+        if kind in LASTING and fresh and all(cues.NEW_END(each.lead) and not each.slot.end for each in fresh):
+            ends = [each for each in fresh if each.found.day_stated]
+            return [Leg(each.slot, self.quote(each), day_stated=False, is_end=True) for each in ends[:1]], None
         if not fresh:
-            old = next((each for each in self._days if cues.OLD(each.lead)), None)
+            old = next((each for each in self._days if each.is_old), None)
             return self.legs(None if kind in DUE else kind), self._leg(old, kind).slot if old else None
         new = min(fresh, key=lambda each: (not each.found.day_stated, self._leg(each, kind).slot.all_day))
         others = [each for each in self._days if each not in fresh]
-        others.sort(key=lambda each: (not cues.OLD(each.lead), abs(each.found.span[0] - new.found.span[0])))
+        others.sort(key=lambda each: (not each.is_old, abs(each.found.span[0] - new.found.span[0])))
         if new.found.day_stated:
-            earlier = [each for each in others if cues.OLD(each.lead) or each.found.span < new.found.span]
+            earlier = [each for each in others if each.is_old or each.found.span < new.found.span]
             leg = self._with_end(self._leg(new, kind), kind)
             return [leg], earlier[0].slot if earlier else None
         if not others:
-            return [Leg(new.slot, self.quote(new), day_stated=False)], None
-        return [Leg(_at(others[0], new), self.quote(new))], others[0].slot
+            return [Leg(_at(new, new, kind), self.quote(new), day_stated=False)], None
+        return [Leg(_at(others[0], new, kind), self.quote(new))], others[0].slot
 
     def _starts(self, kind: BookingKind | None) -> Iterator[Mention]:
         for each in self._days:
             is_range = each.slot.end is not None
             if (
                 (is_range and kind not in (*LASTING, BookingKind.DELIVERY, BookingKind.OTHER, None))
-                or (is_range and not any(map(str.isdecimal, self.text[slice(*each.found.span)])))  # "next week"
+                or (is_range and not any(map(str.isdecimal, each.written)))  # "next week"
                 or (kind not in DUE and cues.DEADLINE(each.lead))
-                or (kind in JOURNEYS and cues.ARRIVING(each.lead))
+                or (kind in JOURNEYS and self._is_arrival(each))
+                or (cues.OVERTAKEN(each.lead) and not all(other.is_old for other in self._days))
                 or (kind in LASTING and self._is_end(each, kind))
-                or (kind not in LASTING and cues.OLD(each.lead) and any(other.is_new for other in self.mentions))
+                or (kind not in LASTING and each.is_old and any(other.is_new for other in self.mentions))
             ):
                 continue
             yield each
+
+    def _is_arrival(self, day: Mention) -> bool:
+        """By its words, or as the second half of "Fri 23:50 - Sun 07:55"."""
+        if cues.DASH(day.lead) and day.found.time_stated and (at := self._days.index(day)):
+            return day.slot.start - self._days[at - 1].slot.start <= LONGEST_JOURNEY
+        return cues.ARRIVING(day.lead)
 
     def _is_end(self, mention: Mention, kind: BookingKind) -> bool:
         beside = cues.BESIDE[kind]
@@ -180,19 +218,29 @@ class Prose:
         return replace(leg, slot=replace(leg.slot, end=end.start, ends_all_day=end.all_day))
 
     def _leg(self, day: Mention, kind: BookingKind | None) -> Leg:
+        if kind == BookingKind.STAY and day.slot.all_day and (clock := self._check_in):
+            slot = replace(_at(day, clock, kind), end=day.slot.end, ends_all_day=True)
+            return Leg(slot, self.quote(day))
         if day.slot.all_day and not day.slot.end and kind not in DUE:
             for clock in self._clocks(day):
                 arrival = kind in JOURNEYS and (cues.ARRIVING(clock.lead) or clock.trail.startswith(("到", "抵")))
                 other = cues.NOT_THE_START(clock.lead) or cues.DEADLINE(clock.lead) or clock.is_beside_the_point
-                if not arrival and not other:
+                if not arrival and not other and _tells_the_time(clock, kind):
                     first, last = sorted((day, clock), key=lambda each: each.found.span)
-                    return Leg(_at(day, clock), self.quote(first, last))
-        slot, written = day.slot, self.text[slice(*day.found.span)]
-        if kind in DUE and " by " in written:
+                    return Leg(_at(day, clock, kind), self.quote(first, last))
+        slot = day.slot
+        if kind in DUE and cues.BY(day.written):
             slot = Slot(slot.start.replace(hour=0, minute=0), all_day=True)
-        elif kind in (BookingKind.TABLE, BookingKind.TICKET) and cues.EVENING_HOUR(written) and slot.start.hour < 12:
+        elif day.found.time_stated and _is_after_noon(day, kind):
             slot = Slot(slot.start + timedelta(hours=12))
         return Leg(slot, self.quote(day))
+
+    @cached_property
+    def _check_in(self) -> Mention | None:
+        """Hotels give its hour anywhere, often below both days."""
+        clocks = (each for each in self.mentions if not each.found.day_stated and _tells_the_time(each, None))
+        starts = (each for each in clocks if not cues.DEADLINE(each.lead) and not cues.NOT_THE_START(each.lead))
+        return next((each for each in starts if cues.CHECK_IN(each.lead) or cues.CHECK_IN_AFTER(each.trail)), None)
 
     def _clocks(self, day: Mention) -> Sequence[Mention]:
         """The bare times that follow a day, and then one that leads up to it."""
@@ -204,7 +252,7 @@ class Prose:
             found.append(each)
         before = self.mentions[at - 1 : at] if at else []
         found += [each for each in before if not each.found.day_stated and each.sentence == day.sentence]
-        return [each for each in found if each.found.time_stated and not (day.is_new and cues.OLD(each.lead))]
+        return [each for each in found if each.found.time_stated and not (day.is_new and each.is_old)]
 
 
 def _longest_notice(kind: BookingKind | None) -> timedelta:
@@ -212,5 +260,20 @@ def _longest_notice(kind: BookingKind | None) -> timedelta:
     return timedelta(days=300 if kind in (*JOURNEYS, *LASTING, BookingKind.TICKET) else 120 if kind in DUE else 200)
 
 
-def _at(day: Mention, clock: Mention) -> Slot:
-    return Slot(datetime.combine(day.slot.day, clock.found.when.start.timetz()))
+def _is_after_noon(clock: Mention, kind: BookingKind | None) -> bool:
+    last = LAST_LATE_HOUR.get(kind, 0) if kind else 0
+    return cues.OPEN_HOUR(clock.written) and 0 < clock.slot.start.hour <= last
+
+
+def _tells_the_time(mention: Mention, kind: BookingKind | None) -> bool:
+    """A bare "at 7" does only where the kind says which seven it is."""
+    return mention.found.time_stated and (len(mention.written) > 1 or _is_after_noon(mention, kind))
+
+
+def _at(day: Mention, clock: Mention, kind: BookingKind | None) -> Slot:
+    midnight = datetime.combine(day.slot.day, time.min, day.slot.start.tzinfo)
+    start = datetime.combine(day.slot.day, clock.slot.start.timetz())
+    # A time in another zone is read again on its own day, since the clocks may change before then.
+    if again := find_dates(clock.written, midnight, past=True):
+        start = again[0].when.start if again[0].time_stated else start
+    return Slot(start + timedelta(hours=12 * _is_after_noon(clock, kind)))

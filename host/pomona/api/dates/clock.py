@@ -45,13 +45,17 @@ _REGIONS = {
 _ZONES = {name: region for region, names in _REGIONS.items() for name in names.split()}
 _SHARED_NAMES = ("ist", "ast", "gst")
 
-_PART = Pattern(rf"(?:(?:in the|at) )?(morning|afternoon|evening|night){WORD_END}|的?({any_of(_CHINESE_PARTS)})")
+_SHORT_PARTS = {"早": "morning", "晚": "night"}  # only before an hour, and 晚一点 is "a little later"
+_PART = Pattern(
+    rf"(?:(?:in the|at) )?(morning|afternoon|evening|night){WORD_END}|的?({any_of(_CHINESE_PARTS)})"
+    rf"|([早晚])(?!一点)(?={NUMBER}[点:])"
+)
 _HALF = r"[ap](?:\.m\.?|m)"
 _CLOCK = Pattern(
-    r"(?P<at>(?:at|@|by|from|around) ?)?(?:(?:12 )?(?P<word>noon|midday|midnight)"
+    r"(?P<at>(?:at|@|by|from|around|(?P<between>between)) ?)?(?:(?:12 )?(?P<word>noon|midday|midnight)"
     r"|(?P<hour>\d\d?)(?:(?P<mark>[:.h])(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?)?"
     rf"(?: ?(?P<half>{_HALF})|(?P<oclock> o'?clock)|(?<=12:00) noon)?"
-    rf"(?P<until>(?: ?- ?| to )\d\d?(?:[:.]\d\d)? ?(?P<last_half>{_HALF}))?)"
+    rf"(?P<until>(?: ?- ?| to |(?(between) and |(?!)))\d\d?(?:[:.]\d\d)? ?(?P<last_half>{_HALF}))?)"
     rf"(?:(?: ?(?:utc|gmt)| |(?<=:\d\d:\d\d)|(?=\+))(?P<offset>(?<=[ct])[+-]\d\d?(?::?\d\d)?|[+-]\d\d:?\d\d)"
     rf"| ?(?P<open>\()?(?P<zone>(?:africa|america|asia|atlantic|australia|europe|indian|pacific)(?:/[a-z_-]+)+"
     rf"|{any_of([*_ZONES, *_SHARED_NAMES])})(?: time)?(?(open)\)))?{WORD_END}(?![:./]\d|%)"
@@ -75,7 +79,7 @@ class Clock(NamedTuple):
 
 def read_part(text: str, place: int) -> tuple[str, int] | None:
     found = _PART.regex.match(text, place)
-    return (found[1] or _CHINESE_PARTS[found[2]], found.end()) if found else None
+    return (found[1] or _CHINESE_PARTS.get(found[2]) or _SHORT_PARTS[found[3]], found.end()) if found else None
 
 
 def read_clock(text: str, place: int, view: Viewpoint) -> Clock | None:

@@ -123,20 +123,22 @@ def _figures(found: Match, view: Viewpoint) -> Days | None:
         return None
     if view.prose and found[0] == "24/7":
         return None
+    full_year, weekday = _full_year(year, view) if year else None, WEEKDAYS.get(found["weekday"])
     month, day = sorted((first, second))
     if month != day and day <= 12:
-        month, day = _the_nearer(view, _full_year(year, view) if year else None, first, second)
-    return grammar.dated(view, _full_year(year, view) if year else None, month, day, WEEKDAYS.get(found["weekday"]))
+        month, day = _the_nearer(view, full_year, weekday, first, second)
+    return grammar.dated(view, full_year, month, day, weekday)
 
 
-def _the_nearer(view: Viewpoint, year: int | None, first: int, second: int) -> tuple[int, int]:
+def _the_nearer(view: Viewpoint, year: int | None, weekday: int | None, first: int, second: int) -> tuple[int, int]:
     """The month and the day, of two numbers that could each be either."""
     years = [year] if year else [view.today.year + step for step in (-1, 0, 1)]
     readings = [(first, second), (second, first)] if view.soon else []
-    near = [pair for pair in readings if any((date(each, *pair) - view.today).days in SOON_DAYS for each in years)]
+    days = (date(each, *pair) for pair in readings for each in years)
+    near = [day for day in days if (day - view.today).days in SOON_DAYS and weekday in (None, day.weekday())]
     if len(near) != 1:
         raise UnclearDateError("Either number could be the month.")
-    return near[0]
+    return near[0].month, near[0].day
 
 
 def _day_and_month(found: Match, view: Viewpoint) -> Days | None:
