@@ -5,7 +5,6 @@ from __future__ import annotations
 import struct
 from contextlib import suppress
 from functools import lru_cache
-from uuid import UUID
 
 from pomona.api import KeyedArchive
 from pomona_photos.models import Place
@@ -35,8 +34,8 @@ def uuid_of(low: int, high: int) -> str:
 
 
 def uuid_halves(uuid: str) -> tuple[int, ...]:
-    with suppress(ValueError):
-        return _UUID_HALVES.unpack(UUID(uuid).bytes)
+    with suppress(ValueError, struct.error):
+        return _UUID_HALVES.unpack(bytes.fromhex(uuid.replace("-", "")))
     return ()
 
 

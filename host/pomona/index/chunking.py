@@ -6,10 +6,10 @@ import hashlib
 import math
 import struct
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import filterfalse
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pomona.api import HIDDEN_TEXT, Booking, BookingKind, Document, one_line, redact, redact_url, without_tag_characters
 from pomona.api.tokens import is_unspaced, terms
@@ -52,15 +52,17 @@ def cleaned(document: Document) -> Document:
     url = document.url  # an app's own link stays whole: a Message-ID in one looks like a password
     if len(document.text) > MAX_INDEXED_CHARS:
         problem = f"Only the first {MAX_INDEXED_CHARS:,} characters are searchable."
-    return replace(
-        document,
-        title=one_line(storable(document.title[: MAX_TITLE_CHARS * 2]))[:MAX_TITLE_CHARS],
-        text=storable(document.text[:MAX_INDEXED_CHARS]).strip(),
-        context=storable(document.context[: MAX_CONTEXT_CHARS * 2])[:MAX_CONTEXT_CHARS],
-        url=redact_url(url) if url and url.lower().startswith(("http:", "https:")) else url,
-        problem=problem,
-        bookings=tuple(map(_cleaned_booking, document.bookings[:MAX_BOOKINGS])),
-    )
+    fields: dict[str, Any] = {
+        "title": one_line(storable(document.title[: MAX_TITLE_CHARS * 2]))[:MAX_TITLE_CHARS],
+        "text": storable(document.text[:MAX_INDEXED_CHARS]).strip(),
+        "context": document.context and storable(document.context[: MAX_CONTEXT_CHARS * 2])[:MAX_CONTEXT_CHARS],
+        "url": redact_url(url) if url and url.lower().startswith(("http:", "https:")) else url,
+        "problem": problem,
+        "bookings": tuple(map(_cleaned_booking, document.bookings[:MAX_BOOKINGS])),
+    }
+    # Most are clean, and for a short one the copy costs more than the cleaning.
+    is_clean = not document.bookings and fields.items() <= vars(document).items()
+    return document if is_clean else replace(document, **fields)
 
 
 def _cleaned_booking(booking: Booking) -> Booking:
@@ -73,7 +75,7 @@ def chunks(document: Document, text: str, sections: Iterable[tuple[int, int]]) -
     """No chunk spans two of the text's `sections`."""
     people = document.people[:MAX_SEARCHABLE_PEOPLE]
     heading = " ".join([document.title, *(person.name or person.handle.partition("@")[0] for person in people)])
-    context = Counter(terms(document.context)) if document.context else Counter()
+    context = Counter(terms(document.context)) if document.context else {}
     for offset, section_end in sections:
         for start, end in spans(text[offset:section_end]):
             passage = text[offset + start : offset + end]
@@ -109,8 +111,8 @@ def storable(text: str) -> str:
     return redact(without_tag_characters(text).replace("\0", " ").encode(errors="replace").decode())
 
 
-def _bm25(counts: Counter[str], context: Counter[str]) -> tuple[list[str], bytes]:
-    length = _length(counts) + CONTEXT_WEIGHT * _length(context)
+def _bm25(counts: Counter[str], context: Mapping[str, int]) -> tuple[list[str], bytes]:
+    length = _length(counts) + (CONTEXT_WEIGHT * _length(context) if context else 0)
     damping = BM25_K1 * (1 - BM25_B + BM25_B * length / TYPICAL_CHUNK_TERMS)
     frequencies: dict[str, float] = dict(counts)
     for term, count in context.items():
@@ -120,6 +122,6 @@ def _bm25(counts: Counter[str], context: Counter[str]) -> tuple[list[str], bytes
     return list(frequencies), struct.pack(f"<{len(weights)}e", *weights)
 
 
-def _length(counts: Counter[str]) -> float:
+def _length(counts: Mapping[str, int]) -> float:
     unspaced = sum(counts[term] for term in filterfalse(str.isascii, counts) if is_unspaced(term))
-    return counts.total() - (1 - UNSPACED_TERM_LENGTH) * unspaced
+    return sum(counts.values()) - (1 - UNSPACED_TERM_LENGTH) * unspaced

@@ -89,13 +89,15 @@ class Filter:
         # The plus keeps SQLite from walking the whole surface when a list of ids is the shorter way.
         clauses = ["+items.surface = ?" if by_id or self.items is not None else "items.surface = ?"]
         parameters: list[object] = [self.surface]
-        having = "SELECT 1 FROM facets WHERE item = items.id AND +facet IN (SELECT value FROM json_each(?))"
+        # One seek to the lowest and a walk to the highest is quicker than a seek for each.
+        having = """SELECT 1 FROM facets WHERE item = items.id AND facet BETWEEN ? AND ?
+                    AND +facet IN (SELECT value FROM json_each(?))"""
         for group in self.required:
             clauses.append(f"EXISTS ({having})")
-            parameters.append(json_list(group))
+            parameters += min(group, default=0), max(group, default=0), json_list(group)
         if self.forbidden:
             clauses.append(f"NOT EXISTS ({having})")
-            parameters.append(json_list(self.forbidden))
+            parameters += min(self.forbidden), max(self.forbidden), json_list(self.forbidden)
         if self.dates:
             clauses.append("items.date >= ? AND items.date < ?")
             parameters += self.dates.unix()

@@ -106,6 +106,8 @@ def folded(title: str, text: str, analysis: int = ANALYSIS) -> str:
 
 def indexable_files(document: Document, formats: Formats) -> list[tuple[Attachment, Kind]]:
     """Documents come before images. One that is no longer on this Mac is among them, and keeps its text."""
+    if not document.attachments:
+        return []
     known = [(each, kind) for each in document.attachments if (kind := formats.of(each))]
     kept = [(each, kind) for each, kind in known if kind.name != IMAGE or (formats.recogniser and _may_have_text(each))]
     return sorted(kept, key=lambda each: (not each[0].downloaded, each[1].name == IMAGE))[:MAX_FILES]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from pomona.index.prepared import FileRules, Prepared, prepare, withheld
 from pomona.index.surface import Surface
 from pomona.system.child import Child, ChildFailedError
 from pomona.system.faults import PluginFaultError, PluginHungError, describe
+from pomona.system.memory import GC_ALLOCATIONS
 from pomona.system.watch import Errand, Steps
 
 BATCH_ITEMS = 250
@@ -145,6 +147,8 @@ def _open_in_child(
     surface = Surface(name, reopen())
     surface.source.carded, surface.labelling = carded, Labelling.reopened(name, labellers)
     _in_child = Reader(surface, ceiling, Facets(salt), rules)
+    gc.freeze()
+    gc.set_threshold(GC_ALLOCATIONS)
 
 
 def _read_in_child(entries: Sequence[Entry], file_texts: FileTexts) -> list[Prepared]:

@@ -25,10 +25,10 @@ from pomona.server.access import Access
 from pomona.server.logs import configure_logging, set_log_level
 from pomona.server.protocol import build_server, serve_mcp
 from pomona.system.faults import describe
+from pomona.system.memory import GC_ALLOCATIONS
 
 HOUSEKEEPING_SECONDS = 30
 YIELD_SECONDS = 20
-GC_ALLOCATIONS = 50_000  # reading a store makes many short-lived objects and few cycles
 GIL_TURN_SECONDS = 0.0002  # a search gives up the GIL for every row, and must get it back from the index job
 
 log = structlog.get_logger()

@@ -6,6 +6,8 @@ import ctypes
 import gc
 import sys
 
+GC_ALLOCATIONS = 50_000  # reading a store makes many short-lived objects and few cycles
+
 
 def release_memory() -> None:
     """After a model or a shard has gone. The allocator would keep their many small blocks for later."""
