@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from pomona.api import (
+    IN_LIST,
     Category,
     IndexMode,
     Mac,
@@ -33,7 +34,6 @@ from pomona_mail.store.mailboxes import display_order, read_mailboxes
 from pomona_mail.store.quotations import Quotations
 from pomona_mail.store.schema import ID, REQUIRED, Schema
 
-IN_LIST = "IN (SELECT value FROM json_each(?))"
 RECIPIENT_ROLES = {0: "to", 1: "cc", 2: "bcc"}
 
 

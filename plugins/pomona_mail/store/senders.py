@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 from enum import StrEnum
 
-from pomona.api import TEMPLATE_SAMPLE, json_list, repeats_a_template
+from pomona.api import IN_LIST, TEMPLATE_SAMPLE, json_list, repeats_a_template
 from pomona_mail.models import Role
 from pomona_mail.store.schema import Schema
-
-IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 class Standing(StrEnum):

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import json
-import plistlib
 from base64 import urlsafe_b64decode
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
+from pomona.api import KeyedArchive, decode_plist
 from pomona_messages.decoders.typedstream import DecodeError, decode_text
+
+_T = TypeVar("_T")
 
 MAX_POLL_OPTIONS = 50
 
@@ -47,7 +50,7 @@ class Card:
 
 def decode_summary(blob: bytes) -> Summary:
     """Ordinary messages have one too, with neither edits nor unsent parts."""
-    root = _plist(blob)
+    root = _read(decode_plist, blob)
     try:
         unsent = frozenset(map(int, root.get("rp", ())))
         edits = tuple(
@@ -62,7 +65,7 @@ def decode_summary(blob: bytes) -> Summary:
 
 
 def decode_card(blob: bytes) -> Card:
-    archive = _KeyedArchive(_plist(blob))
+    archive = _read(KeyedArchive, blob)
     for key in ("richLinkMetadata", "metadata"):
         if archive.get(key):
             kinds = ("specialization", "specialization2")
@@ -107,52 +110,12 @@ def _text(value: object) -> str:
 
 
 def decode_transcript(user_info: bytes) -> str | None:
-    transcript = _plist(user_info).get("audio-transcription")
+    transcript = _read(decode_plist, user_info).get("audio-transcription")
     return transcript if isinstance(transcript, str) else None
 
 
-def _plist(blob: bytes) -> dict[str, Any]:
+def _read(decode: Callable[[bytes], _T], blob: bytes) -> _T:
     try:
-        root = plistlib.loads(blob)
-    except Exception as error:  # plistlib lets many kinds out, from ExpatError to RecursionError
-        raise DecodeError("it is not a property list") from error
-    if not isinstance(root, dict):
-        raise DecodeError("it is not a dictionary")
-    return root
-
-
-class _KeyedArchive:
-    """Follows only the paths that are asked for, so a cycle in the archive does no harm."""
-
-    def __init__(self, plist: dict[str, Any]) -> None:
-        match plist:
-            case {"$objects": list(objects), "$top": {"root": root}}:
-                self._objects, self._root = objects, root
-            case _:
-                raise DecodeError("it is not a keyed archive")
-
-    def get(self, *path: str) -> object:
-        value = self._resolve(self._root)
-        for key in path:
-            match value:
-                case {"NS.keys": list(keys), "NS.objects": list(values)}:
-                    pairs = zip(keys, values, strict=False)
-                    value = self._resolve(next((each for name, each in pairs if self._resolve(name) == key), None))
-                case dict():
-                    value = self._resolve(value.get(key))
-                case _:
-                    return None
-        return value
-
-    def text(self, *path: str) -> str | None:
-        value = self.get(*path, "NS.string") or self.get(*path)
-        return value if isinstance(value, str) and value else None
-
-    def _resolve(self, value: object) -> object:
-        if isinstance(value, dict) and isinstance(value.get("CF$UID"), int):  # a reference, as XML spells it
-            index = value["CF$UID"]
-        elif isinstance(value, plistlib.UID):
-            index = value.data
-        else:
-            return value
-        return self._objects[index] if 0 < index < len(self._objects) else None
+        return decode(blob)
+    except ValueError as error:
+        raise DecodeError(str(error)) from error

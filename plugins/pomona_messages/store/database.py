@@ -8,12 +8,11 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pomona.api import IndexMode, Mac, Store, Table, json_list, normalise_handle
+from pomona.api import IN_LIST, IndexMode, Mac, Store, Table, json_list, normalise_handle
 from pomona_messages.models import GROUP_STYLE, PLACED_STICKER, Chat, ChatRow
 from pomona_messages.store.chats import conversations
 
 STORE_PATH = Path("Library/Messages/chat.db")
-IN_LIST = "IN (SELECT value FROM json_each(?))"
 UNKNOWN_SENDERS = 1
 """The highest `is_filtered` that Messages still shows. Above it are spam and the SMS categories."""
 ROWS_FOR_OWN_HANDLES = 200

@@ -8,9 +8,9 @@ from functools import partial
 from sqlite3 import Row
 from typing import Any, NamedTuple
 
-from pomona.api import Category, DateRange, Selection, json_list
+from pomona.api import IN_LIST, Category, DateRange, Selection, json_list
 from pomona_messages.models import LINK_BALLOON, MAX_SECONDS_VALUE, NANOSECONDS, Chat
-from pomona_messages.store.database import IN_LIST, MessagesStore, numbers
+from pomona_messages.store.database import MessagesStore, numbers
 from pomona_messages.store.links import repeated
 
 # Up to this many messages, sorting a chat's own beats walking all messages by date until enough of its turn up.

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
 
-from pomona.api import json_list
+from pomona.api import IN_LIST, json_list
 from pomona_messages.models import Message, stored_time
 from pomona_messages.store.content import read_messages
-from pomona_messages.store.database import IN_LIST, MessagesStore
+from pomona_messages.store.database import MessagesStore
 
 REPEAT_WITHIN = timedelta(seconds=90)
 

@@ -11,9 +11,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
-from pomona.api import Entry, Table, json_list
+from pomona.api import IN_LIST, Entry, Table, json_list
 from pomona_messages.models import Chat
-from pomona_messages.store.database import IN_LIST, MessagesStore
+from pomona_messages.store.database import MessagesStore
 
 NEIGHBOURS = 1
 """How many messages on each side a message is also found by."""

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from pomona.api import (
+    IN_LIST,
     TEMPLATE_SAMPLE,
     Category,
     gives_a_code,
@@ -17,7 +18,7 @@ from pomona.api import (
 )
 from pomona_messages.models import Chat, Message
 from pomona_messages.store.content import read_messages
-from pomona_messages.store.database import IN_LIST, MessagesStore, numbers
+from pomona_messages.store.database import MessagesStore, numbers
 
 # A chat in which the user has written more than this is a conversation, whatever they wrote.
 MAX_KEYWORD_REPLIES = 3

@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from pomona.api import ToolError, handle_forms, handle_kind, json_list, quoted
+from pomona.api import IN_LIST, ToolError, handle_forms, handle_kind, json_list, quoted
 from pomona_messages.lookup import MessagesContext, find_chat, names_of
 from pomona_messages.models import Chat, ChatRow
-from pomona_messages.store.database import IN_LIST, MessagesStore
+from pomona_messages.store.database import MessagesStore
 from pomona_messages.store.finding import IN_NANOSECONDS
 
 SERVICES = {"imessage": "iMessage", "sms": "SMS", "rcs": "RCS"}
