@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.harness import Timings, bench_mac, report
+from benchmarks.harness import Agent, Timings, bench_mac, report
 from pomona_photos.settings import PhotosSettings
 from pomona_photos.source import PhotosSource
 from pomona_photos.testing import PhotosBuilder, encode_place
@@ -59,6 +59,14 @@ def cpu_seconds() -> float:
     return sum(sum(each.cpu_times()[:4]) for each in psutil.Process().children(recursive=True))
 
 
+async def is_reading(agent: Agent, search: str) -> bool:
+    """A search is whole before the index job ends, since the job then compacts the index."""
+    job = await agent.call("apple_index", wait_seconds=1)
+    if job["state"] == "running" and job["phase"] == "Reading":
+        return True
+    return job["state"] == "running" and "degraded" in await agent.call(search, query="sky")
+
+
 async def speed(photos: int) -> None:
     with bench_mac() as mac:
         library = PhotosBuilder(mac.home)
@@ -70,10 +78,15 @@ async def speed(photos: int) -> None:
         )
         async with mac.agent(POMONA_SURFACES="photos", APPLE_PHOTOS_ENABLED="1", POMONA_MODEL="none") as agent:
             started = time.perf_counter()
-            indexed = (await agent.index())["surfaces"]["photos"]["items"]
-            report(f"{indexed:,} photos searchable by keyword", f"{time.perf_counter() - started:.1f} s")
-            report("... in processor time", f"{cpu_seconds():.1f} s")
             search = "apple_photos_search_photos"
+            while await is_reading(agent, search):
+                pass
+            report(f"{photos:,} photos searchable by keyword", f"{time.perf_counter() - started:.1f} s")
+            report("... in processor time", f"{cpu_seconds():.1f} s")
+            indexed = (await agent.index())["surfaces"]["photos"]["items"]
+            report(f"{indexed:,} in a compacted index", f"{time.perf_counter() - started:.1f} s")
+            report("... in processor time", f"{cpu_seconds():.1f} s")
+            report("Load, over the last minute", f"{psutil.getloadavg()[0]:.1f}")
             report("Search", await agent.timed(search, ({"query": query} for query in queries)))
             report("... for a label that all have", await agent.timed(search, [{"query": "sky"}] * CALLS))
             report("List", await agent.timed("apple_photos_list_photos", [{}] * CALLS))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
-from pomona.api import Account, IndexMode, Store, Table, from_apple_time, json_list
+from pomona.api import Account, IndexMode, Store, Table, from_apple_time, json_list, lineage
 from pomona_notes.models import RECORDING_UTI, TABLE_UTI, Attachment, Folder, Note, Preference
 from pomona_notes.scripting import LOCAL_ID, local_id, script_id
 
@@ -133,11 +133,9 @@ class NotesStore(Store):
             [self._entity("ICFolder")],
         )
         by_pk = {row["pk"]: row for row in rows}
-        lineages = {pk: list(_lineage(pk, by_pk)) for pk in by_pk}
+        lineages = {pk: [by_pk[each] for each in lineage(pk, by_pk, lambda row: row["parent"])] for pk in by_pk}
         uuid = self._uuid()
-        return {
-            pk: _folder(lineage, uuid) for pk, lineage in lineages.items() if not any(row["gone"] for row in lineage)
-        }
+        return {pk: _folder(chain, uuid) for pk, chain in lineages.items() if not any(row["gone"] for row in chain)}
 
     def _read_notes(self) -> dict[str, Note]:
         folders, uuid = self.folders(), self._uuid()
@@ -224,15 +222,6 @@ class NotesStore(Store):
     def _fields(self, *aliases: str) -> list[Callable[[str], str]]:
         """`Table.field` for the one table, under each of these names."""
         return [Table(self, OBJECTS, alias).field for alias in aliases]
-
-
-def _lineage(pk: int, rows: Mapping[int, sqlite3.Row]) -> Iterator[sqlite3.Row]:
-    """A folder's row, then those of the folders around it."""
-    seen = set()  # a damaged store can hold a cycle
-    while pk in rows and pk not in seen:
-        seen.add(pk)
-        yield rows[pk]
-        pk = rows[pk]["parent"]
 
 
 def _folder(lineage: Sequence[sqlite3.Row], store_uuid: str) -> Folder:

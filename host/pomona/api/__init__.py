@@ -46,7 +46,7 @@ from pomona.api.recurrence import describe_recurrence
 from pomona.api.redaction import REDACTED, redact, redact_url
 from pomona.api.refs import attachment_ref, make_ref, split_ref
 from pomona.api.saving import SAVE_ATTACHMENT
-from pomona.api.scope import Account, Container, Scope, Selection
+from pomona.api.scope import Account, Container, Scope, Selection, lineage
 from pomona.api.scripting import (
     App,
     AppleEventError,
@@ -190,6 +190,7 @@ __all__ = [
     "is_unspaced",
     "json_list",
     "layout_hooks",
+    "lineage",
     "machine_kind",
     "make_ref",
     "name_handle",

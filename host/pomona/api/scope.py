@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 from pomona.api.categories import Category, Sorter
 from pomona.api.errors import ToolError, UnknownNameError, quoted
@@ -15,6 +16,8 @@ from pomona.api.renames import Whereabouts, successors
 from pomona.api.text import fold, narrow_fold
 
 _Form = Callable[[str], str]
+_Key = TypeVar("_Key")
+_Row = TypeVar("_Row")
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,16 @@ class Container:
     def shown_as(self, names: Mapping[str, str]) -> str:
         """Its label on a hit, given the names of its `people`. Override it where the label is made of handles."""
         return self.label
+
+
+def lineage(key: _Key, rows: Mapping[_Key, _Row], parent_of: Callable[[_Row], _Key | None]) -> list[_Key]:
+    """The key of a folder among `rows`, then those of the folders around it. A cycle in a damaged store ends it."""
+    found: list[_Key] = []
+    current: _Key | None = key
+    while current is not None and current in rows and current not in found:
+        found.append(current)
+        current = parent_of(rows[current])
+    return found
 
 
 @dataclass(frozen=True)
@@ -316,12 +329,8 @@ class Scope:
     def _with_descendants(self, roots: Collection[str]) -> frozenset[str]:
         return frozenset(key for key in self._all if any(ancestor in roots for ancestor in self._lineage(key)))
 
-    def _lineage(self, key: str | None) -> Iterator[str]:
-        seen = set()  # a damaged store can hold a cycle
-        while key is not None and key in self._all and key not in seen:
-            seen.add(key)
-            yield key
-            key = self._all[key].parent
+    def _lineage(self, key: str) -> list[str]:
+        return lineage(key, self._all, lambda container: container.parent)
 
 
 def _full_names(container: Container, form: _Form = fold) -> Iterator[str]:

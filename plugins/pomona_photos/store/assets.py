@@ -19,6 +19,7 @@ from pomona.api import (
     Table,
     from_apple_time,
     json_list,
+    lineage,
     name_handle,
 )
 from pomona_photos.decoders import decode_place
@@ -164,16 +165,14 @@ class Assets(Store):
         rows = {row["Z_PK"]: row for row in Table(self, "ZGENERICALBUM").rows(fields, where)}
         albums = {}
         for number, row in rows.items():
-            lineage = [row]
-            while (parent := rows.get(lineage[0]["ZPARENTFOLDER"])) and parent not in lineage:
-                lineage.insert(0, parent)
-            if not any(each["ZTRASHEDSTATE"] for each in lineage):
-                names = [each["ZTITLE"] or "Untitled" for each in lineage]
+            chain = [rows[each] for each in lineage(number, rows, lambda each: each["ZPARENTFOLDER"])]
+            if not any(each["ZTRASHEDSTATE"] for each in chain):
+                names = [each["ZTITLE"] or "Untitled" for each in chain]
                 albums[number] = Album(
                     id=row["ZUUID"] or str(number),
-                    name=names[-1],
-                    path="/".join(names),
-                    parent=lineage[-2]["ZUUID"] if lineage[1:] else None,
+                    name=names[0],
+                    path="/".join(reversed(names)),
+                    parent=chain[1]["ZUUID"] if chain[1:] else None,
                     number=number,
                     kind="album" if row["ZKIND"] == ALBUM else "folder" if row["ZKIND"] == FOLDER else "shared album",
                 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Mapping
 
-from pomona.api import Account, Store, Table, from_apple_time
+from pomona.api import Account, Store, Table, from_apple_time, lineage
 from pomona_reminders import decoders
 from pomona_reminders.decoders import identifier, text
 from pomona_reminders.models import NO_EXTRAS, Reminder, ReminderList, Snapshot, priority_name
@@ -54,18 +54,16 @@ def _lists(layout: Layout) -> dict[int, ReminderList]:
     rows = {row["pk"]: row for row in found if _id(row) and text(row["name"]) not in ("", SUGGESTIONS_LIST)}
     lists = {}
     for pk, row in rows.items():
-        lineage = [pk]
-        while (parent := rows[lineage[-1]]["parent"]) in rows and parent not in lineage:
-            lineage.append(parent)
+        chain = lineage(pk, rows, lambda each: each["parent"])
         smart = row["smart"] or row["entity"] == layout.entities.get("REMCDSmartList", -1)
         lists[pk] = ReminderList(
             id=_id(row),
             name=text(row["name"]),
-            path="/".join(text(rows[each]["name"]) for each in reversed(lineage)),
+            path="/".join(text(rows[each]["name"]) for each in reversed(chain)),
             account=accounts.get(row["account"]),
-            parent=_id(rows[lineage[1]]) if lineage[1:] else None,
+            parent=_id(rows[chain[1]]) if chain[1:] else None,
             kind="smart" if smart else "group" if row["group"] else "list",
-            depth=len(lineage) - 1,
+            depth=len(chain) - 1,
             shared=bool(row["shared"]),
             read_only=bool(row["read_only"]),
         )
