@@ -1,6 +1,6 @@
 """The rules on plain text, without an index. All is sent on Monday 3 March 2031, a minute apart."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
@@ -11,8 +11,7 @@ from pomona_discover.upcoming.notices import notices_in
 SENT = datetime(2031, 3, 3, 10, tzinfo=UTC)
 
 
-def standing(*texts, category=Category.TRANSACTION):
-    """Each booking that stands, as "kind start code"."""
+def plans(*texts, category=Category.TRANSACTION):
     notices = []
     for at, written in enumerate(texts):
         title, _, text = written.rpartition(" :: ")
@@ -29,9 +28,14 @@ def standing(*texts, category=Category.TRANSACTION):
             category=category,
         )
         notices += notices_in(item, text, UTC)
+    return plans_from(notices)
+
+
+def standing(*texts, category=Category.TRANSACTION):
+    """Each booking that stands, as "kind start code"."""
     return [
         " ".join([plan.kind, f"{plan.leg.slot.start:%m-%d %H:%M}".removesuffix(" 00:00"), *plan.codes[:1]])
-        for plan in plans_from(notices)
+        for plan in plans(*texts, category=category)
         if not plan.ended
     ]
 
@@ -98,6 +102,24 @@ def test_what_a_firm_writes(text, expected):
 )
 def test_what_a_person_writes(text, expected):
     assert standing(text, category=Category.PERSON) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Your sofa :: Order 60912 arrives March 12.", ["delivery 03-12 60912"]),
+        ("Fibrenet: your technician will arrive March 10 between 1 and 3 PM.", ["appointment 03-10 13:00"]),
+        ("Hi, it's Tom from the fair. Are you free for dinner on Friday at 7pm?", []),
+        ("Quick intro :: I am in town for a client visit on Friday at 2pm, and have ideas for your team.", []),
+    ],
+)
+def test_a_stranger_may_be_a_small_firm(text, expected):
+    assert standing(text, category=Category.STRANGER) == expected
+
+
+def test_a_later_check_out_moves_only_the_end():
+    [plan] = plans(HOTEL, "Booking 48812093 :: Your stay has been extended to April 15.")
+    assert plan.leg.slot.shown() == {"start": datetime(2031, 4, 11, 15, tzinfo=UTC), "end": date(2031, 4, 15)}
 
 
 def test_a_newsletter_books_nothing():

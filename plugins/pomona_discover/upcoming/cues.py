@@ -107,10 +107,12 @@ _MADE = (
     r"|your (?:flight|train|stay|table|tickets?|booking|order|room)|you(?:['’]re| are) (?:\w+ )?invited|invitation"
     r"|got (?:us )?(?:a table|tickets)|got us in|on the schedule|have you down|join us for|rsvp"
     r"|save the date|come (?:and )?celebrate|please come to|(?:your|our)\b.{0,40}\b(?:will be|being|gets) delivered"
-    r"|delivery (?:is|window|date)"
+    r"|delivery (?:is|window|date)|booking (?:ref\w*|number)"
     r"|(?:invoice|rent|bill|payment|balance|tuition|premium)\b.{0,50}\b(?:due(?! to)|payable)"
 )
-_MADE_IN_CHINESE = "预[订定]|邀请|[行办]婚[礼宴]|预约|已订|订好|订了|已购|出票|挂号|诚邀|请柬|账单|应缴|[缴交]费|送货"
+_MADE_IN_CHINESE = (
+    "预[订定]|确认号|邀请|[行办]婚[礼宴]|预约|已订|订好|订了|已购|出票|挂号|诚邀|请柬|账单|应缴|[缴交]费|送货"
+)
 MADE = Cue(_MADE, _MADE_IN_CHINESE)
 MADE_BY_A_MACHINE = Cue(
     _MADE + r"|booking|confirm|scheduled|reminder|all set|registered|see you|your trip|check-?in|departs|seat \d+[A-K]",
@@ -218,6 +220,7 @@ CODE = Cue(
     r"[\s:：#.(（]{0,6}(?-i:(?P<code>[A-Z0-9][A-Z0-9-]{2,28}[A-Z0-9]))(?![\w/:年月]|[.,]\d)",
 )
 IN_HOURS = Cue(r"hours?|hrs?|minutes?|mins?", "小时|分钟")
+ADDRESSED = Cue("", r"^(?:your|reminder)\b|^您")
 YOURS = Cue(r"you|your", r"您|你|[$€£¥]\d|\d元")
 BARE_TIME = Cue(
     "",

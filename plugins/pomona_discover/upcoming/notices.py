@@ -158,7 +158,9 @@ def _is_firm(item: IndexedItem, text: str, kind: BookingKind, leg: Leg, has_code
     has_code = has_code and not cues.OFFER_CODE(text)
     if item.category == Category.NEWSLETTER or (cues.OFFER(heart) and not has_code):
         return False
-    if is_machine(item):
+    # A small firm writes from an ordinary address or number, but in a firm's manner.
+    is_formal = has_code or is_short or cues.ADDRESSED(item.title)
+    if is_machine(item) or (item.category == Category.STRANGER and is_formal and not cues.UNDECIDED(leg.quote)):
         if not has_code and kind not in DUE and cues.OFFER(text) and not cues.MADE_BY_A_MACHINE(text):
             return False
         if has_code or item.category == Category.TRANSACTION:
