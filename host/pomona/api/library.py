@@ -94,6 +94,10 @@ class Library(ABC):
     def passages(self, item: IndexedItem) -> tuple[list[str], Vectors]:
         """An item's passages, and a row for each."""
 
+    def attachment_with(self, item: IndexedItem, passage: str) -> str | None:
+        """The name of the attachment that one of the item's passages is from. None if it is of the item's own text."""
+        return None
+
     @abstractmethod
     def nearest(self, vector: Vectors, query: Query, limit: int) -> list[tuple[IndexedItem, float, str]]:
         """The items closest to a vector, each with its cosine and its closest passage."""

@@ -48,6 +48,8 @@ class Query:
     """All of these must be among the document's."""
     categories: Collection[Category] = ()
     """Only items of one of these. An item without a category is then left out."""
+    without_categories: Collection[Category] = ()
+    """No items of these. An item without a category stays."""
     ids: Collection[str] | None = None
     """Only these items: the way to apply a filter that only the live store can answer."""
     include_hidden: bool = False

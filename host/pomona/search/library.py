@@ -118,6 +118,15 @@ class CallLibrary(Library):
             rows = [(chunk, surface, row) for row, (chunk, surface, embedded, _, _) in enumerate(chunks) if embedded]
             return [text[start:end] for *_, start, end in chunks], self._summed(parts, rows, len(chunks))
 
+    def attachment_with(self, item: IndexedItem, passage: str) -> str | None:
+        with self._storage.use() as parts:
+            sql = f"SELECT id FROM chunks WHERE item {IN_LIST}"
+            chunks = [chunk for (chunk,) in parts.catalogue.query(sql, [json_list(self._handles(parts, [item]))])]
+            holding = [each for each in parts.catalogue.passages(chunks) if each.text.strip() == passage.strip()]
+        first = min(holding, key=lambda each: each.start, default=None)
+        file = first.item.file_at(first.start) if first else None
+        return file.name if file else None
+
     def nearest(self, vector: Vectors, query: Query, limit: int) -> list[tuple[IndexedItem, float, str]]:
         search = Search(self._call, query)
         with self._storage.use() as parts:

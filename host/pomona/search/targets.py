@@ -41,6 +41,8 @@ class Target:
         where.required += [facets.of(surface, "label", [label]) for label in query.labels]
         if query.categories:
             where.required.append(facets.of(surface, "category", query.categories))
+        if query.without_categories:
+            where.forbidden = where.forbidden | facets.of(surface, "category", query.without_categories)
         if query.handles:
             where.required.append(facets.of(surface, "handle", query.handles))
         if query.looks_ahead_to is not None:
