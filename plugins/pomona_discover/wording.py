@@ -26,6 +26,10 @@ _ASKING = re.compile(
     | ^我(?:是?怎么|如何)看待?(?P<seen>.+)""",
     re.IGNORECASE | re.VERBOSE,
 )
+# Chinese has no spaces to set a question word apart, so it would be sought as a part of the words beside it.
+_QUESTION_WORDS = re.compile(
+    r"请问|[是在有]?(?:什么时候|什么时间|多少钱?|多久|几点|几号|哪一?天|哪里|哪儿|怎么样)|是(?:什么|谁)|[吗呢](?=[？?]|$)"
+)
 _OCCASION = re.compile(
     r"\b(?:1:1|1-on-1|one-on-one|call|meeting|catch[- ]?up|check-in|lunch|dinner|coffee|hold|busy)\b|[\"「」«»]",
     re.IGNORECASE,
@@ -42,7 +46,10 @@ def topic_of(question: str) -> str:
     """Of "What do I think about rest?", only "rest"."""
     line = one_line(question)
     asked = _ASKING.match(line.replace("’", "'"))
-    return (asked[asked.lastgroup or 0] if asked else line).rstrip("?？。. ") or line
+    topic = asked[asked.lastgroup or 0] if asked else line
+    if '"' not in topic:
+        topic = one_line(_QUESTION_WORDS.sub(" ", topic))
+    return topic.rstrip("?？。. ") or line
 
 
 def topic_terms(text: str) -> set[str]:

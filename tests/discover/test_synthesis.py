@@ -179,6 +179,14 @@ def test_a_strangers_text_cannot_pose_as_another_excerpt(shelf, ask, chat):
     assert json.loads(line.partition(" ")[2])["from"] == "Eve"
 
 
+@pytest.mark.parametrize(("query", "found"), [("术语表什么时候发？", "glossary"), ("押金是多少？", "deposit")])
+def test_a_chinese_question_finds_what_answers_it(shelf, ask, query, found):
+    shelf.put("glossary", "术语表我周五之前发给你，请先看一下翻译稿。")
+    shelf.put("deposit", "房东说押金两个月，一共八千元，签合同当天交。")
+    shelf.put("weather", "明天下雨，记得带伞。")
+    assert refs(ask(query)) == [f"shelf:{found}"]
+
+
 def test_copies_do_not_crowd_out_another_view_and_a_cut_is_stated(shelf, ask):
     for number in range(12):
         shelf.put(f"copy{number}", "Rest days, rest days.")

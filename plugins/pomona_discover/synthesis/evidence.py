@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from pomona.api import IndexedItem, Query, Ranking, UnavailableError
-from pomona_discover.relevance import FIRST_DEPTH, Match, about
+from pomona_discover.relevance import FIRST_DEPTH, Findings, Match, about
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import is_web_page
+from pomona_discover.synthesis.timing import CARDS
 from pomona_discover.wording import topic_of, topic_terms
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ RELEVANCE_WEIGHT = 0.7
 DUPLICATE_OVERLAP = 0.9
 ASIDE_FACTOR = 0.6
 SLIGHT_BYTES = 25
+
+_BIRTHDAY = re.compile(r"(?:['’]s (?:next )?)?\b(?:birthday|date of birth|born|how old)\b|的?生日", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,10 @@ def gather(ctx: DiscoverContext, query: Query, limit: int) -> Evidence:
     several = re.search(r" (?:and|or|vs\.?|versus) ", query.text)
     findings = about(ctx, query, FIRST_DEPTH, any_part=bool(several), echo=True)
     matches = [match for match in findings.matches if match.hit.coverage or not _is_slight(match)]
+    if cards := _cards_for_birthday(ctx, query):
+        findings = findings if matches else cards
+        known = {match.item.ref for match in cards.matches}
+        matches = [*cards.matches, *(match for match in matches if match.item.ref not in known)]
     if not matches:
         return Evidence([], more=False, ranking=findings.ranking)
     best = max(map(_strength, matches))
@@ -57,6 +64,17 @@ def gather(ctx: DiscoverContext, query: Query, limit: int) -> Evidence:
             excerpts += _in_other_words(ctx, query, excerpts)
     chosen, more = _varied(excerpts, ctx.library.vectors([each.item for each in excerpts]), limit)
     return Evidence(chosen, more=more or not findings.complete, ranking=findings.ranking)
+
+
+def _cards_for_birthday(ctx: DiscoverContext, query: Query) -> Findings | None:
+    """A card's birthday is not among its words, so the card is sought by the rest of the question."""
+    allowed = CARDS in ctx.surfaces and (not query.surfaces or CARDS in query.surfaces)
+    name, asked = _BIRTHDAY.subn(" ", topic_of(query.text))
+    if not (allowed and asked and topic_terms(name)) or query.account or query.folder:
+        return None
+    cards = about(ctx, replace(query, text=name, surfaces=[CARDS]), FIRST_DEPTH)
+    named = [match for match in cards.matches if topic_terms(name) & topic_terms(match.item.title)]
+    return replace(cards, matches=named) if named else None
 
 
 def _strength(match: Match) -> float:

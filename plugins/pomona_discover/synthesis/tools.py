@@ -6,6 +6,7 @@ from pomona.api import Categories, Date, Limit, Name, Page, Query, QueryText, Su
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import heading
 from pomona_discover.synthesis.evidence import gather
+from pomona_discover.synthesis.timing import timing
 
 DEFAULT_EXCERPTS, MAX_EXCERPTS = 8, 40
 
@@ -38,7 +39,12 @@ def synthesize(
     )
     evidence = gather(ctx, request, min(ctx.paging(limit, None, DEFAULT_EXCERPTS).limit, MAX_EXCERPTS))
     items = [
-        {"n": number, **heading(ctx, each.item), "text": each.text.strip() or None}
+        {
+            "n": number,
+            **heading(ctx, each.item),
+            **timing(ctx, each.item, request.dates),
+            "text": each.text.strip() or None,
+        }
         for number, each in enumerate(evidence.excerpts, 1)
     ]
     written: dict[str, object] = {}
