@@ -1,4 +1,4 @@
-"""`python -m benchmarks.connections [qmsum] [scale] [entities]`: bridges, related items and entities."""
+"""`python -m benchmarks.connections [qmsum] [scale] [entities] [topics]`: the tools for connections."""
 
 from __future__ import annotations
 
@@ -10,7 +10,9 @@ import time
 import tomllib
 import tracemalloc
 import zlib
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -28,6 +30,15 @@ CHAINS = tomllib.loads(Path(__file__).with_name("chains.toml").read_text(encodin
 LARGE_LIBRARY = 18_000
 RELATED_SAMPLE = 300
 TOP = 5
+NOTES_OF_A_SUBJECT = 100
+MEETING_SERIES = {
+    "Bed": "language understanding",
+    "Bmr": "recording meetings",
+    "Bro": "speech recognition",
+    "covid": "the pandemic",
+    "education": "schools",
+    **dict.fromkeys(("ES", "IS", "TS"), "a remote control"),
+}
 
 
 async def qmsum() -> None:
@@ -153,7 +164,33 @@ async def entities() -> None:
             report("The top 50", "; ".join(entity["name"] for entity in found))
 
 
+async def topics() -> None:
+    """Purity: the share of notes that are of their topic's commonest subject."""
+    subject_of = {}
+    with bench_mac() as mac:
+        for name in ("notes-qmsum", "notes-cranfield"):
+            corpus = Corpus.load(name)
+            by_subject = defaultdict(list)
+            for document in corpus.documents:
+                series = (subject for start, subject in MEETING_SERIES.items() if document["_id"].startswith(start))
+                by_subject["aeronautics" if name == "notes-cranfield" else next(series, None)].append(document)
+            by_subject.pop(None, None)
+            for subject, documents in by_subject.items():
+                chosen = random.Random(0).sample(documents, min(NOTES_OF_A_SUBJECT, len(documents)))
+                subject_of |= dict.fromkeys(write_notes(mac.home, replace(corpus, documents=chosen)), subject)
+        async with mac.agent() as agent:
+            await agent.index()
+            members: defaultdict[int, Counter[str]] = defaultdict(Counter)
+            page: dict[str, Any] = {"next_cursor": None}
+            while "next_cursor" in page:
+                page = await agent.call("apple_topics", map=True, limit=200, cursor=page["next_cursor"])
+                for item in page["items"]:
+                    members[item["topic"]][subject_of[item["ref"]]] += 1
+    purity = sum(max(each.values()) for each in members.values()) / len(subject_of)
+    report(f"Topics of {len(subject_of)} notes on seven subjects", f"{len(members)}, purity {purity:.3f}")
+
+
 if __name__ == "__main__":
-    parts = {"qmsum": qmsum, "scale": scale, "entities": entities}
+    parts = {"qmsum": qmsum, "scale": scale, "entities": entities, "topics": topics}
     for part in sys.argv[1:] or parts:
         asyncio.run(parts[part]())

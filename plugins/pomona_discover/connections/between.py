@@ -7,8 +7,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pomona.api import IndexedItem, Page, Paging, ToolError, fold, quoted
-from pomona_discover.connections.bridges import MAX_SPAN_SHARE, Bridge, show_bridge, strength, surprise, varied
+from pomona_discover.connections.bridges import (
+    MAX_SPAN_SHARE,
+    Bridge,
+    borne_out,
+    show_bridge,
+    strength,
+    surprise,
+    with_quotes,
+)
 from pomona_discover.connections.cache import Cache
+from pomona_discover.connections.evidence import Evidence
 from pomona_discover.connections.shelf import Shelf, Survey
 from pomona_discover.connections.space import (
     BY_MEANING,
@@ -18,6 +27,7 @@ from pomona_discover.connections.space import (
     largest,
     openings,
     spaces,
+    substantial,
     unit,
     word_vectors,
 )
@@ -31,7 +41,7 @@ WEAK_SHARE = 0.8
 MAX_WEAK_LINKS = 3
 ITEMS_ON_A_SUBJECT = 3
 SUBJECT_SHARE = 0.75  # of the closest item's cosine
-MAX_LINKS = 50
+MAX_LINKS = 20
 ENDS_PER_MIDDLE = 3
 
 End = IndexedItem | str
@@ -42,7 +52,7 @@ _cache: Cache[Survey[tuple[list[Space], Rarity]]] = Cache(kept=2)
 def between(shelf: Shelf, given: Sequence[str], paging: Paging) -> Page:
     def find(items: list[IndexedItem], _: object) -> tuple[list[Space], Rarity]:
         found, rarity = spaces(shelf.library, items)
-        return [space.substantial() for space in found], rarity
+        return substantial(found), rarity
 
     if len({fold(each) for each in given}) < len(given):
         raise ToolError("Both sides of `between` are the same.", "Give two subjects or refs, or just one.")
@@ -51,18 +61,22 @@ def between(shelf: Shelf, given: Sequence[str], paging: Paging) -> Page:
     among, rarity = served.found or ([], Rarity([]))
     found: list[Bridge] = []
     for space in among:
-        vectors = _vectors(shelf, ends, space, rarity) if space.items else None
+        vectors = _vectors(shelf, ends, space, rarity)
         if vectors is not None:
             found += (_joining if len(ends) == 2 else _leading_from)(space, ends, vectors, rarity)
+    evidence = Evidence(shelf.library, rarity)
     if len(ends) == 1:
-        found = varied(found, given=None if isinstance(ends[0], str) else ends[0].ref)
+        found = borne_out(found, evidence, given=None if isinstance(ends[0], str) else ends[0].ref, asked=True)
+    else:
+        found = [with_quotes(each, evidence) for each in sorted(found, key=lambda each: -each.score)]
+        found = [each for each in found if not each.weak] or found[:MAX_WEAK_LINKS]
     if served.found and not found:
         shelf.ctx.echo(note="No item makes such a link. Try other words, or more `surfaces`.")
     return shelf.page(
         paging,
-        sorted(found, key=lambda each: -each.score),
+        found,
         lambda each: [item for item in each.items if item not in ends],
-        lambda each: show_bridge(shelf.library, each, rarity),
+        lambda each: show_bridge(shelf.library, each),
         **served.fields,
     )
 

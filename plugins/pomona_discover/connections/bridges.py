@@ -10,12 +10,14 @@ import numpy as np
 
 from pomona.api import IndexedItem, Library, Page, Paging, fold
 from pomona_discover.connections.cache import Cache
-from pomona_discover.connections.evidence import quote_towards
+from pomona_discover.connections.evidence import Evidence, Leg, Quote, Showing
 from pomona_discover.connections.shelf import Json, Shelf, Survey, labelled, link_label, shown
-from pomona_discover.connections.space import BLOCK_ROWS, Floats, Rows, Space, largest, spaces
-from pomona_discover.connections.words import Rarity
+from pomona_discover.connections.space import BLOCK_ROWS, Floats, Rows, Space, largest, spaces, substantial
 
 MAX_BRIDGES = 200
+MAX_EXAMINED = 600
+MAX_WEAK_BRIDGES = 3
+AMPLE_WORDS = 4  # shared by the two quotes of a leg
 PAIRS_PER_MIDDLE = 2
 MAX_USES_OF_AN_ITEM = 2
 REUSE_FACTOR = 0.6
@@ -38,30 +40,66 @@ class Bridge:
     ac: float
     score: float
     weak: bool = False
+    legs: tuple[Leg, Leg] | None = None
+    """The quotes from B to A and from B to C, once they have been looked for."""
 
     @property
     def items(self) -> list[IndexedItem]:
         return [each for each in (self.a, self.b, self.c) if isinstance(each, IndexedItem)]
 
 
-_cache: Cache[Survey[tuple[list[Bridge], Rarity]]] = Cache()
+_cache: Cache[Survey[list[Bridge]]] = Cache()
 
 
 def bridges(shelf: Shelf, paging: Paging) -> Page:
-    def find(items: list[IndexedItem], _: object) -> tuple[list[Bridge], Rarity]:
+    def find(items: list[IndexedItem], _: object) -> list[Bridge]:
         found, rarity = spaces(shelf.library, items)
-        return find_bridges([space.substantial() for space in found]), rarity
+        evidence = Evidence(shelf.library, rarity)
+        return borne_out(find_bridges(substantial(found)), evidence)
 
     served = shelf.survey(_cache, find)
-    found, rarity = served.found or ([], Rarity([]))
     return shelf.page(
-        paging, found, lambda each: each.items, lambda each: show_bridge(shelf.library, each, rarity), **served.fields
+        paging,
+        served.found or [],
+        lambda each: each.items,
+        lambda each: show_bridge(shelf.library, each),
+        **served.fields,
     )
 
 
 def find_bridges(among: Sequence[Space]) -> list[Bridge]:
-    """The best first. No pair of ends comes twice, and no item more than twice."""
-    return varied([bridge for space in among if len(space.items) >= 3 for bridge in _candidates(space)])
+    """What the vectors suggest, which is mostly chance: see `borne_out`."""
+    return [bridge for space in among if len(space.items) >= 3 for bridge in _candidates(space)]
+
+
+def with_quotes(bridge: Bridge, evidence: Evidence) -> Bridge:
+    a, b, c = bridge.a, bridge.b, bridge.c
+    to_a = evidence.leg(b, a, apart_from=c)
+    legs = to_a, evidence.leg(b, c, apart_from=a, besides=to_a.near.text)
+    return replace(bridge, legs=legs, weak=bridge.weak or any(leg.showing < Showing.CLEAR for leg in legs))
+
+
+def borne_out(
+    candidates: Sequence[Bridge], evidence: Evidence, given: str | None = None, *, asked: bool = False
+) -> list[Bridge]:
+    """Those whose quotes show both links, the best first; then a few whose quotes only hint at one, or at both if the
+    caller `asked` where something leads."""
+    firm, weak = [], []
+    for candidate in sorted(candidates, key=lambda each: -each.score)[:MAX_EXAMINED]:
+        if evidence.on_one_subject(candidate.a, candidate.c):
+            continue
+        bridge = with_quotes(candidate, evidence)
+        showings = sorted(leg.showing for leg in bridge.legs or ())
+        words = min(AMPLE_WORDS, *(leg.words for leg in bridge.legs or ()))
+        bridge = replace(bridge, score=bridge.score * words / AMPLE_WORDS)
+        if not bridge.weak:
+            firm.append(bridge)
+        elif showings[0] == Showing.FAINT and (asked or showings[1] == Showing.CLEAR):
+            weak.append(bridge)
+    firm = varied(firm, given)
+    used = {item.ref for bridge in firm for item in bridge.items} - {given}
+    weak = [bridge for bridge in weak if used.isdisjoint(item.ref for item in bridge.items)]
+    return firm + varied(weak, given)[:MAX_WEAK_BRIDGES]
 
 
 def varied(candidates: Sequence[Bridge], given: str | None = None) -> list[Bridge]:
@@ -93,22 +131,28 @@ def surprise(a: IndexedItem, c: IndexedItem) -> float:
     return factor * (SHARED_TAG_FACTOR if labelled(a, "tag") & labelled(c, "tag") else 1.0)
 
 
-def show_bridge(library: Library, bridge: Bridge, rarity: Rarity) -> Json:
-    a, b, c = bridge.a, bridge.b, bridge.c
-    quote_a = quote_towards(library, b, a, rarity)
+def show_bridge(library: Library, bridge: Bridge) -> Json:
+    assert bridge.legs
+    to_a, to_c = bridge.legs
+    files = [leg.near.attachment(library, bridge.b) for leg in bridge.legs]
 
-    def end(side: IndexedItem | str) -> Json:
-        return (
-            {"subject": side} if isinstance(side, str) else shown(side, quote=quote_towards(library, side, b, rarity))
-        )
+    def end(side: IndexedItem | str, quote: Quote) -> Json:
+        return {"subject": side} if isinstance(side, str) else quote.shown(library, side)
 
     return {
         "score": round(bridge.score, 3),
         "similarity": {"ab": round(bridge.ab, 2), "bc": round(bridge.bc, 2), "ac": round(bridge.ac, 2)},
         "weak": bridge.weak or None,
-        "a": end(a),
-        "b": shown(b, quote_a=quote_a, quote_c=quote_towards(library, b, c, rarity, besides=quote_a)),
-        "c": end(c),
+        "a": end(bridge.a, to_a.far),
+        "b": shown(
+            bridge.b,
+            quote_a=to_a.near.text,
+            quote_c=to_c.near.text,
+            attachment=", ".join(dict.fromkeys(filter(None, files))) or None,
+            attachment_a=files[0],
+            attachment_c=files[1],
+        ),
+        "c": end(bridge.c, to_c.far),
     }
 
 

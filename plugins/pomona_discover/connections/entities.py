@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from pomona.api import IndexedItem, Page, Paging, Query, ToolError, excerpt, fold, one_line, quoted, similar
+from pomona.api import IndexedItem, Page, Paging, Query, ToolError, fold, one_line, quoted, similar
 from pomona_discover.connections.cache import Cache
-from pomona_discover.connections.graph import CARDS, Entity, Graph, build_graph, key, mention_weight
-from pomona_discover.connections.names import LETTER
-from pomona_discover.connections.shelf import Json, Served, Shelf, Survey, labelled, shown, whole_text
-from pomona_discover.connections.words import QUOTE_CHARS, is_han
+from pomona_discover.connections.furniture import is_furniture
+from pomona_discover.connections.graph import CARDS, Graph, build_graph, key, with_texts
+from pomona_discover.connections.mentions import Entity, Finder, Mention, Phrase
+from pomona_discover.connections.shelf import Json, Served, Shelf, Survey, shown
 
 MAX_ITEMS_PER_FORM = 2000
 MAX_CANDIDATES = 10
@@ -20,11 +19,10 @@ WITNESSES = 20
 _cache: Cache[Survey[Graph]] = Cache(kept=3)
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mentioning(NamedTuple):
     item: IndexedItem
-    weight: float
     text: str
+    mention: Mention
 
 
 def list_entities(shelf: Shelf, query: str | None, kind: str | None, paging: Paging) -> Page:
@@ -46,21 +44,30 @@ def list_entities(shelf: Shelf, query: str | None, kind: str | None, paging: Pag
 
 
 def entity_items(shelf: Shelf, name: str, paging: Paging) -> Page:
-    """The graph only resolves the name. The items come from the index, so they are current and go back all the way."""
     served = _graph(shelf)
     graph = served.found
     if graph is None:
         return Page([], extra=served.fields)
     entity, match = _resolve(shelf, graph, name)
-    found = sorted(_mentions(shelf, graph, entity), key=lambda each: -each.weight)
+    # Where the graph is stale or leaves older items out, the index has what it lacks.
+    counted = served.state == "ready" and not served.cut and entity in graph.entities
+    items = [graph.items[ref] for ref in entity.mentions] if counted else _looked_up(shelf, entity)
+    finder = graph.finder if entity in graph.entities else Phrase(entity)
+    found = sorted(_mentions(shelf, finder, entity, items), key=lambda each: -each.mention.weight)
     if not found and served.state != "ready":  # what a stale graph knows of it may come from items that are gone
         entity, match = Entity(name), "text"
-    pattern = name_pattern(graph, entity)
+
+    def show(each: Mentioning) -> Json:
+        snippet = finder.quote(each.text or each.item.title, entity)
+        return shown(
+            each.item, weight=round(each.mention.weight, 2), snippet=snippet or None, guess=each.mention.guess or None
+        )
+
     return shelf.page(
         paging,
         found,
         lambda each: [each.item],
-        lambda each: shown(each.item, weight=round(each.weight, 2), snippet=mention_quote(each.text, pattern) or None),
+        show,
         entity=_described(entity),
         match=match,
     )
@@ -71,30 +78,6 @@ def still_mentioned(shelf: Shelf, graph: Graph, entities: list[Entity]) -> list[
     witnesses = {entity: [graph.items[ref] for ref in list(entity.mentions)[:WITNESSES]] for entity in entities}
     sound = shelf.unchanged(item for items in witnesses.values() for item in items)
     return [entity for entity, items in witnesses.items() if any(item.ref in sound for item in items)]
-
-
-def name_pattern(graph: Graph, entity: Entity) -> re.Pattern[str]:
-    """Matches the entity in a text: in any case, but one like "Will" only with a capital inside a sentence."""
-    options = [f"(?i:#{re.escape(tag)})" for tag in entity.tags]
-    for form in sorted(_forms(entity), key=len, reverse=True):
-        option = r"\s+".join(map(re.escape, form.split()))
-        lone_word = entity.kinds - {"tag"} and " " not in form
-        if lone_word and graph.usage.is_ordinary(form):
-            option = rf"(?<=[\w,] ){option}"
-        elif not lone_word or key(entity.name).startswith(key(form)):  # a surname or initials keep their capitals
-            option = f"(?i:{option})"
-        if entity.name.startswith(f"{form} "):
-            option += "(?! [A-Z][a-z])"  # someone else with this first name
-        options.append(option)
-    before, after = ("", "") if is_han(entity.name) else (f"(?<!{LETTER})", f"(?!{LETTER})")
-    return re.compile(f"{before}(?:{'|'.join(options)}){after}")
-
-
-def mention_quote(text: str, pattern: re.Pattern[str]) -> str:
-    """The words around a mention; by preference one that stands in a sentence."""
-    lines = [(line, found[0]) for line in text.splitlines() if (found := pattern.search(line))]
-    line, mention = max(lines, key=lambda each: min(len(each[0]), QUOTE_CHARS // 4), default=(text, ""))
-    return excerpt(line, mention)
 
 
 def _graph(shelf: Shelf) -> Served[Graph]:
@@ -110,17 +93,20 @@ def _graph(shelf: Shelf) -> Served[Graph]:
 
 def _described(entity: Entity) -> Json:
     aliases = {*entity.aliases, *(f"#{tag}" for tag in entity.tags)} - {entity.name}
-    return {"name": entity.name, "kinds": sorted(entity.kinds), "ref": entity.ref, "aliases": sorted(aliases) or None}
-
-
-def _forms(entity: Entity) -> set[str]:
-    return set() if entity.tags and entity.name.startswith("#") else {entity.name, *entity.aliases}
+    return {
+        "name": entity.name,
+        "kinds": sorted(entity.kinds),
+        "ref": entity.ref,
+        "aliases": sorted(aliases) or None,
+        "guess": entity.guess or None,
+    }
 
 
 def _resolve(shelf: Shelf, graph: Graph, name: str) -> tuple[Entity, str | None]:
     """The entity that a name stands for, and how it matched if not exactly."""
     name, wanted = one_line(name), key(name)
-    forms = [(form, entity) for entity in graph.entities for form in (entity.name, *entity.aliases, *entity.tags)]
+    forms = [(entity.name, entity) for entity in graph.entities]
+    forms += [(form, entity) for entity in graph.entities for form in (*entity.aliases, *entity.tags)]
     for form, entity in forms:
         if key(form) == wanted or entity.ref == name:
             if entity.kinds == {"tag"} and not name.startswith("#"):  # then the plain word is meant as well
@@ -135,7 +121,7 @@ def _resolve(shelf: Shelf, graph: Graph, name: str) -> tuple[Entity, str | None]
         return fitting[0] if fitting else None
 
     as_typed = Entity(name)
-    if next(_mentions(shelf, graph, as_typed), None):
+    if next(_mentions(shelf, Phrase(as_typed), as_typed, _looked_up(shelf, as_typed)), None):
         return as_typed, "text"
     folded = fold(name)
     if found := only(lambda form: form.startswith(folded)) or only(lambda form: folded in form):
@@ -145,8 +131,9 @@ def _resolve(shelf: Shelf, graph: Graph, name: str) -> tuple[Entity, str | None]
     return as_typed, "none"
 
 
-def _mentions(shelf: Shelf, graph: Graph, entity: Entity) -> Iterator[Mention]:
-    forms = {fold(form) for form in _forms(entity)} - {""}
+def _looked_up(shelf: Shelf, entity: Entity) -> list[IndexedItem]:
+    """The items that may mention it."""
+    forms = {fold(form) for form in entity.forms} - {""}
     shortest = [form for form in forms if not any(other in form for other in forms - {form})]
     lookups: list[Json] = [
         *({"literal": form} for form in shortest),
@@ -159,13 +146,11 @@ def _mentions(shelf: Shelf, graph: Graph, entity: Entity) -> Iterator[Mention]:
         if len(items) > MAX_ITEMS_PER_FORM:
             shelf.say_cut(MAX_ITEMS_PER_FORM)
         candidates |= {item.ref: item for item in items[:MAX_ITEMS_PER_FORM] if item.surface != CARDS}
-    items = sorted(candidates.values(), key=lambda item: -item.date.timestamp() if item.date else 0)
-    pattern = name_pattern(graph, entity)
-    unaccented = name_pattern(graph, Entity(fold(entity.name)))
-    for item, text in zip(items, shelf.library.texts(items), strict=True):
-        whole = whole_text(item, text)
-        times = len(pattern.findall(whole)) or len(entity.tags & labelled(item, "tag"))
-        if not times and forms and not (whole + entity.name).isascii() and not graph.usage.is_ordinary(entity.name):
-            times = len(unaccented.findall(fold(whole)))
-        if times or any(person.handle in entity.handles for person in item.people):
-            yield Mention(item, mention_weight(times), text or item.title)
+    return [item for item in candidates.values() if not is_furniture(item)]
+
+
+def _mentions(shelf: Shelf, finder: Finder | Phrase, entity: Entity, items: list[IndexedItem]) -> Iterator[Mentioning]:
+    """The newest first."""
+    for item, text in with_texts(shelf, sorted(items, key=lambda item: -item.date.timestamp() if item.date else 0)):
+        if mention := finder.in_item(item, text).get(entity):
+            yield Mentioning(item, text, mention)

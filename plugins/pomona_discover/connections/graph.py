@@ -1,15 +1,22 @@
-"""Which items mention which entities. An item's text is scanned once for each revision."""
+"""The entities of a library, and which items mention them."""
 
 from __future__ import annotations
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 
 from pomona.api import IndexedItem, Person, Query, fold
-from pomona_discover.connections.names import HAN_NAME_ENDINGS, Usage, Written, lower_case_words, written_names
+from pomona_discover.connections.mentions import PLACE_NAMES, Entity, Finder
+from pomona_discover.connections.names import (
+    HAN_OPTIONAL_ENDINGS,
+    NEVER_NAMES,
+    Usage,
+    Written,
+    lower_case_words,
+    written_names,
+)
 from pomona_discover.connections.shelf import Shelf, labelled, whole_text
 from pomona_discover.connections.space import TEXTS_PER_READ, openings
 from pomona_discover.connections.words import is_han
@@ -20,24 +27,6 @@ RESAMPLE_SHARE = 0.05
 # A short form joins a full name that accounts for this much of the full names that it could stand for.
 DOMINANT_SHARE = 0.9
 MAX_SHORT_USES_PER_FULL = 6
-# Taking part in an item says less than being written about in it.
-PARTICIPANT_WEIGHT = 0.5
-
-
-@dataclass(eq=False)
-class Entity:
-    name: str
-    kinds: set[str] = field(default_factory=set)
-    ref: str | None = None
-    aliases: set[str] = field(default_factory=set)
-    tags: set[str] = field(default_factory=set)
-    handles: set[str] = field(default_factory=set)
-    mentions: Counter[str] = field(default_factory=Counter)
-    """By the item's ref. It is 0 where the person only takes part."""
-
-    @property
-    def weight(self) -> float:
-        return sum(map(mention_weight, self.mentions.values()))
 
 
 @dataclass(frozen=True)
@@ -51,14 +40,10 @@ class Graph:
     entities: list[Entity]
     """The heaviest first. Contacts that nothing mentions come last."""
     items: Mapping[str, IndexedItem]
-    usage: Usage
+    finder: Finder
     scans: Mapping[str, Scan]
     lower_case: Counter[str]
     scans_since_sample: int
-
-
-def mention_weight(times: int) -> float:
-    return 1 + math.log(times) if times else PARTICIPANT_WEIGHT
 
 
 def key(name: str) -> str:
@@ -83,23 +68,44 @@ def build_graph(shelf: Shelf, listed: Sequence[IndexedItem], previous: Graph | N
     _merge_short_forms(entities, usage)
     _add_tags(entities, items)
     own = entities.get(key(me.name)) if me else None
-    kept = [
-        entity
-        for entity in dict.fromkeys(entities.values())
-        if entity is not own and (entity.kinds != {"name"} or len(entity.mentions) >= MIN_ITEMS_OF_A_NAME)
-    ]
+    likely = [entity for entity in dict.fromkeys(entities.values()) if entity is own or _recurs(entity)]
+    finder = Finder(likely, usage)
+    _recount(shelf, items, likely, finder)
+    kept = [entity for entity in likely if entity is not own and _recurs(entity)]
     kept.sort(key=lambda entity: (-entity.weight, entity.name))
-    return Graph(kept, {item.ref: item for item in items}, usage, scans, lower_case, scanned)
+    return Graph(kept, {item.ref: item for item in items}, finder, scans, lower_case, scanned)
+
+
+def with_texts(shelf: Shelf, items: Sequence[IndexedItem]) -> Iterator[tuple[IndexedItem, str]]:
+    for start in range(0, len(items), TEXTS_PER_READ):
+        batch = items[start : start + TEXTS_PER_READ]
+        yield from zip(batch, shelf.library.texts(batch), strict=True)
+
+
+def _recurs(entity: Entity) -> bool:
+    return entity.kinds != {"name"} or len(entity.mentions) >= MIN_ITEMS_OF_A_NAME
+
+
+def _recount(shelf: Shelf, items: Sequence[IndexedItem], entities: Sequence[Entity], finder: Finder) -> None:
+    """Capitals only suggested the names. They are counted as `apple_entity_items` lists them, so the two agree."""
+    for entity in entities:
+        entity.mentions.clear()
+    for item, text in with_texts(shelf, items):
+        for entity, mention in finder.in_item(item, text).items():
+            entity.mentions[item.ref] = mention.times
+            if mention.guess:
+                entity.guessed.add(item.ref)
+    for entity in entities:
+        doubtful = entity.kinds == {"name"} and finder.usage.is_doubtful(entity.name)
+        entity.guess = doubtful or 0 < len(entity.guessed) == len(entity.mentions)
 
 
 def _scans(shelf: Shelf, items: Sequence[IndexedItem], earlier: Mapping[str, Scan]) -> tuple[dict[str, Scan], int]:
     """A scan for each item, and how many of them are new."""
     scans = {item.ref: scan for item in items if (scan := earlier.get(item.ref)) and scan.revision == item.revision}
     changed = [item for item in items if item.ref not in scans]
-    for start in range(0, len(changed), TEXTS_PER_READ):
-        batch = changed[start : start + TEXTS_PER_READ]
-        for item, text in zip(batch, shelf.library.texts(batch), strict=True):
-            scans[item.ref] = Scan(item.revision, written_names(whole_text(item, text)))
+    for item, text in with_texts(shelf, changed):
+        scans[item.ref] = Scan(item.revision, written_names(whole_text(item, text)))
     return scans, len(changed)
 
 
@@ -142,37 +148,47 @@ def _add_names(entities: dict[str, Entity], scans: Mapping[str, Scan], usage: Us
 def _merge_short_forms(entities: dict[str, Entity], usage: Usage) -> None:
     """Make "Priya" an alias of "Priya Raman", unless it could as well be someone or something else."""
     longer: dict[str, list[Entity]] = defaultdict(list)
-    for entity in entities.values():
-        for short_key in set(map(key, _short_forms(entity.name))):
+    for entity in list(entities.values()):
+        for short_key in set(map(key, _short_forms(entity))):
             longer[short_key].append(entity)
+        first, _, rest = entity.name.partition(" ")
+        if "contact" in entity.kinds and rest and len(first) > 1 and first.lower() not in NEVER_NAMES:
+            entities.setdefault(key(first), Entity(first, {"name"}))  # it may be written only in lower case
     for short_key, options in longer.items():
         short = entities.get(short_key)
         if short is None or "contact" in short.kinds:
             continue
-        full = _meant(short, options, usage)
-        if full:
-            full.mentions.update(short.mentions)
+        if full := _meant(short, options, usage):
             full.aliases |= {short.name, *short.aliases}
-            entities[short_key] = full
+            if len(options) > 1 or not ("contact" in full.kinds or usage.completes(short.name, full.name)):
+                full.shared_aliases.add(fold(short.name))
+            if fold(short.name) not in PLACE_NAMES:  # or else the place remains, for what does not mean the person
+                full.mentions.update(short.mentions)
+                entities[short_key] = full
 
 
-def _short_forms(name: str) -> Iterable[str]:
+def _short_forms(entity: Entity) -> Iterable[str]:
+    name = entity.name
     parts = [part for part in name.split(" ") if not part.islower()]
     if is_han(name):
-        return [name.removesuffix(ending) for ending in HAN_NAME_ENDINGS if name.endswith(ending)]
+        return [name.removesuffix(ending) for ending in HAN_OPTIONAL_ENDINGS if name.endswith(ending)]
     if len(parts) < 2:
         return ()
     initials = ["".join(part[0] for part in parts)] if len(parts) > 2 else []
-    return [parts[0], parts[-1], *initials]
+    # A long name without a card is an institution's, and one word of it is something else.
+    return initials if initials and "contact" not in entity.kinds else [parts[0], parts[-1], *initials]
 
 
 def _meant(short: Entity, options: list[Entity], usage: Usage) -> Entity | None:
     # A card counts for one item, so that two cards with one first name keep it from both until one is all there is.
     evidence = {entity: len(entity.mentions) + ("contact" in entity.kinds) for entity in options}
+    cards = [entity for entity in options if "contact" in entity.kinds and key(entity.name).startswith(key(short.name))]
+    if len(cards) == 1 and 2 * evidence[cards[0]] > sum(evidence[each] for each in options if _recurs(each)):
+        return cards[0]
     full = max(evidence, key=lambda entity: evidence[entity])
     if evidence[full] < DOMINANT_SHARE * sum(evidence.values()):
         return None
-    if "contact" in full.kinds and key(full.name).startswith(key(short.name)):
+    if full in cards:
         return full
     if short.name.isupper() and short.name not in full.name:
         return full if full.mentions.keys() & short.mentions.keys() else None

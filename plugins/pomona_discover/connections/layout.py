@@ -8,11 +8,16 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pomona_discover.connections.space import Floats, unit
+from pomona_discover.connections.space import Floats, Rows, Space, unit
 
 ROUNDS = 30
 RESTARTS = 3
 SEED_TRIALS = 4
+PIECES = 300
+PIECE_ROUNDS = 4
+TIES_OF_AN_ITEM = 10
+# How many times more ties than chance gives two groups need to be one topic. At 1, kindred subjects run together.
+RESOLUTION = 1.5
 SPREADING_ROUNDS = 100
 COVERED_AREA = 0.3
 MARGIN = 0.03
@@ -24,9 +29,27 @@ def clusters(vectors: Floats, count: int) -> list[list[int]]:
     """Spherical k-means: the rows of at most `count` clusters, in each the most typical first."""
     random = np.random.default_rng(0)
     tries = (_settled(vectors, _seeds(vectors, count, random)) for _ in range(RESTARTS))
-    cosines = max(tries, key=lambda each: float(each.max(axis=1).sum()))
-    assigned, typical_first = cosines.argmax(axis=1), np.argsort(-cosines.max(axis=1), kind="stable")
-    return [typical_first[assigned[typical_first] == cluster].tolist() for cluster in np.unique(assigned)]
+    return _grouped(max(tries, key=lambda each: float(each.max(axis=1).sum())))
+
+
+def natural_clusters(space: Space, most: int) -> list[list[int]]:
+    """As many clusters as the items fall into, up to `most`.
+
+    The items are cut into small pieces, which are joined while their items are each other's neighbours more often than
+    chance would have it (modularity). Unlike k-means, this does not spend its clusters on the largest subject.
+    """
+    vectors = space.vectors
+    piece = np.arange(len(vectors))
+    if len(vectors) > PIECES:
+        piece = _settled(vectors, _seeds(vectors, PIECES, np.random.default_rng(0)), PIECE_ROUNDS).argmax(axis=1)
+    neighbours, cosines = (each[:, : min(TIES_OF_AN_ITEM, math.isqrt(len(vectors)))] for each in space.neighbours)
+    ties = np.zeros((piece.max() + 1,) * 2)
+    np.add.at(ties, (piece[:, None], piece[neighbours]), np.maximum(cosines, 0) ** 2)
+    group = _joined(ties + ties.T)[piece]
+    sizes = np.bincount(group)
+    # An item that is like no other is no topic. It goes to the nearest one.
+    kept = [each for each in np.argsort(-sizes, kind="stable")[:most] if sizes[each] >= min(2, sizes.max())]
+    return _grouped(_settled(vectors, unit(np.array([vectors[group == each].sum(axis=0) for each in kept]))))
 
 
 def positions(groups: Sequence[Floats]) -> list[Plane]:
@@ -49,6 +72,26 @@ def positions(groups: Sequence[Floats]) -> list[Plane]:
     return [0.5 + (points - (low + high) / 2) * scale for points in placed]
 
 
+def _grouped(cosines: Floats) -> list[list[int]]:
+    assigned, typical_first = cosines.argmax(axis=1), np.argsort(-cosines.max(axis=1), kind="stable")
+    return [typical_first[assigned[typical_first] == cluster].tolist() for cluster in np.unique(assigned)]
+
+
+def _joined(ties: Plane) -> Rows:
+    """The group of each piece. The two groups whose ties most exceed chance are joined, until none do."""
+    group, total = np.arange(len(ties)), ties.sum()
+    while True:
+        degrees = ties.sum(axis=1)
+        excess = np.triu(ties * total / np.maximum(np.outer(degrees, degrees), 1e-12), 1)
+        into, other = np.unravel_index(excess.argmax(), excess.shape)
+        if excess[into, other] <= RESOLUTION:
+            return group
+        ties[into] += ties[other]
+        ties[:, into] += ties[:, other]
+        ties[other] = ties[:, other] = 0
+        group[group == other] = into
+
+
 def _seeds(vectors: Floats, count: int, random: np.random.Generator) -> Floats:
     """Greedy k-means++."""
     rows = [int(random.integers(len(vectors)))]
@@ -62,10 +105,10 @@ def _seeds(vectors: Floats, count: int, random: np.random.Generator) -> Floats:
     return vectors[rows]
 
 
-def _settled(vectors: Floats, centres: Floats) -> Floats:
+def _settled(vectors: Floats, centres: Floats, rounds: int = ROUNDS) -> Floats:
     """Each vector's cosine to each centre, once the centres have stopped moving."""
     cosines: Floats = vectors @ centres.T
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         assigned = cosines.argmax(axis=1)
         members = (assigned == np.arange(len(centres))[:, None]).astype(np.float32)
         cosines = vectors @ unit(members @ vectors).T

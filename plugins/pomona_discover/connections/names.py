@@ -18,6 +18,7 @@ USAGE_SAMPLE_TEXTS = 4000
 USAGE_SAMPLE_CHARS = 1500
 # A word is ordinary if it is in lower case this often for each time that it has a capital inside a sentence.
 ORDINARY_RATIO = 0.5
+DOUBTFUL_RATIO = 0.15
 
 _UPPER = "A-ZÀ-ÖØ-Þ" + "".join(filter(str.isupper, map(chr, (*range(0x100, 0x180), *range(0x386, 0x430)))))
 LETTER = rf"[^\W_{HAN}\u3040-\u30ff]"
@@ -28,7 +29,9 @@ _RUN = re.compile(rf"(?=[{_UPPER}]){_NOT_IN_ADDRESS}{_CAPITALISED}(?:{_JOINER}{_
 _LOWER_CASE = re.compile(rf"{_NOT_IN_ADDRESS}[a-zß-ÿ]{{2,}}+(?![\w@]|\.[a-z])")
 _HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
 _HAN_NAME_CLASSES = frozenset(["nr", "nrt", "nrfg", "ns", "nt"])
-HAN_NAME_ENDINGS = frozenset(["公司", "有限公司", "集团", "科技", "银行", "大学", "医院", "项目"])
+# Without the first kind of ending, a name still means the same. Without the second, it is mostly a place.
+HAN_OPTIONAL_ENDINGS = frozenset(["公司", "有限公司", "集团", "科技", "项目"])
+_HAN_NAME_ENDINGS = HAN_OPTIONAL_ENDINGS | {"银行", "大学", "医院"}
 _HAN_NEVER_NAMES = frozenset(["东西", "东北", "东南", "西北", "西南", "城市", "太阳", "海外", "上市", "明白", "谢谢"])
 _SURNAMES = (
     "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅高郑鄭梁谢謝宋唐许許邓鄧韩韓冯馮曹彭曾肖田董潘袁蔡蒋余"
@@ -42,16 +45,28 @@ NEVER_NAMES = (FUNCTION_WORDS - {"may", "will"}) | frozenset(
     august september october november december feb apr aug sep sept oct nov dec mr mrs ms dr prof hi hello hey dear
     cheers regards sincerely best congratulations sorry ok okay re fw fwd cc bcc subject sent attn fyi asap btw ps lol
     omg todo tbd eta eod pm est edt cst cdt pst pdt gmt utc cet id url pdf html faq ceo cfo cto coo vp hr pc tv usd eur
-    tel fax ext inc ltd llc corp co jr sr q1 q2 q3 q4""".split()  # noqa: SIM905
+    tel fax ext inc ltd llc corp co jr sr q1 q2 q3 q4 oh wow yeah e-mail phd""".split()  # noqa: SIM905
 )
 ONLY_PART_OF_A_NAME = frozenset(
-    "april may june jan mar jun jul english american european french german spanish chinese japanese internet".split()  # noqa: SIM905
+    """april may june jan mar jun jul internet north south east west northern southern eastern western national federal
+    international royal african american arab asian australian austrian belgian brazilian british canadian chinese czech
+    danish dutch egyptian english european finnish french german greek indian iranian irish israeli italian japanese
+    korean latin mexican norwegian polish portuguese russian scottish spanish swedish swiss thai turkish ukrainian
+    vietnamese welsh americans canadians europeans""".split()  # noqa: SIM905
 )
 # A small library may never have these in lower case, and notes are full of "Call Mercedes".
-_OPENING_VERBS = frozenset(
+OPENING_VERBS = frozenset(
     """add ask asked book bring buy call called cancel check contact email emailed finish fix give invite meet met order
     pay phone ping read remind review saw send tell text thank told try update visit visited watch write""".split()  # noqa: SIM905
 )
+# What follows a name in a heading. A small library may never have these in lower case either.
+HEADING_WORDS = frozenset(
+    """agenda anniversary appointment birthday budget call checklist coffee comments dinner draft farewell feedback
+    followup gift gifts handover idea ideas interview invoice list lunch meeting minutes note notes onboarding party
+    photos plan plans present project proposal questions recap report review summary sync tasks trip update updates
+    visit wedding""".split()  # noqa: SIM905
+)
+_ROLES = frozenset("assistant chair designer director engineer manager minister officer president secretary".split())  # noqa: SIM905
 _NAME_ENDINGS = frozenset("university college institute bank street avenue road park square hotel airport".split())  # noqa: SIM905
 
 
@@ -73,7 +88,7 @@ def _capitalised(text: str) -> Iterator[Written]:
         before = text[max(match.start() - 2, 0) : match.start()]
         telling = before.rstrip(" ")[-1:].isalpha() or before == ", "
         parts = match[0].split(" ")
-        start = int(not telling and parts[0].lower() in _OPENING_VERBS)
+        start = int(not telling and parts[0].lower() in OPENING_VERBS)
         for end, part in enumerate([*parts, ""]):
             never = part[:1].isupper() and part.lower() in NEVER_NAMES and (part != "US" or len(parts) > 1)
             if never or not part:
@@ -96,7 +111,7 @@ def _chinese(text: str) -> Iterator[Written]:
         for (word, word_class), (following, _) in pairwise([*rjieba.tag("，".join(runs)), ("", "")]):
             if len(word) < 2 or word in _HAN_NEVER_NAMES:
                 continue
-            if word_class in (*_HAN_NAME_CLASSES, "nz") and following in HAN_NAME_ENDINGS:
+            if word_class in (*_HAN_NAME_CLASSES, "nz") and following in _HAN_NAME_ENDINGS:
                 yield Written(sys.intern(word + following), True)
             # The dictionary files many two-character words under people. A real name of that length has a surname.
             elif word_class in _HAN_NAME_CLASSES and (word_class != "nr" or len(word) > 2 or word[0] in _SURNAMES):
@@ -128,7 +143,19 @@ class Usage:
 
     def is_ordinary(self, word: str) -> bool:
         word = word.lower()
-        return self._lower_case[word] > ORDINARY_RATIO * self._capitalised[word]
+        listed = word in HEADING_WORDS or word in _ROLES
+        return listed or self._lower_case[word] > ORDINARY_RATIO * self._capitalised[word]
+
+    def is_capitalised(self, word: str) -> bool:
+        """Whether the library has it with a capital inside a sentence at all often."""
+        return self._capitalised[word] > DOUBTFUL_RATIO * self._lower_case[word]
+
+    def is_doubtful(self, name: str) -> bool:
+        """Whether it may be no name at all: the library also writes it in lower case, or only a dictionary says so."""
+        if is_han(name):
+            return len(name) < 3 and name[0] in _SURNAMES
+        parts = [part.lower() for part in name.split(" ") if not part.islower()]
+        return all(self._lower_case[part] > DOUBTFUL_RATIO * self._capitalised[part] for part in parts)
 
     def completes(self, short: str, full: str) -> bool:
         """Whether the rest of `full` is name too: so in "Priya Raman", and not in "Atlas Pricing"."""
@@ -149,6 +176,10 @@ class Usage:
             shouted = text.isupper() and len(text) > MAX_ACRONYM_CHARS
             plain = lower in ONLY_PART_OF_A_NAME or self.is_ordinary(text)
             return text if self._telling[lower] and not shouted and not plain else None
+        if rest[-1].lower() in _ROLES:
+            return None
+        if rest[-1].lower() in HEADING_WORDS:
+            return self.name(Written(text.rpartition(" ")[0], written.telling))
         if not written.telling and not self._telling[lower]:
             # Its first capital may be the sentence's. If so, the word is ordinary, or the rest is a name by itself.
             shorter = " ".join(rest[1:] if rest[0].islower() else rest)

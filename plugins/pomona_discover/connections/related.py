@@ -9,8 +9,9 @@ from dataclasses import dataclass, field, replace
 
 from pomona.api import IndexedItem, Page, Paging, Query, ToolError, fold, handle_kind, make_ref, quoted
 from pomona_discover.connections.cache import Cache
+from pomona_discover.connections.furniture import is_furniture
 from pomona_discover.connections.shelf import Shelf, labelled, link_label, shown, whole_text
-from pomona_discover.connections.space import openings
+from pomona_discover.connections.space import BY_MEANING, is_substantial, openings
 from pomona_discover.connections.words import SAMPLE_TEXTS, Rarity, Weights, overlap, quote, spelled
 
 CANDIDATES_PER_TIE = 60
@@ -27,6 +28,12 @@ PERSON_WEIGHT = 0.3
 WORDS_WEIGHT = 0.8
 SIMILAR_MEANING = 0.3
 SIMILAR_WORDS = 0.08
+# What likeness alone must come to. In a large library, something is always a little like anything.
+ALIKE_IN_BOTH = 0.55
+ALIKE_IN_WORDS = 0.15
+MIN_SHARED_WORDS = 2
+SHARE_OF_BEST = 0.6
+COPY_WORDS = 0.85
 
 _rarities: Cache[Rarity] = Cache()
 
@@ -37,6 +44,10 @@ class Relative:
     score: float = 0.0
     reasons: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     passage: str = ""
+    weights: Weights = field(default_factory=dict)
+    tied: bool = False
+    """By a link, a thread, a tag or a person."""
+    alike: bool = False
 
     def add(self, weight: float, reason: str, *details: str) -> None:
         self.score += weight
@@ -54,20 +65,38 @@ def related(shelf: Shelf, ref: str | None, title: str | None, paging: Paging) ->
     weights = rarity.weights(text)
     found: dict[str, Relative] = {}
     for item, weight, reason, details in _ties(shelf, origin):
-        found.setdefault(item.ref, Relative(item)).add(weight, reason, *details)
+        found.setdefault(item.ref, Relative(item, tied=True)).add(weight, reason, *details)
     _add_likeness(shelf, origin, text, weights, rarity, found)
-    ranked = [each for each in found.values() if each.reasons and each.item.ref != origin.ref]
-    ranked.sort(key=lambda each: (-each.score, each.item.ref))
+    ranked = _worth_showing([each for each in found.values() if each.item.ref != origin.ref])
     return shelf.page(
         paging,
         ranked,
         lambda each: [each.item],
         lambda each: shown(
-            each.item, score=round(each.score, 2), snippet=quote(each.passage, weights) or None, why=each.why
+            each.item,
+            score=round(each.score, 2),
+            snippet=quote(each.passage, weights) or None,
+            attachment=shelf.library.attachment_with(each.item, each.passage),
+            why=each.why,
         ),
         to=shown(origin),
         match=None if exact else "fuzzy",
     )
+
+
+def _worth_showing(candidates: list[Relative]) -> list[Relative]:
+    """The best first. What is only alike must be nearly as alike as the best, and no copy of another."""
+    candidates = sorted(candidates, key=lambda each: (-each.score, each.item.ref))
+    alike: list[Relative] = []
+    for each in candidates:
+        if each.alike and not each.tied and not is_furniture(each.item):
+            # A copy of the item itself is no measure for the others.
+            best = min(alike[0].score, 1) if alike else 0
+            copy = any(overlap(each.weights, other.weights) >= COPY_WORDS for other in alike)
+            if each.score >= SHARE_OF_BEST * best and not copy:
+                alike.append(each)
+    kept = {each.item.ref for each in alike}
+    return [each for each in candidates if each.tied or each.item.ref in kept]
 
 
 def _by_title(shelf: Shelf, title: str) -> tuple[IndexedItem, bool]:
@@ -174,7 +203,16 @@ def _add_likeness(
         compared = whole_text(each.item, each.passage)
         own = rarity.weights(compared)
         shared = overlap(own, weights)
-        each.score += max(cosine, 0) + WORDS_WEIGHT * shared
+        likeness = max(cosine, 0) + WORDS_WEIGHT * shared
+        each.score += likeness
+        each.weights = own
+        by_words = len(own.keys() & weights.keys()) >= MIN_SHARED_WORDS
+        if not cosine:
+            each.alike = by_words and shared >= ALIKE_IN_WORDS
+        elif by_words and shared >= SIMILAR_WORDS:
+            each.alike = cosine >= SIMILAR_MEANING and likeness >= ALIKE_IN_BOTH
+        else:  # a few words are near in meaning to too many things
+            each.alike = cosine >= (BY_MEANING.same_point if is_substantial(opening) else ALIKE_IN_BOTH)
         if cosine >= SIMILAR_MEANING:
             each.add(0, f"similar meaning ({cosine:.2f})")
         if shared >= SIMILAR_WORDS:

@@ -6,10 +6,12 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from pomona.api import Category, Context, IndexedItem, NotFoundError, Page, Paging, Query, split_ref
+from pomona.api import MACHINES, Category, Context, IndexedItem, NotFoundError, Page, Paging, Query, split_ref
 from pomona_discover.connections.cache import Cache, State
+from pomona_discover.connections.furniture import is_furniture
 
 MAX_ITEMS = 20_000
+MAX_TOPICS = 40
 
 T = TypeVar("T")
 Row = TypeVar("Row")
@@ -32,9 +34,12 @@ class Served(Generic[T]):
     found: T | None
     state: State
     fields: Json
+    cut: bool = False
 
 
 class Shelf:
+    """Without what machines wrote, unless the call asks for their `categories`, and without a site's furniture."""
+
     def __init__(
         self,
         ctx: Context[Any, Any],
@@ -56,6 +61,7 @@ class Shelf:
             account=account,
             folder=folder,
             categories=tuple(categories or ()),
+            without_categories=() if categories else MACHINES,
             dates=ctx.dates(after, before),
             recency=False,
         )
@@ -115,6 +121,7 @@ class Shelf:
 
         def compute(previous: Survey[T] | None) -> Survey[T]:
             items, cut = self.newest()
+            items = [item for item in items if not is_furniture(item)]
             return Survey(find(items, previous.found if previous else None), len(items), cut)
 
         query = self.query
@@ -131,7 +138,8 @@ class Shelf:
         survey = edition.value
         if survey.cut:
             self.say_cut(survey.considered)
-        return Served(survey.found, state, {"state": state, "edition": edition.name, "considered": survey.considered})
+        fields = {"state": state, "edition": edition.name, "considered": survey.considered}
+        return Served(survey.found, state, fields, survey.cut)
 
     def say_cut(self, count: int) -> None:
         reason = f"Only the newest {count:,} items were considered."

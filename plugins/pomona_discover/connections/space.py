@@ -73,11 +73,15 @@ class Space:
         newer = rows < np.arange(len(rows))[:, None]
         return np.asarray(~((cosines >= self.scale.duplicate) & newer).any(axis=1))
 
-    def substantial(self) -> Space:
-        """Without the items that say too little to carry a connection."""
-        keep = [row for row, text in enumerate(self.texts) if is_substantial(text)]
-        items, texts = [self.items[row] for row in keep], [self.texts[row] for row in keep]
-        return Space(items, texts, self.vectors[keep], self.scale)
+
+def substantial(among: Sequence[Space]) -> list[Space]:
+    """Without the items that say too little to carry a connection, and the spaces that this leaves empty."""
+    found = []
+    for space in among:
+        if keep := [row for row, text in enumerate(space.texts) if is_substantial(text)]:
+            items, texts = [space.items[row] for row in keep], [space.texts[row] for row in keep]
+            found.append(Space(items, texts, space.vectors[keep], space.scale))
+    return found
 
 
 def spaces(library: Library, items: Sequence[IndexedItem]) -> tuple[list[Space], Rarity]:

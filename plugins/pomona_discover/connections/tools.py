@@ -7,9 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from pomona.api import Categories, Context, Cursor, Date, Limit, Name, Page, QueryText, Ref, Surfaces, Tool, ToolError
-from pomona_discover.connections.shelf import Shelf
-
-MAX_TOPICS = 40
+from pomona_discover.connections.shelf import MAX_TOPICS, Shelf
 
 Ends = Annotated[
     list[QueryText],
@@ -124,7 +122,8 @@ def topics(
     from pomona_discover.connections.topics import topics
 
     shelf = Shelf(ctx, surfaces, account, folder, after, before, categories=category, notes_first=True)
-    return topics(shelf, count, topic, map, ctx.paging(limit, cursor))
+    paging = ctx.paging(limit, cursor) if map or topic is not None else ctx.paging(limit, cursor, MAX_TOPICS)
+    return topics(shelf, count, topic, map, paging)
 
 
 def feed(

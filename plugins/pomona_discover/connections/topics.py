@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,12 +12,11 @@ import numpy as np
 
 from pomona.api import IndexedItem, Page, Paging, ToolError, excerpt, stem
 from pomona_discover.connections.cache import Cache
-from pomona_discover.connections.layout import clusters, positions
-from pomona_discover.connections.shelf import Json, Shelf, Survey, shown
+from pomona_discover.connections.layout import clusters, natural_clusters, positions
+from pomona_discover.connections.shelf import MAX_TOPICS, Json, Shelf, Survey, shown
 from pomona_discover.connections.space import Space, spaces
 from pomona_discover.connections.words import spread, subject_words
 
-USUAL_TOPICS = 12
 KEYWORDS = 6
 LABEL_WORDS = 3
 LABEL_SAMPLE_TEXTS = 200
@@ -27,7 +27,6 @@ MAP_NEIGHBOURS = 8
 @dataclass(frozen=True)
 class Point:
     item: IndexedItem
-    topic: int
     x: float
     y: float
     neighbours: list[IndexedItem]
@@ -35,6 +34,8 @@ class Point:
 
 @dataclass(frozen=True)
 class Topic:
+    id: int
+    """Made from the ref of one typical item, so that any host can tell which topic an earlier one meant."""
     keywords: list[str]
     points: list[Point]
     """The most typical first."""
@@ -44,7 +45,10 @@ _cache: Cache[Survey[list[Topic]]] = Cache()
 
 
 def topics(shelf: Shelf, count: int | None, topic: int | None, as_map: bool, paging: Paging) -> Page:
-    served = shelf.survey(_cache, lambda items, _: find_topics(spaces(shelf.library, items)[0], count), key=count)
+    def find(items: list[IndexedItem], previous: list[Topic] | None) -> list[Topic]:
+        return find_topics(spaces(shelf.library, items)[0], count, previous or [])
+
+    served = shelf.survey(_cache, find, key=count)
     found = served.found
     if found is None:
         return Page([], extra=served.fields)
@@ -52,14 +56,14 @@ def topics(shelf: Shelf, count: int | None, topic: int | None, as_map: bool, pag
         page = paging.slice(found, total=len(found), **served.fields)
         page.items = _legend(shelf, found[paging.offset : paging.offset + paging.limit])
         return page
-    if topic is not None and topic >= len(found):
-        raise ToolError(f"There is no topic {topic}.", "List them first, with the same arguments but no `topic`.")
-    points = [point for each in (found if topic is None else [found[topic]]) for point in each.points]
+    listed = found if topic is None else [_topic_with(found, topic)]
+    points = [point for each in listed for point in each.points]
+    ids = {point.item.ref: each.id for each in listed for point in each.points}
     on_page = points[paging.offset : paging.offset + paging.limit]
     sound = shelf.unchanged(each for point in on_page for each in point.neighbours) if as_map else set()
 
     def show(point: Point) -> Json:
-        fields = shown(point.item, topic=point.topic, snippet=_snippet(shelf, point.item))
+        fields = shown(point.item, topic=ids[point.item.ref], snippet=_snippet(shelf, point.item))
         if as_map:
             neighbours = [each.ref for each in point.neighbours if each.ref in sound]
             fields |= {"x": point.x, "y": point.y, "neighbours": neighbours}
@@ -68,26 +72,60 @@ def topics(shelf: Shelf, count: int | None, topic: int | None, as_map: bool, pag
     return shelf.page(paging, points, lambda point: [point.item], show, **served.fields)
 
 
-def find_topics(among: Sequence[Space], count: int | None) -> list[Topic]:
-    """The largest first. Each space gets its share of the topics."""
+def _topic_with(found: Sequence[Topic], number: int) -> Topic:
+    """The topic that has this id, or now holds the item that it is from. A small number is a place in the list."""
+    if number < min(len(found), MAX_TOPICS):
+        return found[number]
+    holding = (each for each in found if any(_id_from(point.item) == number for point in each.points))
+    if topic := next((each for each in found if each.id == number), None) or next(holding, None):
+        return topic
+    raise ToolError(f"There is no topic {number}.", "List them first, with the same arguments but no `topic`.")
+
+
+def _id_from(item: IndexedItem) -> int:
+    return MAX_TOPICS + zlib.crc32(item.ref.encode()) // 4
+
+
+def _ids(groups: Sequence[Sequence[IndexedItem]], previous: Sequence[Topic]) -> list[int]:
+    """A topic's id goes to the group that has most of its items. A new id is from the oldest of the typical items."""
+    group_of = {item.ref: number for number, items in enumerate(groups) for item in items}
+    kept: dict[int, int] = {}
+    for topic in previous:
+        heirs = Counter(group_of[point.item.ref] for point in topic.points if point.item.ref in group_of)
+        for heir, shared in heirs.most_common(1):
+            if 2 * shared >= heirs.total():
+                kept.setdefault(heir, topic.id)
+    taken = {topic.id for topic in previous}
+    for number, items in enumerate(groups):
+        typical = sorted(items[: len(items) // 2 + 1], key=lambda item: item.date.timestamp() if item.date else 0)
+        options = [_id_from(item) for item in (*typical, *items)]
+        kept.setdefault(number, next((each for each in options if each not in taken), max(taken, default=0) + 1))
+        taken.add(kept[number])
+    return [kept[number] for number in range(len(groups))]
+
+
+def find_topics(among: Sequence[Space], count: int | None, previous: Sequence[Topic] = ()) -> list[Topic]:
+    """The largest first. Each space gets its share of `count`, or without one as many as it falls into."""
     total = sum(len(space.items) for space in among)
-    left = count or min(USUAL_TOPICS, round(math.sqrt(total)))
+    left = count or MAX_TOPICS
     groups: list[tuple[Space, list[int]]] = []
     for later, space in zip(reversed(range(len(among))), among, strict=True):
         share = max(1, min(round(left * len(space.items) / total), left - later))
-        groups += [(space, rows) for rows in clusters(space.vectors, share)]
-        left, total = left - share, total - len(space.items)
+        own = clusters(space.vectors, share) if count else natural_clusters(space, share)
+        groups += [(space, rows) for rows in own]
+        left, total = left - len(own), total - len(space.items)
     groups.sort(key=lambda group: -len(group[1]))
     places = positions([space.vectors[rows] for space, rows in groups])
     labels = _keywords([[space.texts[row] for row in rows] for space, rows in groups])
+    ids = _ids([[space.items[row] for row in rows] for space, rows in groups], previous)
     found = []
-    for number, ((space, rows), place, keywords) in enumerate(zip(groups, places, labels, strict=True)):
+    for (space, rows), number, place, keywords in zip(groups, ids, places, labels, strict=True):
         nearest, cosines = (each[rows, :MAP_NEIGHBOURS] for each in space.neighbours)
         points = [
-            Point(space.items[row], number, x, y, [space.items[each] for each in near[cosine > 0]])
+            Point(space.items[row], x, y, [space.items[each] for each in near[cosine > 0]])
             for row, (x, y), near, cosine in zip(rows, np.round(place, 4).tolist(), nearest, cosines, strict=True)
         ]
-        found.append(Topic(keywords, points))
+        found.append(Topic(number, keywords, points))
     return found
 
 
@@ -122,7 +160,7 @@ def _legend(shelf: Shelf, listed: Sequence[Topic]) -> list[Json]:
         if examples:  # or else its words come from items that are gone
             legend.append(
                 {
-                    "topic": topic.points[0].topic,
+                    "topic": topic.id,
                     "label": ", ".join(topic.keywords[:LABEL_WORDS]),
                     "keywords": topic.keywords,
                     "size": len(topic.points),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +16,7 @@ from pomona.api import ToolError, replace_file
 FORMAT = 1
 LEARNING_RATE = 0.25
 STEPS_PER_VOTE = 3
+REMEMBERED_CARDS = 1000
 FIRST_WEIGHTS = {"bias": -1.0, "kind:bridge": 0.6, "kind:pair": 0.45, "kind:entity": 0.1, "merit": 1.6, "spread": 0.4}
 
 Features = Mapping[str, float]
@@ -35,6 +37,35 @@ class _Header(BaseModel):
 
 class _File(_Header):
     votes: list[Vote]
+
+
+class _ShownFile(_Header):
+    cards: dict[str, dict[str, float]]
+
+
+class ShownCards:
+    """What a vote needs to know of the cards last shown, whichever filters they were found under.
+
+    Losing it costs the user nothing, so a damaged file is replaced and a failure to write is no error.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "shown.json"
+
+    def read(self) -> dict[str, dict[str, float]]:
+        try:
+            file = _ShownFile.model_validate_json(self._path.read_bytes())
+        except (OSError, ValidationError):
+            return {}
+        return file.cards if file.format == FORMAT else {}
+
+    def add(self, cards: Mapping[str, Features]) -> None:
+        with _writing, suppress(OSError):
+            known = self.read()
+            if any(known.get(card) != features for card, features in cards.items()):
+                earlier = [each for each in known.items() if each[0] not in cards][-REMEMBERED_CARDS:]
+                shown = dict(earlier) | {card: dict(features) for card, features in cards.items()}
+                replace_file(self._path, _ShownFile(format=FORMAT, cards=shown).model_dump_json().encode())
 
 
 class VoteLog:

@@ -13,6 +13,7 @@ from pomona.api import excerpt, fold, is_unspaced, one_line, stem, word_parts, w
 
 OPENING_CHARS = 3000
 SAMPLE_TEXTS = 600
+COMMON_SHARE, FEW_TEXTS = 0.03, 6
 QUOTE_CHARS = 200
 SHORTEST_QUOTE_BYTES = 25
 MIN_WORD_CHARS, MAX_WORD_CHARS = 3, 30
@@ -73,7 +74,13 @@ class Rarity:
     def __init__(self, texts: Sequence[str]) -> None:
         sample = spread(texts, SAMPLE_TEXTS)
         holders = Counter(term for text in sample for term in set(stems(text)))
+        self.sampled = len(sample)
         self._unseen = math.log(len(sample) + 2)
+        # Among many English texts, every Chinese word would seem rare.
+        chinese = sum(_HAN_RUN.search(text) is not None for text in sample)
+        most = {True: max(FEW_TEXTS, COMMON_SHARE * chinese), False: max(FEW_TEXTS, COMMON_SHARE * len(sample))}
+        self.common = frozenset(term for term, count in holders.items() if count > most[is_han(term)])
+        """The stems that so many texts have that sharing one says nothing."""
         self._rarity = {term: math.log((len(sample) + 2) / (count + 1)) for term, count in holders.items()}
 
     def weights(self, text: str) -> Weights:

@@ -189,3 +189,45 @@ def test_the_quick_selection_agrees_with_sorting(width):
     matrix = np.random.default_rng(0).standard_normal((40, width), np.float32)
     matrix[0, -1] = 9
     assert (largest(matrix, 4)[0] == np.argsort(-matrix)[:, :4]).all()
+
+
+def test_a_leg_needs_two_words_in_one_sentence_of_each_and_one_makes_it_weak(notes, ask):
+    add_filler(notes)
+    notes.add_note("Wine", "All about the vineyard harvest barrel cellar.")
+    notes.add_note(
+        "Both", "There is the glacier moraine crevasse here.\nThen there is the vineyard harvest barrel too."
+    )
+    notes.add_note(
+        "Ice",
+        "\n".join(f"There is much to be said of the {word}." for word in ("glacier", "moraine", "crevasse", "serac")),
+    )
+    assert [each["weak"] for each in ask("apple_bridges")["items"]] == [True]
+    assert ask("apple_feed")["items"] == []
+
+
+def test_a_signature_links_nothing(notes, ask):
+    add_filler(notes)
+    signature = "Confidential transmission intended solely for its addressee."
+    notes.add_note("Ice", f"Glacier moraine.\n{signature}")
+    notes.add_note("Both", f"Then there is the vineyard harvest barrel too.\n{signature}")
+    notes.add_note("Wine", "All about the vineyard harvest barrel cellar.")
+    assert ask("apple_bridges")["items"] == []
+
+
+def test_a_quote_from_an_attachment_names_it(app, ask):
+    letters = app("letters")
+    letters.put("a", "All about the glacier moraine crevasse serac icefall.")
+    own = "There is the glacier moraine crevasse here. Vineyard. Harvest. Barrel."
+    middle = letters.attach("b", own, files={"wine.txt": b"Then there is the vineyard harvest barrel cellar oak too."})
+    wine = letters.put("c", "All about the vineyard harvest barrel cellar oak.")
+    [bridge] = ask("apple_bridges", surfaces="letters")["items"]
+    attached, typed = "ac" if bridge["a"]["ref"] == wine else "ca"
+    assert (bridge["b"]["ref"], bridge["b"]["attachment"]) == (middle, "wine.txt")
+    assert (bridge["b"][f"attachment_{attached}"], bridge["b"].get(f"attachment_{typed}")) == ("wine.txt", None)
+    assert "attachment" not in bridge["a"] | bridge["c"]
+
+
+def test_a_library_of_one_short_note(notes, ask):
+    notes.add_note("Boiler", "The valve leaks.")
+    assert [ask(tool)["items"] for tool in ("apple_feed", "apple_bridges")] == [[], []]
+    assert [each["size"] for each in ask("apple_topics")["items"]] == [1]

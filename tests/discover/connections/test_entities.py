@@ -112,3 +112,42 @@ def test_only_changed_items_are_scanned_again(notes, listed, monkeypatch):
     notes.delete(gone[0])
     assert listed("Tea with Mercedes.").keys() == {"Mercedes"}
     assert scanned == ["a note\nTea with Mercedes."]
+
+
+def test_a_first_name_is_told_from_a_word_a_place_and_a_namesake(mac, notes, listed, ask):
+    meant = {
+        "Priya Raman": ["Send the contract to Priya Friday", "lunch with priya", "Priya's draft is late"],
+        "Maya Okafor": ["Maya Feedback", "Maya Onboarding Notes"],
+        "Sofía Marín": ["Lunch with Sofia", "SOFIA MARIN called"],
+        "Paris Nolan": ["Paris said yes.", "Dinner with Paris Nolan"],
+        "Mark Evans": ["Ask Mark about it.", "Mark wants the boxes."],
+    }
+    others = ["We fly to Paris", "Paris hotels", "Mark the boxes", "a mark on the wall", "A poem by Maya Angelou"]
+    with ContactsBuilder(mac.home) as contacts:
+        for name in meant:
+            contacts.add_contact(name)
+    added = {text: notes.add_note(text) for texts in (*meant.values(), others, ["We flew to Sofia"]) for text in texts}
+    found = listed()
+    guessed = set()
+    for name, texts in meant.items():
+        items = ask("apple_entity_items", entity=name)["items"]
+        assert {item["ref"] for item in items} == {added[text] for text in texts}, name
+        assert found[name]["count"] == len(items)
+        guessed |= {item["title"] for item in items if item.get("guess")}
+    assert guessed >= {"Paris said yes.", "Ask Mark about it."}
+    assert guessed.isdisjoint(["Dinner with Paris Nolan", "Lunch with Sofia", meant["Priya Raman"][0]])
+    assert (found["Mark Evans"].get("guess"), found["Paris Nolan"].get("guess")) == (True, None)
+
+
+def test_a_word_of_an_institutions_name_is_no_alias_and_a_count_is_its_list(listed, ask):
+    found = listed(
+        *["Pay for the Canadian Armed Forces, and the Tarvia Water Board."] * 2,
+        *["A trip for Canadian farmers to Tarvia."] * 2,
+        "off to tarvia",
+    )
+    assert {name: (each["count"], each.get("aliases")) for name, each in found.items()} == {
+        "Canadian Armed Forces": (2, None),
+        "Tarvia Water Board": (2, None),
+        "Tarvia": (3, None),
+    }
+    assert all(ask("apple_entity_items", entity=name)["total"] == each["count"] for name, each in found.items())

@@ -92,3 +92,16 @@ def test_a_vote_needs_an_item_of_the_feed(client, votes_file):
     assert "no item" in client.error("apple_vote", id="bridge-000000000000", vote=1)["error"]
     assert "vote" in client.error("apple_vote", id="bridge-000000000000", vote=5)["error"]
     assert not votes_file.exists()
+
+
+def test_a_card_found_under_any_filters_takes_a_vote_after_a_restart(mac, app, notes, client, ask, votes_file):
+    letters = app("letters")
+    letters.put("one", "It was with Zanzibar.")
+    for _ in range(2):
+        notes.add_note("it", "It was with Zanzibar.")
+    filters = {"surfaces": ["notes", "letters"], "limit": 50}
+    [card] = [card for card in ask("apple_feed", **filters)["items"] if card.get("name") == "Zanzibar"]
+    assert "zanzibar" not in votes_file.with_name("shown.json").read_text().lower()
+    mac.restart()
+    client.call("apple_vote", id=card["id"], vote=1)
+    assert [each["id"] for each in ask("apple_feed", **filters)["items"] if each["vote"]] == [card["id"]]

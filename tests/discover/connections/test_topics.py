@@ -42,3 +42,24 @@ def test_the_map_has_every_item_once_near_its_topic_and_is_the_same_after_a_rest
         assert {point["ref"], *point["neighbours"][:4]} in members.values()
     mac.restart()
     assert ask("apple_topics", count=3, map=True)["items"] == points
+
+
+def test_the_number_of_topics_is_that_of_the_subjects(notes, ask):
+    subjects = [[f"{letter * 3}{other * 3}" for other in "uvwxy"] for letter in "abcdefghijklmno"]
+    members = [{notes.add_note(" ".join(chosen)) for chosen in combinations(words, 4)} for words in subjects]
+    found = [set(refs(ask("apple_topics", topic=each["topic"]))) for each in ask("apple_topics")["items"]]
+    assert sorted(map(sorted, found)) == sorted(map(sorted, members))
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_topic_keeps_its_id_when_a_larger_one_arrives(mac, notes, members, ask, restarts):
+    before = {each["topic"]: refs(ask("apple_topics", topic=each["topic"])) for each in ask("apple_topics")["items"]}
+    for chosen in combinations(["violin", "cello", "viola", "oboe", "flute", "harp"], 4):
+        notes.add_note(" ".join(chosen))
+    if restarts:
+        mac.restart()
+    for topic, items in before.items():
+        assert set(refs(ask("apple_topics", topic=topic))) == set(items)
+    largest, *others = ask("apple_topics")["items"]
+    assert restarts or {each["topic"] for each in others} == before.keys()
+    assert refs(ask("apple_topics", topic=0)) == refs(ask("apple_topics", topic=largest["topic"]))
