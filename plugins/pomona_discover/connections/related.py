@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from pomona.api import IndexedItem, Page, Paging, Query, ToolError, fold, handle_kind, make_ref, quoted
 from pomona_discover.connections.cache import Cache
+from pomona_discover.connections.evidence import MANY_TEXTS
 from pomona_discover.connections.furniture import is_furniture
 from pomona_discover.connections.shelf import Shelf, labelled, link_label, shown, whole_text
 from pomona_discover.connections.space import BY_MEANING, is_substantial, openings
@@ -31,6 +32,9 @@ SIMILAR_WORDS = 0.08
 # What likeness alone must come to. In a large library, something is always a little like anything.
 ALIKE_IN_BOTH = 0.55
 ALIKE_IN_WORDS = 0.15
+MORE_AMONG_MANY = 0.1
+# Someone who is in more items than this writes about many things.
+FEW_ITEMS_OF_A_PERSON = 8
 MIN_SHARED_WORDS = 2
 SHARE_OF_BEST = 0.6
 COPY_WORDS = 0.85
@@ -46,7 +50,7 @@ class Relative:
     passage: str = ""
     weights: Weights = field(default_factory=dict)
     tied: bool = False
-    """By a link, a thread, a tag or a person."""
+    """By a link, a thread, a tag or a person who is in few items."""
     alike: bool = False
 
     def add(self, weight: float, reason: str, *details: str) -> None:
@@ -64,8 +68,12 @@ def related(shelf: Shelf, ref: str | None, title: str | None, paging: Paging) ->
     rarity = _rarity(shelf)
     weights = rarity.weights(text)
     found: dict[str, Relative] = {}
-    for item, weight, reason, details in _ties(shelf, origin):
-        found.setdefault(item.ref, Relative(item, tied=True)).add(weight, reason, *details)
+    ties = list(_ties(shelf, origin))
+    items_of = Counter(details[0] for _, _, reason, details in ties if reason == "people")
+    for item, weight, reason, details in ties:
+        relative = found.setdefault(item.ref, Relative(item))
+        relative.add(weight, reason, *details)
+        relative.tied |= reason != "people" or items_of[details[0]] <= FEW_ITEMS_OF_A_PERSON
     _add_likeness(shelf, origin, text, weights, rarity, found)
     ranked = _worth_showing([each for each in found.values() if each.item.ref != origin.ref])
     return shelf.page(
@@ -195,6 +203,7 @@ def _add_likeness(
 
     items = [each.item for each in found.values()]
     texts = openings(library, items)
+    more = MORE_AMONG_MANY * (rarity.sampled > MANY_TEXTS)
     cosines = [0.0] * len(items)
     if by_meaning and items:
         cosines = (library.vectors(items) @ vector * library.understands(texts)).tolist()
@@ -210,9 +219,9 @@ def _add_likeness(
         if not cosine:
             each.alike = by_words and shared >= ALIKE_IN_WORDS
         elif by_words and shared >= SIMILAR_WORDS:
-            each.alike = cosine >= SIMILAR_MEANING and likeness >= ALIKE_IN_BOTH
+            each.alike = cosine >= SIMILAR_MEANING and likeness >= ALIKE_IN_BOTH + more
         else:  # a few words are near in meaning to too many things
-            each.alike = cosine >= (BY_MEANING.same_point if is_substantial(opening) else ALIKE_IN_BOTH)
+            each.alike = cosine >= more + (BY_MEANING.same_point if is_substantial(opening) else ALIKE_IN_BOTH)
         if cosine >= SIMILAR_MEANING:
             each.add(0, f"similar meaning ({cosine:.2f})")
         if shared >= SIMILAR_WORDS:

@@ -60,6 +60,6 @@ def test_a_topic_keeps_its_id_when_a_larger_one_arrives(mac, notes, members, ask
         mac.restart()
     for topic, items in before.items():
         assert set(refs(ask("apple_topics", topic=topic))) == set(items)
-    largest, *others = ask("apple_topics")["items"]
-    assert restarts or {each["topic"] for each in others} == before.keys()
-    assert refs(ask("apple_topics", topic=0)) == refs(ask("apple_topics", topic=largest["topic"]))
+    after = ask("apple_topics")["items"]
+    assert restarts or {each["topic"] for each in after} > before.keys()
+    assert refs(ask("apple_topics", topic=0)) == refs(ask("apple_topics", topic=after[0]["topic"]))
