@@ -21,7 +21,7 @@ from tests.web.browsing import NARROW, WIDE, browser_context, needs_browser, ope
 
 pytestmark = needs_browser
 
-TYPED = ["Tr*ub4*dor_9", "30*60 cm, 20*20 cm", r"\\nas\photos", "a &amp; b", "[1]: shelf"]
+TYPED = ["Tr*ub4*dor_9", "30*60 cm, 20*20 cm", r"\\nas\photos", "a &amp; b", "__init__.py", "[1]: shelf"]
 PAGE_OF_SCRIPT = b"<script>document.title = 'ran'</script>"
 CONFIG = """[notes]
 allow_writes = false  # not on this Mac
@@ -194,6 +194,13 @@ def test_operators_become_chips_and_names_complete(page):
     expect(page.locator("main")).not_to_contain_text("Vault")
 
 
+def test_typed_text_is_shown_as_typed(page):
+    go(page, "search")
+    body = open_hit(page, "router", "Router").locator(".body")
+    expect(body).to_contain_text("dor_9")
+    assert [line for line in body.inner_text().splitlines() if line] == TYPED
+
+
 def test_a_long_note_opens_at_its_match_and_its_table_stays_whole(page):
     go(page, "search")
     reader = open_hit(page, "allotments", "Allotments")
@@ -218,12 +225,27 @@ def test_a_mail_comes_with_its_thread_links_pictures_and_files(page):
     expect(reader.get_by_role("link", name="the map")).to_have_attribute("href", "https://zoo.example/map")
     expect(reader.locator(".body a").last).to_have_attribute("href", "https://zoo.example/hours")
     form = reader.locator(".file", has_text="form.html")
-    form.locator("summary").click()
+    form.evaluate("file => { file.open = true }")  # it is open already if the hit is in it
     with page.expect_download() as download:
         form.get_by_role("button", name="Download").click()
     assert (download.value.suggested_filename, download.value.path().read_bytes()) == ("form.html", PAGE_OF_SCRIPT)
     assert page.title() == "Search – Pomona"
     assert is_accessible(page)
+
+
+def test_doubtful_connections_are_labelled(page):
+    """The host's answers are canned here: `tests/discover` has what makes a bridge weak, or a name a guess."""
+    end = {"ref": "notes:A", "title": "Wine", "quote": "Oak."}
+    middle = {**end, "quote_a": "Oak.", "quote_c": "Cork.", "attachment_c": "cellar.pdf"}
+    bridge = {"a": end, "b": middle, "c": end, "weak": True, "similarity": {"ab": 0.4, "bc": 0.4, "ac": 0.1}}
+    name = {"name": "Mark Evans", "kinds": ["contact"], "weight": 1, "count": 1, "guess": True}
+    page.route("**/apple_bridges", lambda route: route.fulfill(json={"items": [bridge]}))
+    page.route("**/apple_list_entities", lambda route: route.fulfill(json={"items": [name]}))
+    go(page, "bridges")
+    expect(page.locator(".card")).to_contain_text(re.compile("Weak.*in cellar.pdf"))
+    go(page, "entities")
+    expect(page.locator(".tile")).to_contain_text("a guess")
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_dates_and_answers_are_in_words(page):

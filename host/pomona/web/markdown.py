@@ -8,11 +8,12 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
-_MEANT_AS_TYPED = re.compile(r"(?<=[A-Za-z0-9])\*(?=[A-Za-z0-9])|\\\\(?=\w)")
+_MEANT_AS_TYPED = re.compile(r"(?<=[A-Za-z0-9])\*(?=[A-Za-z0-9])|_+")
 
 
 def markdown_tree(text: str, *, unescaped: bool = False) -> list[object]:
-    """`unescaped` is for a chat model's text, which quotes `30*60` and `\\\\nas` as it found them."""
+    """`unescaped` is for Markdown that holds typed text as it is, as a note's or a chat model's does. Backslashes,
+    entities, underscores and a star inside a word, as in `30*60`, then stay what they are."""
     return _children(SyntaxTreeNode((_UNESCAPED if unescaped else _STRICT).parse(text)))
 
 
@@ -28,8 +29,8 @@ def _as_typed(state: StateInline, silent: bool) -> bool:
     return bool(match)
 
 
-_STRICT, _UNESCAPED = _parser(), _parser()
-_UNESCAPED.inline.ruler.before("escape", "as_typed", _as_typed)
+_STRICT, _UNESCAPED = _parser(), _parser().disable(["escape", "entity"])
+_UNESCAPED.inline.ruler.before("emphasis", "as_typed", _as_typed)
 
 
 def _children(node: SyntaxTreeNode) -> list[object]:

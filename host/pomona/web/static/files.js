@@ -16,7 +16,8 @@ export function attachments(item, found, query) {
   const files = found && !listed.some((file) => file.ref === found) ? [{ ref: found }, ...listed] : listed;
   const unlisted = (item.total_attachments ?? 0) - files.length;
   const shown = files.filter((file) => PICTURE.test(file.name) && file.downloaded !== false);
-  const isOpen = (file) => (found ? file.ref === found : shown.slice(0, PICTURES_SHOWN_AT_ONCE).includes(file));
+  const isOpen = (file) =>
+    (found && file.ref === found) || shown.slice(0, PICTURES_SHOWN_AT_ONCE).includes(file);
   return [
     files.map((file) => attachment(file, isOpen(file), query)),
     unlisted > 0 && h("p", { class: "quiet" }, `And ${counted(unlisted, "other")}.`),

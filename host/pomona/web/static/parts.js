@@ -26,6 +26,9 @@ export const flag = (text, title) => h("span", { class: "flag", title }, text);
 
 const placeOf = (item) => item.folder ?? item.mailbox ?? item.chat ?? item.calendar ?? item.list;
 
+// A hit gives its attachment's ref and name, and a quote only the name.
+const inFile = (attachment) => attachment && `in ${attachment.name ?? attachment}`;
+
 // The line under an item: its app, and what else tells it from its like.
 function facts(item, ...more) {
   const app = appOf(item.ref);
@@ -54,7 +57,9 @@ export function row(item, query = "", { when, notes = [] } = {}) {
     item.snippet && h("span", { class: "snippet", lang: languageOf(item.snippet) }, highlighted(item.snippet, query)),
     facts(
       item,
-      item.attachment && `in ${item.attachment.name}`,
+      inFile(item.attachment),
+      item.guess && "a guess",
+      item.weak && "weak match",
       item.at && `at ${item.at}`,
       item.recurring && "repeats",
       item.locked && "locked",
@@ -105,6 +110,7 @@ function whenSeen(node, ref, use) {
 // An item with the words that it contributes to a connection. `mark` goes before its title.
 export function evidence(item, quotes, { mark, query } = {}) {
   const title = titleOf(item);
+  const files = [item.attachment, item.attachment_a, item.attachment_c];
   const quote = (text) => h("span", { class: "quote", lang: languageOf(text) }, highlighted(text, query));
   if (!item.ref)
     return h(
@@ -118,7 +124,7 @@ export function evidence(item, quotes, { mark, query } = {}) {
     { class: "evidence", ...opening({ ...item, snippet: quotes.find(Boolean) }) },
     h("strong", { lang: languageOf(title) }, mark, title),
     [...new Set(quotes.filter(Boolean))].map(quote),
-    facts(item, item.attachment && `in ${item.attachment.name}`, shortDate(item.next_start ?? item.start ?? item.date)),
+    facts(item, [...new Set(files.map(inFile))].filter(Boolean).join(", "), shortDate(item.next_start ?? item.start ?? item.date)),
   );
 }
 

@@ -2,7 +2,7 @@ import { amend, asked } from "../address.js";
 import { computed } from "../api.js";
 import { h, show, svg } from "../dom.js";
 import { list } from "../list.js";
-import { appPicker, chosenApps, empty, evidence, heading } from "../parts.js";
+import { appPicker, chosenApps, empty, evidence, flag, heading } from "../parts.js";
 
 const ENDS = { from: "From a subject", to: "To another" };
 
@@ -40,9 +40,10 @@ export function bridgesView(node) {
 }
 
 // The drawing, and under each of its three points the words that tie it to the next.
-export function bridge({ a, b, c, similarity }) {
+export function bridge({ a, b, c, similarity, weak }) {
   const mark = (letter) => ({ mark: h("span", { class: "letter" }, letter) });
   return [
+    weak && h("p", { class: "aside" }, flag("Weak"), " The quotes may not show this link."),
     span(similarity),
     h(
       "div",

@@ -90,6 +90,6 @@ function tile(entity, share, open) {
     "button",
     { class: "tile", "data-item": "", vars: { share }, onclick: (event) => open(entity, event.currentTarget) },
     h("strong", { lang: languageOf(entity.name) }, entity.name),
-    h("span", { class: "facts" }, [counted(entity.count, "item"), entity.kinds.join(", ")].join(" · ")),
+    h("span", { class: "facts" }, [counted(entity.count, "item"), entity.guess ? "a guess" : entity.kinds.join(", ")].join(" · ")),
   );
 }

@@ -16,7 +16,7 @@ const CATEGORIES = {
   stranger: "Strangers",
   list: "Mailing lists",
   newsletter: "Newsletters",
-  transaction: "Receipts and bookings",
+  transaction: "Receipts",
   notification: "Notifications",
   code: "Sign-in codes",
 };
@@ -40,7 +40,7 @@ const listed = (value) => value?.split(",").filter(Boolean) ?? [];
 
 export function searchView(node) {
   const [results, chosen] = [h("div", { class: "results" }, loading()), h("div", { class: "filters chosen" })];
-  const message = h("div");
+  const [message, watching] = [h("div"), h("span", { class: "watching" })];
   let latest = 0;
   let changes = {}; // made by a control, and not yet in the address
 
@@ -64,7 +64,8 @@ export function searchView(node) {
     if (overtaken()) return;
     const found = Object.fromEntries(named.map((name, at) => [name, completions[at]]));
     for (const name of named) wanted[name] = found[name].name;
-    keepingFocus(chosen, () => show(chosen, chips(wanted, found, change), watchButton(wanted, message)));
+    keepingFocus(chosen, () => show(chosen, chips(wanted, found, change)));
+    show(watching, watchButton(wanted, message));
     show(message);
     const isUnknown = (page) => found.folder?.known === false && page.error.includes(wanted.folder);
     const shown = await hits(results, wanted, change, (page) => pending || isUnknown(page));
@@ -96,7 +97,7 @@ export function searchView(node) {
   const input = (attributes) => h("input", { autocomplete: "off", spellcheck: "false", ...attributes });
   const box = input({
     class: "query",
-    placeholder: "Search everything, or try from:, in:, has:attachment, after:",
+    placeholder: "Search, or try from: in: has: after:",
     "aria-label": "Search",
     value: asked().q,
     oninput: soon,
@@ -130,7 +131,7 @@ export function searchView(node) {
       if (control.value.trim() !== (wanted[name] ?? "") && control !== document.activeElement) control.value = wanted[name] ?? "";
   }
 
-  const bar = [box, h("div", { class: "filters apps" }, apps), h("div", { class: "filters" }, Object.values(fields)), chosen];
+  const bar = [box, h("div", { class: "filters apps" }, apps), h("div", { class: "filters" }, Object.values(fields), watching), chosen];
   show(node, h("h1", { class: "unseen" }, "Search"), h("div", { class: "bar" }, bar), message, results);
   showFilters(asked());
   box.focus();
@@ -175,7 +176,7 @@ function watchButton({ q, surfaces, sender, person, folder, account, category, h
     const said = () => `Until ${longDate(watch.until)}, Pomona will tell you when something with all of this arrives. `;
     show(message, watch.error ? notices(watch) : notice(said(), h("a", { href: "#today" }, "See your watches")));
   }
-  return button("Watch", onclick, { class: "button last", title: "Be told when more of this arrives" });
+  return button("Watch", onclick, { title: "Be told when more of this arrives" });
 }
 
 const isWeak = (page) => page.confidence === "low";

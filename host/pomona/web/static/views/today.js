@@ -122,7 +122,7 @@ function planRow(plan) {
     plan.booking_moved && `its booking moved to ${longDate(plan.booking_moved.start)}`,
   ];
   const when = began ? `Until ${shortDate(plan.end)}` : timed || (plan.kind === "event" ? "All day" : "");
-  return row({ ...plan, snippet: plan.quote !== plan.title ? plan.quote : undefined }, "", { when, notes });
+  return row({ ...plan, snippet: plan.quote === plan.title ? undefined : plan.quote }, "", { when, notes });
 }
 
 const dueWords = (due) => due && `due ${shortDate(due)}`;
