@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from pomona.api import IndexedItem, Page, Paging, Query, ToolError, fold, handle_kind, make_ref, quoted
+from pomona.api import MACHINES, IndexedItem, Page, Paging, Query, ToolError, fold, handle_kind, make_ref, quoted
 from pomona_discover.connections.cache import Cache
 from pomona_discover.connections.evidence import MANY_TEXTS
 from pomona_discover.connections.furniture import is_furniture
@@ -65,7 +65,7 @@ class Relative:
 def related(shelf: Shelf, ref: str | None, title: str | None, paging: Paging) -> Page:
     origin, exact = (shelf.item(ref), True) if ref else _by_title(shelf, title or "")
     [text] = openings(shelf.library, [origin])
-    rarity = _rarity(shelf)
+    rarity = _rarity(shelf, origin.surface)
     weights = rarity.weights(text)
     found: dict[str, Relative] = {}
     ties = list(_ties(shelf, origin))
@@ -125,13 +125,18 @@ def _by_title(shelf: Shelf, title: str) -> tuple[IndexedItem, bool]:
     raise ToolError(f"Nothing is titled {quoted(title)}.", "Find the item with apple_search, and pass its `ref`.")
 
 
-def _rarity(shelf: Shelf) -> Rarity:
-    def compute(_: Rarity | None) -> Rarity:
-        return Rarity(openings(shelf.library, shelf.library.items(everything, SAMPLE_TEXTS)))
+def _rarity(shelf: Shelf, surface: str) -> Rarity:
+    """Sampled from the item's own app first. The newest items of all are small talk, beside which any word is rare."""
 
-    everything = Query(surfaces=shelf.query.surfaces)
-    version = shelf.library.version(everything, vectors=False)
-    edition, _ = _rarities.get(version.scope, version.content, compute)
+    def compute(_: Rarity | None) -> Rarity:
+        own = shelf.library.items(replace(everything, surfaces=[surface]), SAMPLE_TEXTS)
+        others = [item for item in shelf.library.items(everything, SAMPLE_TEXTS) if item.surface != surface]
+        return Rarity(openings(shelf.library, [*own, *others][:SAMPLE_TEXTS]))
+
+    everything = Query(surfaces=shelf.query.surfaces, without_categories=MACHINES)
+    sampled = Query(surfaces=sorted({surface, *everything.surfaces}) if everything.surfaces else ())
+    version = shelf.library.version(sampled, vectors=False)
+    edition, _ = _rarities.get((version.scope, surface), version.content, compute)
     return edition.value if edition else Rarity([])
 
 
@@ -215,7 +220,7 @@ def _add_likeness(
         likeness = max(cosine, 0) + WORDS_WEIGHT * shared
         each.score += likeness
         each.weights = own
-        by_words = len(own.keys() & weights.keys()) >= MIN_SHARED_WORDS
+        by_words = len((own.keys() & weights.keys()) - rarity.common) >= MIN_SHARED_WORDS
         if not cosine:
             each.alike = by_words and shared >= ALIKE_IN_WORDS
         elif by_words and shared >= SIMILAR_WORDS:
