@@ -42,7 +42,9 @@ def test_the_stand_in_has_only_apples_terms(samples):
 
 def test_with_the_gate_off_there_is_no_write_tool_and_no_event(client, writer, app):
     names = ("create_note", "update_note", "move_note", "delete_notes", "add_attachment", "save_attachment")
-    assert set(writer.tools) - set(client.tools) - {"apple_undo"} == {f"apple_notes_{name}" for name in names}
+    assert set(writer.tools) - set(client.tools) - {"apple_undo", "apple_export"} == {
+        f"apple_notes_{name}" for name in names
+    }
     client.error("apple_notes_create_note", title="No")
     assert app.events == []
 

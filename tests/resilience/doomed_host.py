@@ -23,7 +23,7 @@ from pomona.index.writer import Writer
 from pomona.relay.location import take_lock
 from pomona.server.process import run
 from pomona.system.child import Child
-from pomona.writing.journal import Journal
+from pomona.writing.journal import Journal, Record
 from pomona_discover.connections.votes import Vote, VoteLog
 from tests.host.fakes import fake_model
 
@@ -84,7 +84,7 @@ def record_embeddings(record):
 def keep_writing(data_dir, record):
     for number in count(1):
         VoteLog(data_dir).add(Vote(id=str(number), vote=1, features={}))
-        Journal(data_dir / "journal.sqlite").add("notes", "tool", str(number), {"text": "x" * 20_000}, (), ())
+        Journal(data_dir / "journal.sqlite").save(Record("notes", "tool", str(number), [], []), {"text": "x" * 20_000})
         set_setting(data_dir / "config.toml", "notes", "max_results", 200 + number)
         record("written", [number])
         time.sleep(0.005)

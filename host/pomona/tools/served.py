@@ -6,10 +6,11 @@ import dataclasses
 import inspect
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date, datetime, tzinfo
 from difflib import get_close_matches
 from enum import Enum
+from functools import lru_cache
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
@@ -32,22 +33,10 @@ class ServedTool:
         self.description = one_line(inspect.getdoc(tool.function) or "")
         if not _TOOL_NAME.fullmatch(self.name) or not self.description or inspect.iscoroutinefunction(tool.function):
             raise ValueError(f"the tool {self.name} must be a plain function with a docstring and a snake_case name")
-        hints = get_type_hints(tool.function, include_extras=True)
-        self.returns_page = hints.get("return") is Page
-        _context, *parameters = inspect.signature(tool.function).parameters.values()
-        fields: dict[str, Any] = {
-            each.name: (hints[each.name], ... if each.default is each.empty else each.default) for each in parameters
-        }
-        if tool.writes:
-            fields["dry_run"] = (bool, False)
-        if tool.needs_confirm or tool.sends:
-            fields["confirm"] = (bool, False)
-        self.adds_send_again = tool.sends and "send_again" not in fields
-        if self.adds_send_again:
-            fields["send_again"] = (bool, False)
-        config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
-        self._model = create_model(self.name, __config__=config, **fields)
-        self.schema = _compact(self._model.model_json_schema())
+        switches = {"dry_run": tool.writes, "confirm": tool.needs_confirm or tool.sends, "send_again": tool.sends}
+        self.adds_send_again = tool.sends and "send_again" not in inspect.signature(tool.function).parameters
+        added = tuple(name for name, wanted in switches.items() if wanted)
+        self._model, self.schema, self.returns_page = _interface(self.name, tool.function, added)
 
     def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
         valid = self._model.model_fields
@@ -67,6 +56,25 @@ class ServedTool:
             ]
             hint = f"Correct the call. Arguments: {', '.join(valid)}."
             raise ToolError(f"Bad arguments for {self.name}. {'; '.join(problems)}.", hint) from None
+
+
+@lru_cache(maxsize=512)
+def _interface(
+    name: str, function: Callable[..., Any], switches: tuple[str, ...]
+) -> tuple[type[BaseModel], dict[str, Any], bool]:
+    """The model of a tool's arguments, their schema, and whether it returns a `Page`.
+
+    Building them all takes half a second, which a test suite would pay for every host that it starts.
+    """
+    hints = get_type_hints(function, include_extras=True)
+    _context, *parameters = inspect.signature(function).parameters.values()
+    fields: dict[str, Any] = {
+        each.name: (hints[each.name], ... if each.default is each.empty else each.default) for each in parameters
+    }
+    fields |= dict.fromkeys(switches, (bool, False))
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+    model = create_model(name, __config__=config, **fields)
+    return model, _compact(model.model_json_schema()), hints.get("return") is Page
 
 
 def _compact(schema: dict[str, Any]) -> dict[str, Any]:

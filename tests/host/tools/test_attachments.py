@@ -23,7 +23,8 @@ def pdf(*lines):
 
 
 def docx(paragraph, cell):
-    body = f"<w:p><w:r><w:t>{paragraph}</w:t></w:r></w:p><w:tbl><w:tr><w:tc><w:p><w:r><w:t>{cell}</w:t></w:r></w:p></w:tc></w:tr></w:tbl>"
+    first, second = (f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>" for text in (paragraph, cell))
+    body = f"{first}<w:tbl><w:tr><w:tc>{second}</w:tc></w:tr></w:tbl>"
     space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     with zipfile.ZipFile(data := io.BytesIO(), "w") as package:
         package.writestr("word/document.xml", f'<w:document xmlns:w="{space}"><w:body>{body}</w:body></w:document>')
