@@ -26,7 +26,7 @@ from tests.resilience.snapshots import assert_equals_a_clean_build, numbered, sn
 # Where to die: a step, how often at least it comes, and the longest delay after it. The quick form has the first three.
 MOMENTS = [
     ("mark_embedded", 4, 0.01),
-    ("_bounded", 3, 0.3),
+    ("run", 3, 0.3),  # in the child that reads attachments
     ("_optimise_copy", 1, 1.0),
     ("put", 4, 0.01),
     ("place", 4, 0.01),
