@@ -81,7 +81,7 @@ class Conversations:
 
     def _later(self, newest_first: Iterable[Item], count: int) -> Shown | None:
         newest = next(filter(self._is_true, newest_first), None)
-        return newest and {"count": count, "ref": self._ref(newest)}
+        return {"count": count, "ref": self._ref(newest)} if newest else None
 
     def _exchange(self, item: Item) -> Shown | None:
         """People agree on something by mail, and change it by text."""

@@ -94,7 +94,7 @@ class Routes:
             return await self._run(self._undoing, name, arguments, quiet=quiet)
         cancelled = threading.Event()
         leaving = asyncio.ensure_future(request.receive())  # after the body, only a disconnection can come
-        leaving.add_done_callback(lambda done: done.cancelled() or cancelled.set())
+        leaving.add_done_callback(lambda done: None if done.cancelled() else cancelled.set())
         try:
             return await self._run(self._session, name, arguments, quiet=quiet, cancelled=cancelled)
         finally:

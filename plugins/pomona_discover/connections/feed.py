@@ -6,7 +6,7 @@ import hashlib
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -88,7 +88,7 @@ def feed(shelf: Shelf, limit: int | None, cursor: str | None) -> Page:
 
 def vote(ctx: Context[Any, Any], card_id: str, value: Literal[-1, 0, 1]) -> Json:
     log = VoteLog(ctx.data_folder)
-    features = ShownCards(ctx.data_folder).read().get(card_id)
+    features: Mapping[str, float] | None = ShownCards(ctx.data_folder).read().get(card_id)
     features = features or next((each.features for each in log.read() if each.id == card_id), None)
     for notes_first in (True, False):  # it may have been shown when nothing could be written down
         if features is None and card_id.startswith(("bridge-", "pair-", "entity-")):

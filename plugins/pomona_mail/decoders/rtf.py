@@ -38,7 +38,7 @@ def as_html(data: bytes) -> str:
 
     rtf = data.decode("cp1252", "replace")
     from_html = "\\fromhtml" in rtf[:200]
-    text: str = rtf_to_text("".join(_marked(rtf, from_html)), errors="replace")
+    text: str = rtf_to_text("".join(_marked(rtf, from_html)), errors="replace")  # type: ignore[no-untyped-call]
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an emoji is spelt as two halves
     if from_html:
         return text
