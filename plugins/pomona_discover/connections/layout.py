@@ -42,8 +42,8 @@ def natural_clusters(space: Space, most: int) -> list[list[int]]:
     piece = np.arange(len(vectors))
     if len(vectors) > PIECES:
         piece = _settled(vectors, _seeds(vectors, PIECES, np.random.default_rng(0)), PIECE_ROUNDS).argmax(axis=1)
-    (neighbours, cosines), kept = space.neighbours, min(TIES_OF_AN_ITEM, math.isqrt(len(vectors)))
-    neighbours, cosines = neighbours[:, :kept], cosines[:, :kept]
+    (neighbours, cosines), nearest = space.neighbours, min(TIES_OF_AN_ITEM, math.isqrt(len(vectors)))
+    neighbours, cosines = neighbours[:, :nearest], cosines[:, :nearest]
     ties = np.zeros((piece.max() + 1,) * 2)
     np.add.at(ties, (piece[:, None], piece[neighbours]), np.maximum(cosines, 0) ** 2)
     group = _joined(ties + ties.T)[piece]
