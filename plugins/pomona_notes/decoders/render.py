@@ -1,6 +1,6 @@
 """A note's content as plain text, as Markdown, and as tables.
 
-What the user typed is never escaped: many people type Markdown into Notes, and an agent must be able to quote it.
+In Markdown, what the user typed is escaped only where writing it back would change it.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from pomona.api import make_ref, one_line
 from pomona_notes.decoders.content import Content, linked_note
+from pomona_notes.decoders.escapes import TYPED, as_body, as_typed, escaped
 from pomona_notes.decoders.markup import Rows, typed_tables
 from pomona_notes.models import OBJECT, SURFACE, Attachment, Block, Kind, Paragraph, ParagraphStyle, Run, Style, Table
 
@@ -20,7 +21,7 @@ LINE_BREAK = "\u2028"
 INDENT = "    "
 
 _HEADINGS = {Block.TITLE: "# ", Block.HEADING: "## ", Block.SUBHEADING: "### "}
-_URL_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "\n": "%0A", "<": "%3C", ">": "%3E"})
+_URL_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "\n": "%0A", "<": "%3C", ">": "%3E", "\\": "%5C"})
 
 
 class FoundTable(NamedTuple):
@@ -115,9 +116,15 @@ class _MarkdownWriter(_PlainWriter):
 
     def paragraph(self, paragraph: Paragraph) -> str:
         style = paragraph.style
+        after_number = bool(self._numbers)
         marker = self._marker(style)
         text = self.inline(paragraph.runs)
         if text.strip():
+            if style.block not in _HEADINGS and not style.quote:
+                text = "\n".join(
+                    line if marker and not at else as_body(line, after_number=after_number or bool(marker))
+                    for at, line in enumerate(text.split("\n"))
+                )
             text = marker + text.replace("\n", " " if style.block in _HEADINGS else "\n" + " " * len(marker))
         blocks = filter(None, map(self._block, self._blocks(paragraph)))
         # Without the blank line after it, a table or a quotation would swallow the next paragraph.
@@ -129,7 +136,12 @@ class _MarkdownWriter(_PlainWriter):
         pieces = [
             _linked(self._emphasised(group), link) for link, group in groupby(runs, key=lambda run: run.style.link)
         ]
-        return "".join(pieces).replace(OBJECT, "").replace(LINE_BREAK, "\n")
+        lines = "".join(pieces).replace(OBJECT, "").replace(LINE_BREAK, "\n").split("\n")
+        return "\n".join(map(escaped, lines))
+
+    def _run(self, run: Run) -> str:
+        text = as_typed(run.text)
+        return super()._run(Run(text, run.style)) if run.style.embed else text
 
     def _emphasised(self, runs: Iterable[Run]) -> str:
         return "".join(
@@ -148,13 +160,13 @@ class _MarkdownWriter(_PlainWriter):
         return _HEADINGS.get(style.block, "")
 
     def _label(self, attachment: Attachment) -> str:
-        kind, name = attachment.kind, one_line(attachment.name)
+        kind, name = attachment.kind, as_typed(one_line(attachment.name))
         if attachment.missing:
             return f"[missing {'object' if kind is Kind.INLINE else kind}]"
         if kind is Kind.INLINE:
             return _linked(name, attachment.url) if linked_note(attachment.url) else name
         if kind is Kind.LINK:
-            return _linked(name or attachment.url, attachment.url)
+            return _linked(name or as_typed(attachment.url), attachment.url)
         if attachment.id in self._content.tables:
             return ""
         return f"[{kind}: {name}]" if name else f"[{kind}]"
@@ -191,10 +203,10 @@ def _wrapped(text: str, opening: str, closing: str) -> str:
 
 
 def _linked(text: str, url: str) -> str:
-    if not url or text == url:
+    if not url or text.replace(TYPED, "") == url:
         return text
     target = make_ref(SURFACE, note_id) if (note_id := linked_note(url)) else url.translate(_URL_ESCAPES)
-    return _wrapped(re.sub(r"[\[\]]", r"\\\g<0>", text), "[", f"]({target})")
+    return _wrapped(text, "[", f"]({target})")
 
 
 def _quoted(text: str) -> str:
