@@ -33,6 +33,7 @@ def test_only_the_title_of_a_locked_note_is_read(client, notes):
     assert said["list_notes"]["items"][0]["locked"]
     assert said["list_tags"]["locked_notes_skipped"] == 1
     assert said["search_notes"]["items"] == said["find_notes"]["items"] == []
+    assert said["search_notes"].pop("missing_words") == ["zanzibar"]  # it only repeats the query
     assert client.call("apple_notes_search_notes", query="passwords")["items"][0]["locked"]
     for tool in NOTE_TOOLS:
         said[tool] = client.call(f"apple_notes_{tool}", title="Passwords")
