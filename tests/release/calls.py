@@ -137,6 +137,15 @@ def _read_across_apps(call):
     call("brief", date="tomorrow")
     call.items("open_loops")
     call("synthesize", query="Atlas pricing")
+    call("synthesize", query="Atlas", surfaces=["messages"])
+    call("synthesize", query="Atlas", surfaces=["mail"])
+    call.items("timeline", query="Atlas")
+    call.items("timeline", after="-7d", before="+7d")
+    call.items("catch_up")
+    call.items("upcoming")
+    loop = call.items("open_loops")[0]["id"]
+    call("dismiss_loop", id=loop)
+    call("dismiss_loop", id=loop, restore=True)
     call.items("related", title="Atlas launch plan")
     call.items("bridges")
     call.items("list_entities")
@@ -149,6 +158,8 @@ def _ask_the_host(call):
     for tool in ("index", "check_changes", "index_health", "diagnostics", "discover_diagnostics", "skill"):
         call(tool)
     call("diagnostics", report=True)
+    call("changes")
+    call("watch", action="list")
 
 
 def write_reversibly(call):
@@ -196,6 +207,10 @@ def _write_for_good(call):
     call.write(
         "mail_send_message", to=["maya@larkspur.example"], subject="Go", body="Go.", account="Work", send_now=True
     )
+    call.write(
+        "mail_send_invitation", summary="Sow beans", start="tomorrow 18:00", to=["nora@post.example"], account="Work"
+    )
+    call.write("export", ref=_titled(mail, "Re: Atlas pilot"))
     call.write("mail_create_mailbox", name="Garden", account="Personal")
     call.write("mail_check_for_new_mail")
     call.write("messages_send_message", to="+14155550111", text="On my way.")
