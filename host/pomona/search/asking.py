@@ -34,6 +34,13 @@ _ASKING_FOR = {
     Category.NEWSLETTER: re.compile(r"\b(?:newsletter|digest|offer|sale|discount|coupon|promo\w*)s?\b|优惠|促销"),
     Category.CODE: re.compile(r"\b(?:code|passcode|otp|2fa|verification)s?\b|验证码"),
 }
+_REFERENCE = re.compile(r"\b(?:confirmation|reference|booking|reservation) (?:code|number)\b")
+
+
+def without_reference(folded: str) -> str:
+    """Of "the flight's confirmation code", the flight. Every firm has its own word for it, and every shop has these."""
+    rest = _REFERENCE.sub(" ", folded)
+    return rest if _ASKING_FOR[Category.TRANSACTION].search(rest) else folded
 
 
 def is_question(folded: str) -> bool:

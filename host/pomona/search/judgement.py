@@ -12,7 +12,7 @@ JUDGED_HITS = 10
 """The result is judged by its first hits, whichever page is asked for."""
 CLOSENESS_WEIGHT = 1.5
 AUTHOR_CREDIT = 0.15
-VERDICT_WEIGHT = 0.06
+VERDICT_WEIGHT = 0.03
 CONVINCING_STRENGTH = 1.12
 SHARE_OF_BEST = 0.65
 RIVAL_SHARE = 0.9

@@ -10,7 +10,7 @@ from enum import Enum
 
 from pomona.api import Category, DateRange, find_dates, fold, one_line
 from pomona.api.tokens import PART, UNSPACED, WORD, is_unspaced, query_terms, stem, words
-from pomona.search.asking import is_question, is_way_of_asking, machines_asked_for
+from pomona.search.asking import is_question, is_way_of_asking, machines_asked_for, without_reference
 
 MAX_PERIODS = 4
 
@@ -84,7 +84,7 @@ def parse(text: str, surfaces: Collection[str], now: datetime) -> Parsed:
     text = _FRAMING.sub("", text) or text
     folded = fold(text)
     phrases = [inner for match in _QUOTED.finditer(folded) if (inner := match[match.lastindex or 0].strip())]
-    unquoted = _QUOTED.sub(" ", folded)
+    unquoted = without_reference(_QUOTED.sub(" ", folded))
     timing = Timing.LATEST if _LATEST.search(unquoted) else Timing.RECENT if _RECENT.search(unquoted) else Timing.ANY
     minor = [word for pattern in (_LATEST, _RECENT) for found in pattern.findall(unquoted) for word in words(found)]
     rest = WORD.findall(_RECENT.sub(" ", _LATEST.sub(" ", unquoted)))

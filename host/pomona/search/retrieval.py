@@ -199,7 +199,7 @@ class Retrieval:
             each.whole_query = not self._keywords.sought or (found_literally and not phrases)
             if found_literally and not each.keywords:  # then it stands in for the keywords
                 each.literal += 1 - ranking.MEANING_WEIGHT
-        elif self._pairs and each.keywords:
+        elif self._pairs and each.keywords and len(each.terms) > 1:
             found = self._pairs.intersection(neighbours(text.lower(), self._paired_terms))
             each.literal = ranking.LITERAL_WEIGHT * len(found) / len(self._pairs)
         if (author := each.item.author) and (
