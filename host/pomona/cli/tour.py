@@ -89,8 +89,11 @@ def _title(item: Result) -> str:
 def _summary(item: Result) -> tuple[Text, Text]:
     if "quote" in item:
         return text(item.get("from") or _title(item), "bold"), text(f"  “{item['quote']}”")
-    said = [item.get("snippet", ""), *(each["text"] for each in item.get("followed_by", ()))]
-    return text(_title(item), "bold"), text(f"  {' / '.join(said)}")
+    snippet = item.get("snippet", "")
+    if snippet.endswith(("?", "？")) and "followed_by" in item:  # a row has no room for both
+        answer = item["followed_by"][0]
+        return text(answer.get("from", ""), "bold"), text(f"  {answer['text']}")
+    return text(_title(item), "bold"), text(f"  {snippet}")
 
 
 def _day(item: Result) -> str:
