@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.real_host import run, web_app
-from tests.web.test_browser import BROWSER, PATIENCE_MS
+from tests.web.browsing import BROWSER, PATIENCE_MS
 
 
 def config_of(mac):

@@ -20,6 +20,8 @@ def everything(client):
         *(("apple_messages_count_messages", {"group_by": by}) for by in ("chat", "handle")),
     ]
     results = [client.call(tool, **arguments) for tool, arguments in calls]
+    for result in results:  # these only repeat the query's own words
+        assert set(result.pop("missing_words", ())) <= {"walrus", "hello"}
     results += [client.call("apple_messages_get_message", ref=item["ref"], around=9) for item in results[1]["items"]]
     return json.dumps([*results, client.error("apple_search", query="x", folder="no such chat")])
 

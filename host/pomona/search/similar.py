@@ -26,10 +26,10 @@ Wording = frozenset[str]
 
 
 def wording(item: Item, text: str) -> Wording:
-    """A machine fills in a template, so its numbers do not count. A person must have written the very same."""
+    """A machine fills in a template, so its numbers do not count. Anyone else must have written the very same."""
     if item.category is Category.CODE:
         return frozenset([Category.CODE])
-    if item.category in (Category.PERSON, Category.LIST):
+    if not (item.category and item.category.is_machine):
         return frozenset([fold(f"{item.title} {text}")] if len(text.encode()) >= MIN_REPEATED_BYTES else [])
     return frozenset(terms(_WITH_DIGITS.sub("0", f"{item.title} {text[:COMPARED_CHARS]}".lower())))
 

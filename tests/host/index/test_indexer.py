@@ -169,8 +169,8 @@ def test_a_purge_deletes_every_file(mac, shelf, crate, client, search, config):
 def test_a_purge_in_the_midst_of_a_search_is_not_taken_for_no_match(mac, shelf, client, monkeypatch):
     shelf.put("a", "apple")
     client.index()
-    hits = Search.hits
-    monkeypatch.setattr(Search, "hits", lambda *given: mac.host.indexer.purge() or hits(*given))
+    ranking = Search.ranking
+    monkeypatch.setattr(Search, "ranking", lambda *given: mac.host.indexer.purge() or ranking(*given))
     assert client.call("apple_search", query="apple")["index"] == "incomplete"
 
 
@@ -200,7 +200,8 @@ def test_a_briefly_empty_store_keeps_its_index_and_a_lastingly_empty_one_loses_i
     shelf.remove(*items)
     search("filler")
     monkeypatch.setattr("pomona.index.sync.EMPTY_STORE_GRACE_SECONDS", -1)
-    assert search("filler") == {"items": [], "index": "complete"}
+    found = search("filler")
+    assert (found["items"], found["index"], found.get("degraded")) == ([], "complete", None)
 
 
 def edit_at_random(shelf, chance):
