@@ -160,6 +160,8 @@ def test_citations_open_their_source_and_an_invented_one_is_marked(page, chat):
 
 
 def test_a_vote_is_kept_and_can_be_withdrawn(page):
+    # The demo's whole feed fits on one page of the usual size.
+    page.route("**/apple_feed*", lambda route: route.continue_(post_data=route.request.post_data_json | {"limit": 3}))
     visit(page, "feed")
     page.get_by_role("button", name="More like this").first.click()
     liked = page.locator(".card[data-vote='1']")
@@ -194,9 +196,9 @@ def test_bridges_are_drawn_with_evidence(page):
     first = page.locator(".card").first
     expect(first.locator("svg circle")).to_have_count(3)
     expect(first.locator(".evidence:has(.quote)")).to_have_count(3)
-    page.get_by_label("From a subject").fill("baking bread")
+    page.get_by_label("From a subject").fill("kingfisher beak")
     page.keyboard.press("Enter")
-    expect(first.locator(".evidence").first).to_contain_text("baking bread")
+    expect(first.locator(".evidence")).to_contain_text(["kingfisher beak", "Borrowed shapes", "Railway noise"])
     first.locator("button.evidence").first.click()
     expect(page.locator("#reader .body")).to_be_visible()
 
