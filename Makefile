@@ -40,10 +40,12 @@ RELEASE ?= $(shell git rev-parse --short HEAD)
 record-release: .venv/.installed-dev
 	$(BIN)/python -m tests.release.record $(RELEASE)
 
-# An hour or more, most of it embedding. The generated Macs and their indexes stay in .bench.
-bench: .venv/.installed-dev .bench/peer
-	PEER=.bench/peer/bin/apple-mail-mcp $(BIN)/python -m benchmarks.scale .bench 1 mail peer indexing serving references
-	PEER=.bench/peer/bin/apple-mail-mcp $(BIN)/python -m benchmarks.scale .bench 10 mail peer indexing serving
+# Over an hour, most of it embedding. The generated Macs and their indexes stay in .bench.
+COMPARED_RELEASE ?= f520cbe
+SCALE = PEER=.bench/peer/bin/apple-mail-mcp RELEASED=.bench/$(COMPARED_RELEASE) $(BIN)/python -m benchmarks.scale .bench
+bench: .venv/.installed-dev .bench/peer .bench/$(COMPARED_RELEASE)
+	$(SCALE) 1
+	$(SCALE) 10 mail indexing release_indexing mail_search hybrid filters start serving
 	$(BIN)/python -m benchmarks.quality
 
 # Some minutes to embed, and as many to search. Remove .bench/noisy to write it afresh, with today's dates.
@@ -58,6 +60,11 @@ bench-models: | $(UV)
 .bench/peer: | $(UV)
 	$(UV) venv --quiet --python $(VENV_PYTHON) $@
 	$(UV) pip install --quiet --python $@/bin/python apple-mail-mcp==0.5.0
+
+.bench/$(COMPARED_RELEASE):
+	git clone --quiet --no-checkout . $@
+	git -C $@ checkout --quiet $(COMPARED_RELEASE)
+	$(MAKE) -C $@ .venv/.installed-dev
 
 bundle:
 	$(PYTHON) -m scripts.bundle

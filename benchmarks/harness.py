@@ -71,6 +71,7 @@ class Timings:
 class BenchMac:
     home: Path
     data_dir: Path
+    python: Path = Path(sys.executable)
 
     @asynccontextmanager
     async def agent(self, **settings: str) -> AsyncIterator[Agent]:
@@ -81,7 +82,7 @@ class BenchMac:
             "HOME": str(self.home),
             **settings,
         }
-        server = mcp.StdioServerParameters(command=sys.executable, args=["-m", "pomona", "serve"], env=environ)
+        server = mcp.StdioServerParameters(command=str(self.python), args=["-P", "-m", "pomona", "serve"], env=environ)
         async with mcp.Client(server) as client:
             yield Agent(client)
 
@@ -106,3 +107,7 @@ def model_cache() -> Path:
 
 def report(measure: str, value: object) -> None:
     print(f"{measure:<58} {value}", flush=True)
+
+
+def report_ratio(measure: str, ours: float, theirs: float, unit: str) -> None:
+    report(measure, f"{ours / theirs:.2f}x: {ours:.4g} and {theirs:.4g} {unit}")

@@ -13,6 +13,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from benchmarks.corpora import Corpus
+from benchmarks.noisy.machines import write_machine_mail
 from pomona_calendar.testing import CalendarBuilder, Every, Guest
 from pomona_contacts.testing import ContactsBuilder
 from pomona_mail.testing import Attached, MailBuilder
@@ -22,6 +23,8 @@ from pomona_safari.testing import HistoryBuilder
 
 USUAL = {"notes": 2000, "mails": 20_000, "messages": 30_000, "events": 2000, "visits": 20_000, "people": 300}
 SPAN = timedelta(days=8 * 365)
+MACHINE_MAILS_FOR_ONE_HUMAN = 2
+"""As on the noisy Mac."""
 VISITS_A_PAGE = 4
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _NUMBER = re.compile(r"\d+")
@@ -81,11 +84,14 @@ class Lifetime:
                 notes.add_note(self._written.title(), self._written.text(), plain=True, modified=date, folder=folder)
 
     def mail(self) -> None:
-        """Half has HTML, a quarter quotes an earlier mail, and one in two hundred has a text file attached."""
+        """Of people's, half has HTML, a quarter quotes an earlier mail, and one in 200 has a text file attached."""
         chance, prose = self._chance, Prose(self._chance, "mail-aeslc")
         last = None
         with MailBuilder(self._home) as mail:
-            for date in self._dates("mails"):
+            dates, now, step = list(self._dates("mails")), datetime.now(UTC), MACHINE_MAILS_FOR_ONE_HUMAN + 1
+            for number in range(0, len(dates), step):
+                *earlier, date = dates[number : number + step]
+                write_machine_mail(mail, earlier, now, seed=number)
                 account = chance.choice(["Work", "Work", "Home"])
                 mailbox = chance.choices(["INBOX", "Archive", "Sent Messages", "Junk"], [30, 48, 20, 2])[0]
                 person, me = self._acquaintance(), f"me@{account.lower()}.example"
