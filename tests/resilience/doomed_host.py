@@ -76,7 +76,7 @@ def record_embeddings(record):
 
     def recording(writer, surface, ids):
         mark_embedded(writer, surface, ids)
-        record("embedded", [texts[each] for each in ids])
+        record("embedded", [texts[each].text for each in ids])
 
     Writer.to_embed, Writer.mark_embedded = remembering, recording
 

@@ -23,7 +23,7 @@ TEXTS_AT_A_TIME = 24
 BUSY_TIMEOUT_SECONDS = 10
 MAPPED_BYTES = 2**31
 
-_ITEM = ", ".join(
+ITEM = ", ".join(
     f"items.{name}" for name in ("id", "surface", "key", "title", "date", "copy_of", "problem", "fields", "revision")
 )
 _TERM = "term, id, max(chunks - tags_only, 1)"  # "sky" on 50,000 photos is no commoner in what people write
@@ -107,7 +107,7 @@ class Catalogue:
 
     def owing_files(self, surfaces: Iterable[str], limit: int, owed: int | None = None) -> list[Item]:
         """The newest of those that are owed this, or anything."""
-        sql = f"""SELECT {_ITEM} FROM items WHERE files_owed AND +files_owed = coalesce(?, files_owed)
+        sql = f"""SELECT {ITEM} FROM items WHERE files_owed AND +files_owed = coalesce(?, files_owed)
                   AND +surface {IN_LIST} ORDER BY date DESC LIMIT ?"""
         return [Item(*row) for row in self.query(sql, [owed, json_list(surfaces), limit])]
 
@@ -156,7 +156,7 @@ class Catalogue:
 
     def passages(self, chunks: Iterable[int]) -> list[Passage]:
         rows = self.query(
-            f"""SELECT chunks.id, start, substr(text, start + 1, end - start), {_ITEM} FROM chunks
+            f"""SELECT chunks.id, start, substr(text, start + 1, end - start), {ITEM} FROM chunks
                 JOIN items ON items.id = chunks.item JOIN texts ON texts.item = chunks.item
                 WHERE chunks.id {IN_LIST}""",
             [json_list(chunks)],
@@ -184,7 +184,7 @@ class Catalogue:
             condition += f" AND (date, id) {'<' if backwards else '>'} (?, ?)"
             parameters += [beyond.date, beyond.id]
         order = "DESC" if backwards else "ASC"
-        sql = f"""SELECT {_ITEM} FROM items INDEXED BY items_by_thread
+        sql = f"""SELECT {ITEM} FROM items INDEXED BY items_by_thread
                   WHERE fields != '' AND {_THREAD} = ? AND {condition} ORDER BY date {order}, id {order} LIMIT ?"""
         return [Item(*row) for row in self.query(sql, [thread, *parameters, limit])]
 
@@ -202,7 +202,7 @@ class Catalogue:
         return "".join(row[0] for row in self.query("SELECT context FROM texts WHERE item = ?", [item]))
 
     def bodies(self, items: Iterable[int]) -> dict[int, str]:
-        sql = f"SELECT text, {_ITEM} FROM items JOIN texts ON item = id WHERE id {IN_LIST}"
+        sql = f"SELECT text, {ITEM} FROM items JOIN texts ON item = id WHERE id {IN_LIST}"
         return {row[1]: Item(*row[1:]).body(row[0]) for row in self.query(sql, [json_list(items)])}
 
     def scan(self, where: Filter, holding: Collection[str] = (), *, oldest_first: bool = False) -> Iterator[Item]:
@@ -222,7 +222,7 @@ class Catalogue:
             condition, parameters = where.sql()
             condition += " AND items.fields != ''"  # withheld items have none
         order = "ASC" if oldest_first else "DESC"
-        sql = f"SELECT {_ITEM} FROM items WHERE {condition} ORDER BY items.date {order}, items.id {order}"
+        sql = f"SELECT {ITEM} FROM items WHERE {condition} ORDER BY items.date {order}, items.id {order}"
         with self._cursor(sql, parameters) as rows:
             for row in rows:
                 yield Item(*row)

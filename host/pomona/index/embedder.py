@@ -37,10 +37,10 @@ class Model:
         self.size = len(self.embed("ready"))
 
     def embed(self, text: str) -> Dense:
-        return _unit(next(iter(self._model.passage_embed([self._prefixes.passage + text]))))
+        return unit(next(iter(self._model.passage_embed([self._prefixes.passage + text]))))
 
     def embed_query(self, text: str) -> Dense:
-        return _unit(next(iter(self._model.query_embed(self._prefixes.query + text))))
+        return unit(next(iter(self._model.query_embed(self._prefixes.query + text))))
 
 
 class Embedder(LazyModel[Model]):
@@ -75,6 +75,6 @@ def _register(name: str, model_file: str, size: int) -> None:
             TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), size, model_file)
 
 
-def _unit(vector: Any) -> Dense:
-    unit: Dense = (vector / (float(vector @ vector) ** 0.5 or 1.0)).astype("float32")
-    return unit
+def unit(vector: Any) -> Dense:
+    scaled: Dense = (vector / (float(vector @ vector) ** 0.5 or 1.0)).astype("float32")
+    return scaled

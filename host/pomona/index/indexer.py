@@ -16,13 +16,16 @@ from pomona.attachments.formats import FormatRegistry
 from pomona.index.embedder import Embedder
 from pomona.index.embedding import Embedding, embedding_is_owed
 from pomona.index.files import FileReading
+from pomona.index.prepared import Owed
 from pomona.index.reader import BATCH_ITEMS
 from pomona.index.storage import Storage
 from pomona.index.surface import View, app_of
 from pomona.index.sync import Sync, indexed_at_key
 from pomona.system.faults import REPORT_IT, PluginFaultError, describe
 from pomona.system.memory import release_memory
+from pomona.system.pace import Pace
 
+PAUSED = "It is paused while the Mac is in Low Power Mode. apple_index, or `pomona index`, does it all the same."
 RETRY_SECONDS = 5
 LONG_JOB_SECONDS = 2
 SMALL_PASS_ITEMS = 2000
@@ -56,6 +59,7 @@ class Indexer:
         self._formats = formats
         self.storage = storage
         self.embedder = embedder
+        self.pace = Pace()
         self.job: Job | None = None
         """The running job, or the last."""
         self.failures: dict[str, Degraded] = {}
@@ -63,6 +67,7 @@ class Indexer:
         self._file_failures: dict[str, Degraded] = {}
         self._condition = threading.Condition()
         self._requests = 0
+        self._left_for_later = False
         self._to_drop: set[str] = set()
         self._queued: dict[str, Sync] = {}
         self._active: dict[str, Sync] = {}
@@ -128,6 +133,9 @@ class Indexer:
             for name in [name for name in list(self._file_failures) if not parts.catalogue.owing_files([name], 1)]:
                 self._file_failures.pop(name, None)
             unfinished = bool(owes_files) or embedding_is_owed(parts, self.embedder)
+            if unfinished and self.pace.paused:
+                self._left_for_later = True
+                unfinished = bool(parts.catalogue.owing_files((view.name for view in views), 1, Owed.READING))
         with self._condition:
             job = self.job
             if job and job.failure and not insist and time.monotonic() - (job.ended or 0) < RETRY_SECONDS:
@@ -136,6 +144,14 @@ class Indexer:
             if new or unfinished or self._queued:
                 self._start()
             return new
+
+    def resume(self) -> None:
+        """Go on with what was paused, if the Mac has left Low Power Mode."""
+        if self._left_for_later and not self.pace.paused:
+            with self._condition:
+                self._left_for_later = False
+                if self.storage.exists:
+                    self._start()
 
     def drop(self, surfaces: Collection[str]) -> None:
         """Take whole surfaces out of the index."""
@@ -218,7 +234,8 @@ class Indexer:
             threading.Thread(target=self._run, args=[self.job], name="pomona-index", daemon=True).start()
 
     def _run(self, job: Job) -> None:
-        embedding, files = Embedding(self.storage, self.embedder), FileReading(self.storage, self._file_failures)
+        embedding = Embedding(self.storage, self.embedder, self.pace)
+        files = FileReading(self.storage, self._file_failures)
         try:
             while True:
                 self.storage.require_space()
@@ -257,7 +274,9 @@ class Indexer:
             surfaces = {
                 name: (sync.surface, sync.rules) for name, sync in self._finished.items() if not sync.superseded
             }
-        return files.step(surfaces, 0 if embedded else FILE_WAIT_SECONDS, at_leisure=not embedded) or embedded
+        self._left_for_later = self.pace.paused
+        at_leisure = not embedded and not self._left_for_later
+        return files.step(surfaces, 0 if embedded else FILE_WAIT_SECONDS, at_leisure=at_leisure) or embedded
 
     def _compaction_step(self, job: Job, *, at_work: bool) -> bool:
         with self.storage.use() as parts:

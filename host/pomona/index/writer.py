@@ -9,10 +9,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from pomona.api import json_list
+from pomona.api import Category, json_list
 from pomona.index import news
-from pomona.index.catalogue import IN_LIST, Catalogue
-from pomona.index.chunking import Chunk, embedding_text
+from pomona.index.catalogue import IN_LIST, ITEM, Catalogue
+from pomona.index.chunking import Chunk
+from pomona.index.gist import NEWSLETTER_CHARS, Gist, gist
 from pomona.index.items import ATTACHED, Item
 from pomona.index.prepared import Owed, Prepared, folded
 from pomona.index.rewrites import Rewrites
@@ -166,15 +167,28 @@ class Writer:
     def mark_placed(self, surface: str, ids: Sequence[int]) -> None:
         self._mark("placed = 1, embedded = embedded OR tags_only", surface, ids)
 
-    def to_embed(self, limit: int, besides: Iterable[int]) -> dict[int, str]:
-        """The newest chunks that lack a dense vector, with the text to embed."""
+    def newest_chunk(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM chunks").fetchone()[0])
+
+    def unembedded(self, limit: int, favoured_since: float, besides: Iterable[int]) -> list[int]:
+        """The newest chunks that lack a dense vector: while any are left, only those of people from that time on."""
+        owed = f"""SELECT chunks.id FROM chunks CROSS JOIN items ON items.id = chunks.item
+                   WHERE NOT embedded AND placed AND chunks.id NOT {IN_LIST} {{}} ORDER BY chunks.date DESC LIMIT ?"""
+        favoured = f"AND chunks.date >= ? AND coalesce(json_extract(fields, '$.category'), '') NOT {IN_LIST}"
+        machines, skipped = json_list(each.value for each in Category if each.is_machine), json_list(besides)
+        rows = self._db.execute(owed.format(favoured), [skipped, favoured_since, machines, limit]).fetchall()
+        return [row[0] for row in rows or self._db.execute(owed.format(""), [skipped, limit])]
+
+    def to_embed(self, chunks: Sequence[int]) -> dict[int, Gist]:
+        """Of those that are still there, in the same order."""
         rows = self._db.execute(
-            f"""SELECT chunks.id, title, substr(text, start + 1, end - start), context FROM chunks
-                JOIN items ON items.id = chunks.item JOIN texts ON texts.item = chunks.item
-                WHERE NOT embedded AND placed AND chunks.id NOT {IN_LIST} ORDER BY chunks.date DESC LIMIT ?""",
-            [json_list(besides), limit],
+            f"""SELECT chunks.id, start, substr(text, start + 1, end - start), substr(text, 1, ?), context, {ITEM}
+                FROM chunks JOIN items ON items.id = chunks.item JOIN texts ON texts.item = chunks.item
+                WHERE chunks.id {IN_LIST}""",
+            [NEWSLETTER_CHARS, json_list(chunks)],
         )
-        return {row[0]: embedding_text(*row[1:]) for row in rows}
+        found = {row[0]: gist(Item(*row[5:]), *row[1:5]) for row in rows}
+        return {chunk: found[chunk] for chunk in chunks if chunk in found}
 
     def still_placed(self, ids: Iterable[int]) -> dict[str, list[int]]:
         found = defaultdict(list)

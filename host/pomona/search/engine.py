@@ -31,6 +31,7 @@ from pomona.index.chunking import CHUNK_BYTES, cleaned, embedding_text
 from pomona.index.embedder import Model
 from pomona.index.embedding import embedded_share
 from pomona.index.filters import TAGS_ONLY, Filter
+from pomona.index.indexer import PAUSED
 from pomona.index.items import Item
 from pomona.index.labelling import admits
 from pomona.index.storage import Parts
@@ -375,14 +376,18 @@ class Search:
         if by_meaning and embedder.enabled and chunks and (embedded < chunks or model_missing):
             share = 0 if model_missing else percent
             reason = f"Search by meaning covers {share}% of the text so far; the rest is found by keyword only."
-            hint = "It is being embedded in the background. apple_index waits for it."
+            hint = self._hint("It is being embedded in the background. apple_index waits for it.")
             gaps.append(embedder.failure or Degraded("semantic-search", reason, hint))
         if by_meaning and parts.catalogue.owing_files(self.targets, 1):
             reason = "Some attachments have not been read yet, so their text is not searched."
-            gaps.append(Degraded("attachments", reason, "They are read in the background. apple_index waits for it."))
+            hint = self._hint("They are read in the background. apple_index waits for it.")
+            gaps.append(Degraded("attachments", reason, hint))
         for gap in gaps:
             self._call.degrade(gap)
         self._call.report_index("incomplete" if gaps else "complete" if embedder.enabled else "complete, keywords only")
+
+    def _hint(self, usual: str) -> str:
+        return PAUSED if self._indexer.pace.paused else usual
 
 
 def _missing_words(parts: Parts, sought: Sequence[Sought], hits: Sequence[Scored]) -> list[str]:

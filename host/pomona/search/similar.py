@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import islice
@@ -11,6 +10,7 @@ from pomona.api import Category, fold
 from pomona.api.tokens import terms
 from pomona.index.catalogue import Catalogue
 from pomona.index.filters import Filter
+from pomona.index.gist import template
 from pomona.index.items import Item
 from pomona.search.ranking import Scored
 
@@ -19,8 +19,6 @@ COMPARED_CHARS = 600
 MIN_REPEATED_BYTES = 40
 """A person's shorter words, such as "ok", mean something else each time."""
 MAX_LISTED_FROM = 5000
-
-_WITH_DIGITS = re.compile(r"[a-z]*\d[a-z\d]*")
 
 Wording = frozenset[str]
 
@@ -31,7 +29,7 @@ def wording(item: Item, text: str) -> Wording:
         return frozenset([Category.CODE])
     if not (item.category and item.category.is_machine):
         return frozenset([fold(f"{item.title} {text}")] if len(text.encode()) >= MIN_REPEATED_BYTES else [])
-    return frozenset(terms(_WITH_DIGITS.sub("0", f"{item.title} {text[:COMPARED_CHARS]}".lower())))
+    return frozenset(terms(template(f"{item.title} {text[:COMPARED_CHARS]}")))
 
 
 def alike(one: Wording, other: Wording) -> bool:

@@ -91,6 +91,7 @@ class HostProcess:
     def _housekeep(self) -> None:
         self._host.indexer.embedder.unload_if_idle()
         self._host.reranker.unload_if_idle()
+        self._host.indexer.resume()
         if not self._owns_data_dir():
             self._leave("data folder removed")
         elif self._is_needed():

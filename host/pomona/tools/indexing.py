@@ -9,10 +9,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from pomona.api import Surfaces, UnavailableError, from_unix_time
+from pomona.api import Degraded, Surfaces, UnavailableError, from_unix_time
 from pomona.api.scope import Limits
 from pomona.index.changes import compare
 from pomona.index.embedding import embedded_share
+from pomona.index.indexer import PAUSED
 from pomona.index.surface import View
 from pomona.index.sync import indexed_at_key
 from pomona.system.faults import blaming
@@ -46,9 +47,11 @@ def index(
     if not views:
         return {"state": "failed"}
     indexer.embedder.retry()
+    indexer.pace.hurry()
     indexer.request(views, insist=True)
     reported = 0.0
     while not indexer.wait(min(PROGRESS_SECONDS, deadline - time.monotonic()), views) and time.monotonic() < deadline:
+        indexer.pace.hurry()
         percent, message = _progress(call, views)
         if percent > reported:  # the protocol wants progress to rise
             ctx.progress(reported := percent, 100, message)
@@ -76,6 +79,8 @@ def index_health(ctx: HostContext) -> dict[str, object]:
     whole = all_readable and not call.failures and not any(map(indexer.omissions, views))
     job, embedder = indexer.job, indexer.embedder
     embedded = not embedder.enabled or all(each["embedded"] == each["chunks"] for each in surfaces.values())
+    if not embedded and indexer.pace.paused:
+        call.degrade(Degraded("semantic-search", "Some text is not embedded yet.", PAUSED))
     return {
         "complete": whole and embedded and all(each["up_to_date"] for each in surfaces.values()),
         "surfaces": surfaces,

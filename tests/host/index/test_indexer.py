@@ -73,7 +73,7 @@ def test_a_move_and_a_restart_keep_the_embeddings(mac, embedded, shelf, search):
 
 
 def test_the_newest_is_embedded_first(embedded, shelf, client, monkeypatch):
-    monkeypatch.setattr("pomona.index.embedding.WORKERS", 1)
+    monkeypatch.setattr("pomona.index.embedding.CORES", 1)
     for days in (5, 1, 9):
         shelf.put(str(days), str(days), date=ago(days=days))
     client.index()
