@@ -64,8 +64,8 @@ async def indexing(stage: Stage) -> None:
 
 
 async def release_indexing(stage: Stage) -> None:
-    """Beyond the usual size it would take an hour, so its first minute of embedding gives the rate. Mixtures of
-    real vectors then fill the rest: they take the same room and time to scan, but mean nothing."""
+    """Its first minute of embedding gives the rate, to save hours. Mixtures of real vectors then fill the rest: they
+    take the same room and the same time to scan, but mean nothing."""
     mac = stage.release
     shutil.rmtree(mac.data_dir.parent, ignore_errors=True)
     mac.data_dir.parent.mkdir()
@@ -80,7 +80,7 @@ async def release_indexing(stage: Stage) -> None:
         while not _chunks(mac)[0]:
             await asyncio.sleep(POLL_SECONDS)
         first = progress()
-        await (agent.index() if stage.times <= 1 else asyncio.sleep(SAMPLE_SECONDS))
+        await asyncio.sleep(SAMPLE_SECONDS)
         last = progress()
     mac.stop()
     left = (_chunks(mac)[1] - last[2]) / (last[2] - first[2])
