@@ -43,13 +43,18 @@ async def speed(visits: int) -> None:
         history = HistoryBuilder(mac.home)
         queries = write_history(history, visits, random.Random(0))
         async with mac.agent(POMONA_SURFACES="safari", POMONA_MODEL="none") as agent:
+            await agent.client.list_tools()
             started = time.perf_counter()
+            await agent.call(SEARCH, query=queries[0])
+            report(f"First search of {visits:,} visits", f"{time.perf_counter() - started:.2f} s")
+            report("... and the next ones", await agent.timed(SEARCH, ({"query": query} for query in queries[1:11])))
+            listed = time.perf_counter()
             total = (await agent.call(SEARCH))["total"]
-            report(f"First search of {visits:,} visits to {total:,} pages", f"{time.perf_counter() - started:.2f} s")
+            report(f"First list of all {total:,} pages", f"{time.perf_counter() - listed:.2f} s")
             await agent.index()
             report("... and indexed by keyword, from the same start", f"{time.perf_counter() - started:.1f} s")
             month = {"after": "-120d", "before": "-90d"}
-            report("History search", await agent.timed(SEARCH, ({"query": query} for query in queries)))
+            report("History search from then on", await agent.timed(SEARCH, ({"query": query} for query in queries)))
             report("... within a month", await agent.timed(SEARCH, ({"query": query, **month} for query in queries)))
             report("A month's pages", await agent.timed(SEARCH, [month] * CALLS))
             after_a_visit = []

@@ -7,6 +7,7 @@ its visits. All the items of one URL are one hit.
 from __future__ import annotations
 
 import hashlib
+import re
 import threading
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ from itertools import chain
 from pathlib import Path
 
 from pomona.api import (
+    REDACTED,
     Container,
     Context,
     DateRange,
@@ -40,6 +42,9 @@ from pomona_safari.store.profiles import BOOKMARKS_FILE, LIBRARY, Profiles
 WHAT = "Safari's history"
 INDEXED_URL_CHARS = 300
 """What follows is tracking parameters, as a rule."""
+MAX_SIFTED_URLS = 15_000
+
+_PLAIN_RUN = re.compile("[a-z0-9]+")
 
 
 class SafariSource(Source):
@@ -120,12 +125,14 @@ class SafariSource(Source):
                     found[page_id(pages.ordered[position].key, profile)] = Occurrence(date)
         return found
 
-    def pages(self, selection: Selection) -> Pages:
-        """The pages of the selected profiles. Raises if Safari has no readable history."""
+    def pages(self, selection: Selection, words: Iterable[str] = ()) -> Pages:
+        """The pages of the selected profiles, or at least those with the folded words. Raises if none is readable."""
         opened = self._opened()
         opened.require(self._no_history())
-        chosen = {key: self._read(key, store) for key, store in opened.answers.items() if selection.allows([key])}
-        parts = list(chosen.values())
+        chosen = {key: self._history(key, store) for key, store in opened.answers.items() if selection.allows([key])}
+        if not all(each.in_memory for each in chosen.values()) and (few := _sifted(list(chosen.values()), words)):
+            return few
+        parts = [each.pages() for each in chosen.values()]
         if len(parts) == 1:
             return parts[0]
         kept = self._merged.get(tuple(chosen))
@@ -142,14 +149,14 @@ class SafariSource(Source):
     def _pages_by_profile(self) -> dict[str, Pages]:
         """A history that opens but fails to read raises, or the index would take its pages for deleted."""
         opened = self._opened().answers
-        return {profile: self._read(profile, store) for profile, store in opened.items()}
+        return {profile: self._history(profile, store).pages() for profile, store in opened.items()}
 
-    def _read(self, profile: str, store: Store) -> Pages:
+    def _history(self, profile: str, store: Store) -> History:
         with self._lock:
             history = self._histories.get(profile)
             if history is None or history.store is not store:
                 history = self._histories[profile] = History(profile, store)
-        return history.pages()
+        return history
 
     def _paths(self) -> tuple[dict[str, Path], dict[str, UnavailableError]]:
         """Each profile's file, and why there may be more."""
@@ -184,6 +191,16 @@ def _page_document(item_id: str, page: VisitedPage) -> Document:
         url=page.url if is_web(page.url) else None,
         copy_of=page.key,
     )
+
+
+def _sifted(histories: Sequence[History], words: Iterable[str]) -> Pages | None:
+    """Reading a long history into memory takes seconds, so until the index has done that, the store picks out the
+    pages that may hold the longest word. None if that would leave too many."""
+    word = max((run for each in words for run in _PLAIN_RUN.findall(each) if run not in REDACTED), key=len, default="")
+    if not word:
+        return None
+    urls = [url for each in histories for url in each.urls_that_may_hold(word, MAX_SIFTED_URLS)]
+    return Pages(page for each in histories for page in each.pages_at(urls)) if len(urls) < MAX_SIFTED_URLS else None
 
 
 def _bookmark_document(bookmark: Bookmark) -> Document:

@@ -47,8 +47,9 @@ def search_history(
     if not after and not before and ctx.settings.default_range_days:
         after = f"-{ctx.settings.default_range_days}d"
     dates = ctx.dates(after, before)
-    pages = ctx.source.pages(ctx.scope.select(profile))
-    found = pages.search(words_of(query), dates, url_only=scope == "url")
+    words = words_of(query)
+    pages = ctx.source.pages(ctx.scope.select(profile), words)
+    found = pages.search(words, dates, url_only=scope == "url")
     if query and not found:
         ctx.echo(hint=BY_MEANING)
 

@@ -207,3 +207,19 @@ def test_an_address_is_found_as_people_type_it(history, client, titles):
     ref = history.visit("https://www.news.example/", "News")
     assert titles(query="www.news.example", account="Personal") == ["News"]
     assert client.call("apple_safari_get_page", ref="https://www.news.example")["ref"] == ref
+
+
+@pytest.mark.parametrize("query", ["cafe", "KYOTO", "kyoto guide", "京都", "inbox", "redacted", "a%b", "nowhere"])
+def test_a_search_before_the_history_is_in_memory_finds_just_what_a_later_one_does(history, work, client, query):
+    history.visit("https://a.example/menu", "Café de Flore", march(1))
+    history.visit("https://a.example/caf%C3%A9", "Closed", march(2))
+    history.visit("https://b.example/%E4%BA%AC%E9%83%BD", "Kyoto guide", march(3))
+    work.visit("https://b.example/%E4%BA%AC%E9%83%BD", None, march(4))
+    history.visit("https://c.example/old", "Kyoto once", march(5))
+    history.visit("https://c.example/old", "Osaka now", march(6))
+    history.visit("https://mail.example/?token=one", "Inbox", march(7))
+    history.visit("https://mail.example/?token=two", None, march(8))
+    first = client.call(SEARCH, query=query)
+    client.call(SEARCH)
+    assert first == client.call(SEARCH, query=query)
+    assert bool(first["items"]) == (query not in ("a%b", "nowhere"))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import threading
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
-from pomona.api import Store, Table, fold, json_list, redact_url
+from pomona.api import REDACTED, Store, Table, fold, json_list, redact_url
 from pomona_safari.decoders.urls import page_key, readable, redact_title
 from pomona_safari.models import VisitedPage
 from pomona_safari.store.pages import Pages
@@ -20,6 +21,14 @@ UNSETTLED_VISITS = 200
 _CHECKSUM = f"""
     SELECT count(*), total(visit_time), total(length(title)), (SELECT count(*) FROM history_items WHERE id <= :item)
     FROM {VISITS} WHERE id <= :visit
+"""
+# LIKE knows only ASCII, and nothing of a URL's escapes, so all that has more than that may hold the word.
+_MAY_HOLD = f"""
+    SELECT url FROM history_items WHERE typeof(url) = 'text' AND (
+        url LIKE :word OR instr(url, '%') OR length(url) != length(CAST(url AS BLOB)) OR id IN (
+            SELECT history_item FROM {VISITS} WHERE title LIKE :word OR length(title) != length(CAST(title AS BLOB))
+        )
+    ) LIMIT :limit
 """
 
 
@@ -43,6 +52,25 @@ class History:
                 self._refresh()
                 self._stamp = stamp
             return self._pages
+
+    @property
+    def in_memory(self) -> bool:
+        return self._checksum is not None
+
+    def urls_that_may_hold(self, word: str, limit: int) -> list[str]:
+        """Redacted. The word has only ASCII letters and digits."""
+        return [redact_url(row[0]) for row in self.store.query(_MAY_HOLD, {"word": f"%{word}%", "limit": limit})]
+
+    def pages_at(self, urls: Iterable[str]) -> Iterable[VisitedPage]:
+        """Straight from the store: those with these redacted URLs, whatever secrets they have, and a few others."""
+        parts = (url.partition(REDACTED) for url in urls)
+        ranges = {(start, f"{start}\U0010ffff" if secret else start) for start, secret, _ in parts}
+        rows = self.store.query(
+            """SELECT history_items.id FROM json_each(?) CROSS JOIN history_items
+               WHERE url BETWEEN json_extract(value, '$[0]') AND json_extract(value, '$[1]')""",
+            [json.dumps(list(ranges))],
+        )
+        return self._read({row[0] for row in rows}).values()
 
     def _refresh(self) -> None:
         # The new marks come first: whatever Safari writes while the rows are read then counts as a change next time.
