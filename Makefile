@@ -55,7 +55,7 @@ bench-noisy: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.noisy.upcoming .bench/noisy
 
 bench-models: | $(UV)
-	$(UV) run --quiet --no-project --with torch,transformers,onnx python -m benchmarks.export_models .bench/models
+	$(UV) run --quiet --no-project --with torch,transformers,onnx,onnxruntime python -m benchmarks.export_models .bench/models
 
 .bench/peer: | $(UV)
 	$(UV) venv --quiet --python $(VENV_PYTHON) $@

@@ -1,16 +1,18 @@
 """`python -m benchmarks.export_models FOLDER`: the multilingual model and the reranker as ONNX folders.
 
-For measuring where fastembed's own copies cannot be downloaded. It needs torch, transformers and onnx,
+For measuring where fastembed's own copies cannot be downloaded. It needs torch, transformers, onnx and onnxruntime,
 which `make bench-models` puts in an environment of their own.
 """
 
 from __future__ import annotations
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
 import torch
+from onnxruntime.quantization import quantize_dynamic
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
@@ -46,4 +48,6 @@ if __name__ == "__main__":
     root = Path(sys.argv[1])
     multilingual = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     export(multilingual, AutoModel, root / "multilingual")
-    export("cross-encoder/ms-marco-MiniLM-L6-v2", AutoModelForSequenceClassification, root / "rerank")
+    export("cross-encoder/ms-marco-MiniLM-L6-v2", AutoModelForSequenceClassification, root / "rerank-float32")
+    quantised = shutil.copytree(root / "rerank-float32", root / "rerank", dirs_exist_ok=True) / "model.onnx"
+    quantize_dynamic(root / "rerank-float32" / "model.onnx", quantised, per_channel=True, reduce_range=True)

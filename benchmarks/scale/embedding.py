@@ -21,8 +21,9 @@ from tokenizers import Tokenizer
 
 from benchmarks.harness import Timings, model_cache, report
 from pomona.index.chunking import embedding_text
-from pomona.index.embedder import DEFAULT_MODEL, MAX_TOKENS, Model
+from pomona.index.embedder import DEFAULT_MODEL, Model
 from pomona.index.embedding import WORKERS
+from pomona.index.network import MAX_TOKENS
 from pomona.index.vectors import Point, PointFilter, Sparse, open_vector_store
 
 

@@ -7,6 +7,7 @@ import os
 import statistics
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from pathlib import Path
 
 from benchmarks.harness import Agent, Timings, report, report_ratio
 from benchmarks.scale.peer import SYNC_SECONDS
@@ -54,7 +55,11 @@ async def hybrid(stage: Stage) -> None:
 
 
 async def rerank(stage: Stage) -> None:
-    models = {key: os.environ[key] for key in ["POMONA_RERANK_MODEL"] if key in os.environ}
+    """Each downloads its own model, unless `EXPORTED_MODELS` names the folder that `make bench-models` wrote."""
+    models = []
+    if exported := os.environ.get("EXPORTED_MODELS"):
+        folders = (Path(exported, each).resolve() for each in ("rerank", "rerank-float32"))
+        models = [{"POMONA_RERANK_MODEL": str(folder)} for folder in folders]
     taken = await _against_the_release(stage, questions()[:RERANKED_CALLS], models, rerank=True)
     _compare("Reranked search, against the release", *taken)
 
@@ -119,9 +124,10 @@ async def serving(stage: Stage) -> None:
 
 
 async def _against_the_release(
-    stage: Stage, texts: Sequence[str], settings: Mapping[str, str] | None = None, **arguments: object
+    stage: Stage, texts: Sequence[str], settings: Sequence[Mapping[str, str]] = (), **arguments: object
 ) -> tuple[Timings, Timings]:
-    async with stage.ours.agent(**settings or {}) as ours, stage.release.agent(**settings or {}) as release:
+    our_settings, its_settings = settings or ({}, {})
+    async with stage.ours.agent(**our_settings) as ours, stage.release.agent(**its_settings) as release:
         agents = {"ours": ours, "release": release}
         for agent in agents.values():
             await agent.index()

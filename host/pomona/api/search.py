@@ -57,8 +57,8 @@ class Query:
     """Whether newer items rank higher."""
     oldest_first: bool = False
     """The direction of the date order, when there is no `text`."""
-    rerank: bool = False
-    """Have a cross-encoder put the best hits in order. It takes a few tenths of a second."""
+    rerank: bool | None = None
+    """Have a cross-encoder put the best hits in order. With None, a search `for_display` follows the setting."""
     explain: bool = False
     similar_to: str | None = None
     """Only the near-copies of the item with this ref."""

@@ -72,6 +72,7 @@ class CoreSettings(PassedSettings):
         default=DEFAULT_MODEL,
         description="The embedding model: a fastembed name, a folder, or `none` for keywords alone.",
     )
+    rerank: bool = Field(default=False, description="Whether searches are reranked unless the call says otherwise.")
     rerank_model: Annotated[str, Authority.HOST] = Field(
         default=DEFAULT_RERANKER, description="The cross-encoder for `rerank`: a fastembed name, or a folder."
     )

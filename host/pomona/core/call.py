@@ -57,6 +57,7 @@ class Call:
         self.host = host
         self.indexer = host.indexer
         self.reranker = host.reranker
+        self.reranks = policy.rerank
         self.policy = policy
         self.tools = tools
         self.progress: Progress = progress or (lambda done, total, message: None)

@@ -39,6 +39,7 @@ class Policy:
     approve_sends: bool = True
     compact: bool = False
     """Whether the client is given the short tool list."""
+    rerank: bool = False
     surfaces: list[str] = field(default_factory=list)
     """The plugins that this client has, in a stable order."""
     off: dict[str, Off] = field(default_factory=dict)
@@ -110,7 +111,7 @@ def _resolve(host: Installed, config: ConfigFile, environ: Mapping[str, str]) ->
     configured, requested = layers.configured(CoreSettings), layers.requested(CoreSettings)
     core, notes = layers.for_client(CoreSettings, host.settings)
     policy = Policy(zone=_zone(core.timezone, environ.get("TZ")), notes=notes, approve_sends=configured.approve_sends)
-    policy.compact = core.tools == "compact"
+    policy.compact, policy.rerank = core.tools == "compact", core.rerank
     if (home := environ.get("HOME")) and home.rstrip("/") != str(host.mac.home):
         notes.append(f"HOME is ignored: the running host reads the stores under {host.mac.home}.")
 

@@ -2,45 +2,45 @@
 
 from __future__ import annotations
 
-import json
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pomona.api import Degraded
 from pomona.config.models import DEFAULT_MODEL
-from pomona.index.models import LazyModel, Scripts, local_folder, onnx_file, registry_lock
+from pomona.index.models import LazyModel, Scripts
+from pomona.index.network import MAX_TOKENS, open_network
 from pomona.index.prefixes import prefixes_of
 
 if TYPE_CHECKING:
     from pomona.index.vectors import Dense
 
-MAX_TOKENS = 256  # what the default model was trained on; longer input only costs time
 _UNRELATED = ("boil the potatoes", "quarterly tax return", "glaciers of Patagonia")
 
 
 class Model:
     def __init__(self, name: str, cache: Path) -> None:
-        from fastembed import TextEmbedding
-
         self.name = name
         self._prefixes = prefixes_of(name)
-        if folder := local_folder(name):
-            _register(name, onnx_file(folder), json.loads((folder / "config.json").read_bytes())["hidden_size"])
-        elif name == DEFAULT_MODEL:
-            _register(name, "onnx/model_quantized.onnx", 384)
-        # One thread a call and several calls at once is faster than the reverse, and needs no padding.
-        self._model = TextEmbedding(name, str(cache), threads=1, specific_model_path=folder and str(folder))
-        inner: Any = self._model.model
-        inner.tokenizer.enable_truncation(min(MAX_TOKENS, inner.tokenizer.truncation["max_length"]))
-        self.knows = Scripts(inner.tokenizer).knows
+        if network := open_network(name, DEFAULT_MODEL, cache):
+            tokenizer = network.tokenizer
+            self._passage = self._query = lambda text: network.run(text).mean(axis=0)
+        else:
+            from fastembed import TextEmbedding
+
+            model: Any = TextEmbedding(name, str(cache), threads=1)
+            tokenizer = model.model.tokenizer
+            tokenizer.enable_truncation(min(MAX_TOKENS, tokenizer.truncation["max_length"]))
+            self._passage = lambda text: next(iter(model.passage_embed([text])))
+            self._query = lambda text: next(iter(model.query_embed(text)))
+        self.knows = Scripts(tokenizer).knows
         self.size = len(self.embed("ready"))
 
     def embed(self, text: str) -> Dense:
-        return unit(next(iter(self._model.passage_embed([self._prefixes.passage + text]))))
+        return unit(self._passage(self._prefixes.passage + text))
 
     def embed_query(self, text: str) -> Dense:
-        return unit(next(iter(self._model.query_embed(self._prefixes.query + text))))
+        return unit(self._query(self._prefixes.query + text))
 
 
 class Embedder(LazyModel[Model]):
@@ -64,15 +64,6 @@ class Embedder(LazyModel[Model]):
         prefix = prefixes_of(name).passage
         self.space = f"{name} with {prefix!r}" if prefix else name
         """What the index records of its vectors. Those made with another model or prefix are made again."""
-
-
-def _register(name: str, model_file: str, size: int) -> None:
-    from fastembed import TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
-
-    with registry_lock:
-        if all(known["model"] != name for known in TextEmbedding.list_supported_models()):
-            TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), size, model_file)
 
 
 def unit(vector: Any) -> Dense:

@@ -9,7 +9,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import structlog
@@ -26,8 +25,6 @@ MIN_PIECES_OF_A_KNOWN_SCRIPT = 1000
 M = TypeVar("M")
 
 log = structlog.get_logger()
-registry_lock = threading.Lock()
-"""Guards fastembed's lists of custom models."""
 
 
 class LazyModel(Generic[M]):
@@ -116,20 +113,6 @@ class Scripts:
         for letter, count in endings.items():
             scripts[_script(letter)] += count
         return scripts
-
-
-def local_folder(name: str) -> Path | None:
-    """The folder that a model setting names, unless it is a name on the hub."""
-    folder = Path(name).expanduser()
-    return folder if name.startswith(("/", "~", ".")) or folder.is_dir() else None
-
-
-def onnx_file(folder: Path) -> str:
-    """The smallest, if it has several."""
-    files = sorted(folder.rglob("*.onnx"), key=lambda file: file.stat().st_size)
-    if not files:
-        raise ValueError(f"{folder} holds no .onnx file")
-    return str(files[0].relative_to(folder))
 
 
 def _script(letter: str) -> str:

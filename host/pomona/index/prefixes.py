@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from pomona.index.models import local_folder
+from pomona.index.network import local_folder
 
 
 class Prefixes(NamedTuple):

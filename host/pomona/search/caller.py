@@ -18,6 +18,8 @@ class Caller(Protocol):
     now: datetime
     indexer: Indexer
     reranker: Reranker
+    reranks: bool
+    """Whether the client wants its searches reranked when it does not say."""
 
     @property
     def apps(self) -> Sequence[str]:

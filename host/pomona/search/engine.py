@@ -196,7 +196,8 @@ class Search:
             for each in retrieval.ranked(self._call.now, recency=query.recency, folding=folding)
             if self.still_true(parts, each.item)
         )
-        if query.rerank and (judge := self._cross_encoder(parsed.meaning)):
+        reranks = self._call.reranks and query.for_display if query.rerank is None else query.rerank
+        if reranks and (judge := self._cross_encoder(parsed.meaning)):
             ranked = reranked(ranked, parsed.meaning, judge, partial(self._as_judged, parts))
         head = list(islice(ranked, JUDGED_HITS))
         judgement = Judgement(head)
@@ -356,6 +357,8 @@ class Search:
         model = reranker.model(MODEL_LOAD_SECONDS)
         if model and model.knows(query):
             return model
+        if model and self._query.rerank is None:  # the setting is for the queries that it can help
+            return None
         why = "does not know the query's script" if model else f"is {reranker.state}"
         hint = "POMONA_RERANK_MODEL chooses another." if model or not reranker.enabled else "Search again in a moment."
         reason = f"The reranking model {why}, so the hits are in the usual order."

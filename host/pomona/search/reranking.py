@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from pomona.api import Degraded
-from pomona.index.embedding import WORKERS
-from pomona.index.models import LazyModel, Scripts, local_folder, onnx_file, registry_lock
+from pomona.config.models import DEFAULT_RERANKER
+from pomona.index.embedding import CORES
+from pomona.index.models import LazyModel, Scripts
+from pomona.index.network import MAX_TOKENS, open_network
 from pomona.search.ranking import Scored
 
-MAX_TOKENS = 256
 # The time goes by the length of the text, so short messages can be judged in greater number than long mails.
 MAX_PASSAGES = 50
 MAX_TOTAL_CHARS = 8000
@@ -23,20 +24,20 @@ RERANK_WEIGHT = 0.7
 
 class CrossEncoder:
     def __init__(self, name: str, cache: Path) -> None:
-        from fastembed.common.model_description import ModelSource
-        from fastembed.rerank.cross_encoder import TextCrossEncoder
+        if network := open_network(name, DEFAULT_RERANKER, cache):
+            tokenizer = network.tokenizer
+            self._scores = network.run
+        else:
+            from fastembed.rerank.cross_encoder import TextCrossEncoder
 
-        folder = local_folder(name)
-        with registry_lock:
-            if folder and all(known["model"] != name for known in TextCrossEncoder.list_supported_models()):
-                TextCrossEncoder.add_custom_model(name, ModelSource(hf=name), onnx_file(folder))
-        self._model = TextCrossEncoder(name, str(cache), threads=1, specific_model_path=folder and str(folder))
-        inner: Any = self._model.model
-        inner.tokenizer.enable_truncation(MAX_TOKENS)
-        self.knows = Scripts(inner.tokenizer).knows
+            model: Any = TextCrossEncoder(name, str(cache), threads=1)
+            tokenizer = model.model.tokenizer
+            tokenizer.enable_truncation(MAX_TOKENS)
+            self._scores = lambda text, second=None: model.rerank(text, [second])
+        self.knows = Scripts(tokenizer).knows
 
     def judge(self, query: str, passage: str) -> float:
-        return float(next(iter(self._model.rerank(query, [passage]))))
+        return float(next(iter(self._scores(query, passage))))
 
 
 class Reranker(LazyModel[CrossEncoder]):
@@ -59,7 +60,7 @@ def reranked(
         texts.append(text_of(each)[:MAX_PASSAGE_CHARS])
         if len(head) == MAX_PASSAGES or sum(map(len, texts)) >= MAX_TOTAL_CHARS:
             break
-    with ThreadPoolExecutor(WORKERS) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         verdicts = list(pool.map(partial(model.judge, query), texts))
     for each, first, second in zip(head, _spread([each.score for each in head]), _spread(verdicts), strict=True):
         # On top of the best first score, so that no hit from beyond the head seems to deserve a higher place.

@@ -48,7 +48,7 @@ def search(
     after: Date | None = None,
     before: Date | None = None,
     similar_to: Annotated[Ref | None, Field(description="Lists a hit's `similar` items.")] = None,
-    rerank: Annotated[bool, Field(description="Slower, and better for questions.")] = False,
+    rerank: Annotated[bool | None, Field(description="Slower, and better for questions.")] = None,
     explain: bool = False,
     limit: Limit | None = None,
     cursor: Cursor | None = None,

@@ -121,7 +121,7 @@ def search_messages(
     category: Categories | None = None,
     after: Date | None = None,
     before: Date | None = None,
-    rerank: bool = False,
+    rerank: bool | None = None,
     limit: Limit | None = None,
     cursor: Cursor | None = None,
 ) -> Page:

@@ -124,7 +124,7 @@ def search_messages(
     before: Date | None = None,
     category: Categories | None = None,
     include_filtered: bool = False,
-    rerank: bool = False,
+    rerank: bool | None = None,
     limit: Limit | None = None,
     cursor: Cursor | None = None,
 ) -> Page:
