@@ -121,6 +121,8 @@ def test_a_write_switch_edits_only_its_own_key_and_pages_still_cannot_write(mac,
     before = config.read_text(encoding="utf-8")
     assert http.post("api/control/writes", json={"surface": "notes", "allow": True}).json()["writes"] == {"notes": True}
     assert "does not write" in http.post("api/call/apple_notes_create_note", json={"title": "x"}).json()["error"]
+    wrapped = {"tool": "apple_notes_create_note", "arguments": {"title": "x"}}
+    assert "does not write" in http.post("api/call/apple_call_write", json=wrapped).text
     http.post("api/control/writes", json={"surface": "notes", "allow": None})
     assert config.read_text(encoding="utf-8") == before
 

@@ -85,7 +85,7 @@ class Routes:
 
     async def _call(self, request: Request) -> Response:
         name, arguments = request.path_params["tool"], await _body(request)
-        tool = self._host.tools.get(name)
+        tool = self._session.target(name, arguments)  # a gateway counts as the tool that it would run
         if tool and tool.tool.writes and name != UNDO:
             raise ToolError("The web app does not write.", "Use an MCP client, or /mcp.")
         # What the control panel polls for would drown the activity that it shows.
