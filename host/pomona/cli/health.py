@@ -10,7 +10,7 @@ from typing import Any
 from pomona.cli.indexing import print_counts
 from pomona.cli.output import errors, line, text
 from pomona.cli.plumbing import client_environ, open_client, print_json
-from pomona.cli.trial import TRIAL_KEYS, try_writes
+from pomona.cli.trial import shareable, try_writes
 from pomona.relay.client import HostClient
 from pomona.relay.link import FOR_THE_USER, greet, stop
 from pomona.relay.location import find_data_dir
@@ -26,7 +26,7 @@ def doctor(arguments: Namespace) -> int:
     with HostClient(find_data_dir(os.environ), client_environ(arguments) | FOR_THE_USER) as client:
         report = client.call("apple_diagnostics", {"report": arguments.report})
     if arguments.report:
-        print_json({key: value for key, value in report.items() if key not in (*TRIAL_KEYS, "degraded")})
+        print_json(shareable(report))
         return 0
     if warning := lost_grant(find_data_dir(os.environ)):
         report |= {"ok": False, "service": warning}
@@ -99,17 +99,20 @@ def plugins(arguments: Namespace) -> int:
 def print_surface(name: str, surface: Mapping[str, Any]) -> None:
     mark = text("✓ ", "green") if surface["ok"] else text("✗ ", "red")
     line(mark, text(name, "bold"), text(f"  {surface.get('state', '')}".rstrip().replace("_", " "), "dim"))
-    for probe in surface["probes"]:
-        facts = ", ".join(
-            f"{key.replace('_', ' ')}: {value}" for key, value in probe.items() if key not in _PROBE_FIELDS
-        )
-        line(text(probe["detail"], "" if probe["ok"] else "red"), text(f" ({facts})" if facts else "", "dim"), indent=2)
-        if "hint" in probe:
-            line(text(probe["hint"], "dim" if probe["ok"] else "yellow"), indent=2)
+    # When a store cannot be read, every probe that needs it fails in the same words.
+    for ok, detail, facts, hint in dict.fromkeys(map(_as_printed, surface["probes"])):
+        line(text(detail, "" if ok else "red"), text(f" ({facts})" if facts else "", "dim"), indent=2)
+        if hint:
+            line(text(hint, "dim" if ok else "yellow"), indent=2)
     for setting in surface.get("settings_that_match_nothing", ()):
         line(text(f"In the settings, this matches no account or folder: {setting}.", "yellow"), indent=2)
     if "last_fault" in surface:
         line(text(surface["last_fault"], "yellow"), indent=2)
+
+
+def _as_printed(probe: Mapping[str, Any]) -> tuple[bool, str, str, str | None]:
+    facts = ", ".join(f"{key.replace('_', ' ')}: {value}" for key, value in probe.items() if key not in _PROBE_FIELDS)
+    return probe["ok"], probe["detail"], facts, probe.get("hint")
 
 
 def _print_off(report: Mapping[str, Any]) -> None:

@@ -41,9 +41,17 @@ def try_writes(arguments: Namespace) -> int:
         outcomes["service"] = {"LaunchAgent": checks.launch_agent(data_dir)}
     finally:  # what was learnt before a crash or Ctrl-C is worth keeping too
         _save(data_dir / REPORT_FILE, report, outcomes)
-    print_json(_summary(outcomes)) if arguments.json else _print(outcomes)
+    if arguments.json:
+        print_json(_summary(outcomes))
+    else:
+        _print(outcomes)
     errors.print(text(f"The report is in {data_dir / REPORT_FILE}. An error in it may name a folder or an account."))
     return int(any(checks.failed(outcome) for steps in outcomes.values() for outcome in steps.values()))
+
+
+def shareable(report: Mapping[str, Any]) -> dict[str, Any]:
+    """What `pomona doctor --report` prints: without the trials' arguments, and `degraded`, which can hold names."""
+    return {key: value for key, value in report.items() if key not in (*TRIAL_KEYS, "degraded")}
 
 
 def _agreed(report: Mapping[str, Any]) -> bool:
@@ -68,9 +76,8 @@ def _run(client: HostClient, report: Mapping[str, Any], outcomes: Outcomes) -> N
 
 
 def _save(path: Path, report: Mapping[str, Any], outcomes: Outcomes) -> None:
-    mac = {key: value for key, value in report.items() if key not in (*TRIAL_KEYS, "degraded")}
     kept = {"version": REPORT_VERSION, "date": datetime.now(UTC).isoformat(timespec="seconds"), "checks": outcomes}
-    replace_file(path, json.dumps(kept | mac, ensure_ascii=False, indent=2).encode())
+    replace_file(path, json.dumps(kept | shareable(report), ensure_ascii=False, indent=2).encode())
 
 
 def _summary(outcomes: Outcomes) -> Outcomes:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pomona import __version__
+from pomona.cli.health import print_surface
 from pomona.cli.tour import print_tour
 from pomona.relay.link import MAX_MESSAGE_BYTES
 from tests.host.fakes import refs
@@ -63,6 +64,15 @@ def test_doctor_names_what_is_wrong(shared_mac, pomona):
     assert "POMONA_MODEL is ignored" in pomona("doctor", POMONA_MODEL="other").stdout
     assert "APPLE_NOTES_MAX_RESULTS" in pomona("doctor", status=1, APPLE_NOTES_MAX_RESULTS="many").stdout
     assert str(shared_mac.home) not in pomona("doctor", "--report").stdout
+
+
+def test_doctor_prints_once_what_several_probes_say(capsys):
+    denied = {"ok": False, "state": "denied", "detail": "macOS denied access.", "hint": "Give Full Disk Access."}
+    allowed = {"name": "automation", "ok": True, "state": "granted", "detail": "Automation is allowed."}
+    probes = [{"name": "store", **denied}, {"name": "message_files", **denied}, allowed]
+    print_surface("mail", {"ok": False, "state": "denied", "probes": probes})
+    printed = [each.strip() for each in capsys.readouterr().out.splitlines()]
+    assert printed == ["✗ mail  denied", denied["detail"], denied["hint"], allowed["detail"]]
 
 
 def test_status_and_plugins_describe_the_host(shared_mac, pomona):
