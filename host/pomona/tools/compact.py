@@ -23,7 +23,8 @@ from pomona.tools.served import ServedTool
 
 LISTED = ("apple_search", "apple_get", "apple_read_attachment", "apple_skill", "apple_diagnostics", "apple_undo")
 MAX_FOUND = 5
-NAME_WEIGHT = 3
+# A description's first sentence says what the tool is for. The rest has caveats, and may say what it is not for.
+NAME_WEIGHT, PURPOSE_WEIGHT, CAVEAT_WEIGHT = 3, 2, 1
 
 GUIDE = (
     "Only a few apple_ tools are in your list. To use any other that is named anywhere, get its arguments from "
@@ -145,10 +146,7 @@ def _ranked(tools: Tools, query: str) -> list[ServedTool]:
     if named and all(name in tools for name in named):
         return [tools[name] for name in named]
     asked = _words(query) - _words("apple")
-    weights = {
-        name: dict.fromkeys(asked & _words(tool.description), 1) | dict.fromkeys(asked & _words(name), NAME_WEIGHT)
-        for name, tool in tools.items()
-    }
+    weights = {name: _weights(tool, asked) for name, tool in tools.items()}
     spread = Counter(word for found in weights.values() for word in found)
     scores = {
         name: sum(weight * math.log(1 + len(tools) / spread[word]) for word, weight in found.items())
@@ -156,6 +154,13 @@ def _ranked(tools: Tools, query: str) -> list[ServedTool]:
         if found
     }
     return [tools[name] for name in sorted(scores, key=lambda name: (name not in named, -scores[name], len(name)))]
+
+
+def _weights(tool: ServedTool, asked: set[str]) -> dict[str, int]:
+    """For each asked word that the tool has, the weight of the best place in which it stands."""
+    purpose, _, caveats = tool.description.partition(". ")
+    places = ((caveats, CAVEAT_WEIGHT), (purpose, PURPOSE_WEIGHT), (tool.name, NAME_WEIGHT))
+    return {word: weight for text, weight in places for word in asked & _words(text)}
 
 
 def _words(text: str) -> set[str]:

@@ -85,6 +85,11 @@ def test_the_readmes_four_requests(agent):
     converse(agent, the_readmes_requests)
 
 
+@pytest.mark.parametrize("words", ["free time", "when am I free"])
+def test_what_a_tool_is_for_counts_for_more_than_a_caveat(agent, words):
+    assert agent.call("apple_find_tools", query=words)["items"][0]["tool"] == "apple_calendar_find_availability"
+
+
 def test_the_list_is_short_and_its_annotations_are_true(agent, demo):
     tools = listed(agent)
     assert len(tools) <= 15
