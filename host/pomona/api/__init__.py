@@ -28,7 +28,7 @@ from pomona.api.decoding import Visible, decode_text, html_to_text, read_html
 from pomona.api.demo import CAST, Character, Demo
 from pomona.api.errors import Degraded, NotFoundError, StoreState, ToolError, UnavailableError, UnknownNameError, quoted
 from pomona.api.file_events import FileEvents
-from pomona.api.files import replace_file
+from pomona.api.files import VersionedList, replace_file
 from pomona.api.folders.disk_items import DiskFile, DiskFolder, Root
 from pomona.api.folders.folder_tree import FolderTree
 from pomona.api.formats import MAX_FILE_TEXT_CHARS, Extracted, File, Format, Picture
@@ -134,6 +134,7 @@ __all__ = [
     "NotFoundError",
     "Novelty",
     "Occurrence",
+    "OptInSettings",
     "Page",
     "Paging",
     "Participant",
@@ -166,6 +167,7 @@ __all__ = [
     "UserPath",
     "Variable",
     "Version",
+    "VersionedList",
     "Visible",
     "When",
     "as_clock",
@@ -207,6 +209,7 @@ __all__ = [
     "redact",
     "redact_url",
     "repeats_a_template",
+    "replace_file",
     "similar",
     "split_ref",
     "stem",
@@ -229,7 +232,6 @@ __all__ += [
     "Body",
     "JournalEntry",
     "NotMadeError",
-    "OptInSettings",
     "OutcomeUnknownError",
     "OutgoingFile",
     "Script",
@@ -237,7 +239,6 @@ __all__ += [
     "Subject",
     "Write",
     "batch_result",
-    "replace_file",
     "require_untouched",
     "scripts_in",
 ]

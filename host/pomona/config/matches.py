@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import threading
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
+from pomona.api import ToolError
 from pomona.api.excluded import digest
-from pomona.api.files import replace_file
+from pomona.api.files import VersionedList
 from pomona.config.layers import SettingsError
 
 FORMAT_VERSION = 1
@@ -25,7 +23,8 @@ Key = tuple[str, str, str, str]
 
 class Matches:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        advice = "Restore it. Or delete it, and see with `pomona doctor` that each exclusion still matches."
+        self._file = VersionedList(path, "matches", tuple[Key, list[str]], if_damaged=advice, version=FORMAT_VERSION)
         self._lock = threading.RLock()
         self._known: dict[Key, frozenset[str]] | None = None
         self._unsaved = False
@@ -59,23 +58,16 @@ class Matches:
     def _load(self) -> dict[Key, frozenset[str]]:
         if self._known is None:
             try:
-                stored = json.loads(self._path.read_bytes())
-                if stored["version"] != FORMAT_VERSION:
-                    message = f"{self._path} has version {stored['version']}, and this Pomona reads {FORMAT_VERSION}."
-                    raise SettingsError(message, "Upgrade Pomona.")
-                self._known = dict(TypeAdapter(list[tuple[Key, frozenset[str]]]).validate_python(stored["matches"]))
-            except FileNotFoundError:
-                self._known = {}
-            except (OSError, ValueError, LookupError, TypeError):
-                hint = "Restore it. Or delete it, and see with `pomona doctor` that each exclusion still matches."
-                raise SettingsError(f"Could not read {self._path}, which records what is excluded.", hint) from None
+                self._known = {key: frozenset(found) for key, found in self._file.read()}
+            except ToolError as error:
+                raise SettingsError(f"{error.message} It records what is excluded.", error.hint) from None
         return self._known
 
     def _save(self) -> None:
         if self._unsaved:
             matches = [(key, sorted(found)) for key, found in sorted(self._load().items())]
             with suppress(OSError):  # on a full disk it holds in memory, and the next use tries again
-                replace_file(self._path, json.dumps({"version": FORMAT_VERSION, "matches": matches}).encode())
+                self._file.write(matches)
                 self._unsaved = False
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -11,10 +10,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import TypeAdapter
-
 from pomona.api import Category, DateRange, Query, ToolError
-from pomona.api.files import replace_file
+from pomona.api.files import VersionedList
 from pomona.api.lists import split_list
 
 FILE_NAME = "watches.json"
@@ -88,7 +85,8 @@ def _apps(scope: Mapping[str, str]) -> set[str]:
 class Watches:
     def __init__(self, path: Path) -> None:
         self.on_change: Callable[[], None] = lambda: None
-        self._path = path
+        advice = "Restore it, or delete it and add the watches again."
+        self._file = VersionedList(path, "watches", Watch, if_damaged=advice, version=FORMAT_VERSION)
         self._lock = threading.RLock()
         self._known: dict[str, Watch] | None = None
 
@@ -127,7 +125,7 @@ class Watches:
             if found := watch_id in known:
                 known[watch_id] = replace(known[watch_id], **fields)
                 with suppress(OSError):
-                    self._save(known)
+                    self._file.write(list(known.values()))
             return found
 
     @contextmanager
@@ -136,28 +134,18 @@ class Watches:
             known = dict(self._load())
             yield known
             try:
-                self._save(known)
+                self._file.write(list(known.values()))
             except OSError as error:
-                raise ToolError(f"Could not write {self._path}: {error.strerror}.", "Nothing was changed.") from error
+                problem = f"Could not write {self._file.path}: {error.strerror}."
+                raise ToolError(problem, "Nothing was changed.") from error
             self._known = known
 
     def _load(self) -> dict[str, Watch]:
         if self._known is None:
             try:
-                stored = json.loads(self._path.read_bytes())
-                if stored["version"] != FORMAT_VERSION:
-                    message = f"{self._path} has version {stored['version']}, and this Pomona reads {FORMAT_VERSION}."
-                    raise ToolError(message, "Upgrade Pomona. Until then no watch fires.")
-                self._known = {each.id: each for each in TypeAdapter(list[Watch]).validate_python(stored["watches"])}
-            except FileNotFoundError:
-                self._known = {}
-            except (OSError, ValueError, LookupError, TypeError):
-                hint = "Restore it, or delete it and add the watches again. Until then no watch fires."
-                raise ToolError(f"Could not read {self._path}.", hint) from None
+                self._known = {each.id: each for each in self._file.read()}
+            except ToolError as error:
+                raise ToolError(error.message, f"{error.hint} Until then no watch fires.") from None
         oldest = datetime.now(UTC) - KEPT_AFTER_ENDING
         self._known = {key: each for key, each in self._known.items() if not each.ended or each.ended > oldest}
         return self._known
-
-    def _save(self, known: Mapping[str, Watch]) -> None:
-        watches = TypeAdapter(list[Watch]).dump_python(list(known.values()), mode="json")
-        replace_file(self._path, json.dumps({"version": FORMAT_VERSION, "watches": watches}, indent=1).encode())
