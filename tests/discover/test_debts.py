@@ -107,6 +107,13 @@ def test_action_items_in_a_note(app, letters, loops):
     assert [row["owner"] for row in loops(owed_by="them")] == ["Gerald"]
 
 
+def test_a_request_in_a_subject_counts_only_where_the_thread_starts(letters, loops):
+    asks = say(letters, ADA, "See you.", thread="new", title="Can you send the budget?")
+    for prefix in ("Re", "SV", "Antw", "Fwd", "WG"):
+        say(letters, BOB, "See you.", thread=prefix, title=f"{prefix}: Can you sign the lease?")
+    assert [row["ref"] for row in loops()] == [asks]
+
+
 def test_strangers_and_lists_come_last_and_a_reminder_joins_its_debt(app, letters, loops):
     shelf, tasks = app("shelf"), app("tasks", AGENDA)
     socks = shelf.put("trip", "- [ ] Socks", title="Packing", date=day(0, 0))

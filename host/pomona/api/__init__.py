@@ -37,7 +37,7 @@ from pomona.api.layout import layout_hooks, scripts_in
 from pomona.api.library import IndexedItem, Library, Version
 from pomona.api.markup import Link, html_data, html_links
 from pomona.api.paging import Page, Paging
-from pomona.api.people import Directory, Participant, Person, handle_kind, name_handle, normalise_handle
+from pomona.api.people import Directory, Participant, Person, addresses_in, handle_kind, name_handle, normalise_handle
 from pomona.api.permissions import FULL_DISK_ACCESS, Grant, reading
 from pomona.api.phones import handle_forms
 from pomona.api.probes import Finding, Probe
@@ -64,6 +64,7 @@ from pomona.api.store import IN_LIST, IndexMode, Store, file_stamp, json_list
 from pomona.api.store_builder import StoreBuilder
 from pomona.api.store_set import StoreSet, Survey
 from pomona.api.store_table import Table
+from pomona.api.subjects import has_forward_prefix, has_reply_prefix
 from pomona.api.text import (
     HIDDEN_TEXT,
     TEXT_PAGE_BYTES,
@@ -170,6 +171,7 @@ __all__ = [
     "VersionedList",
     "Visible",
     "When",
+    "addresses_in",
     "as_clock",
     "attachment_ref",
     "decode_plist",
@@ -185,6 +187,8 @@ __all__ = [
     "gives_a_code",
     "handle_forms",
     "handle_kind",
+    "has_forward_prefix",
+    "has_reply_prefix",
     "hookimpl",
     "html_data",
     "html_links",

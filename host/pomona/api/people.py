@@ -16,6 +16,7 @@ from pomona.api.text import fold
 MAX_SHORT_CODE_DIGITS = 6
 
 _WRAPPING = re.compile(r"^(?:mailto|tel|sms|imessage):|\(sms\w*\)$")
+_ADDRESS = re.compile(r"(?<![\w.+'-])\w[\w.+'=-]{0,63}@[\w-]+(?:\.[\w-]+)+")
 _BRACKETED_ADDRESS = re.compile(r"<([^<>]+@[^<>]+)>")
 _NUMBER = re.compile(r"(\+?[\d ()./+-]*\d\)?)(?: ?(?:,|;|#|x|ext)[a-z.= ,]*\d+#?)?")
 _WORD = re.compile(r"\w+")
@@ -80,6 +81,11 @@ class Directory(ABC):
 def name_handle(name: str) -> str:
     """For `Document.quoted`, where a quotation gives only a name. Excluding a card by that name then hides it."""
     return "name:" + " ".join(sorted(_WORD.findall(fold(name))))
+
+
+def addresses_in(text: str) -> list[str]:
+    """The email addresses that stand in a text, in order and as normalised handles."""
+    return _ADDRESS.findall(text.lower()) if "@" in text else []
 
 
 def handle_kind(handle: str) -> HandleKind:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import structlog
 
-from pomona.api import Attachment, Format
+from pomona.api import Attachment, Format, addresses_in
 from pomona.system.hooks import Hooks
 
 HOOK = "pomona_formats"
@@ -23,7 +23,6 @@ IMAGE = "image"
 
 # A header, or an attribution such as "On Monday, ann@post.example wrote:", however deeply it is quoted.
 _NAMES_PEOPLE = re.compile(r"^[> *]*[^\W\d][\w -]{0,15}[*\xa0]*[:：].*|^.*[:：] *$", re.MULTILINE)
-_ADDRESS = re.compile(r"(?<![\w.+'-])\w[\w.+'=-]{0,63}@[\w-]+(?:\.[\w-]+)+")
 
 log = structlog.get_logger()
 
@@ -44,7 +43,7 @@ class Kind(NamedTuple):
     def people_in(self, text: str) -> set[str]:
         """The handles that must not be excluded, if a file with this text is to be seen."""
         lines = _NAMES_PEOPLE.findall(text) if self.is_mail else ()
-        return {address.lower() for line in lines for address in _ADDRESS.findall(line)}
+        return {address for line in lines for address in addresses_in(line)}
 
 
 @dataclass(frozen=True)

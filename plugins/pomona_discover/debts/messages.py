@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from pomona.api import Category, DateRange, IndexedItem, Participant, Query, fold
+from pomona.api import Category, DateRange, IndexedItem, Participant, Query, fold, has_forward_prefix, has_reply_prefix
 from pomona_discover.debts import cues
 from pomona_discover.debts.cues import Cue
 from pomona_discover.debts.replies import Reading, reading
@@ -26,7 +26,6 @@ _ONLY_COPIED = ("cc", "bcc")
 _ADDRESSED = re.compile(
     r"(?:(?:hi|hey|hello|dear) )?@?(\w+?) ?(?:[,:，：]|(?:can|could|will|would|pls|please|do|did) |[你您])"
 )
-_REPLY = re.compile(r"(?i)\s*(?:re|fwd?|aw|回复|答复|转发)\s*[:：]")
 _PAID = rule(
     r"payment (?:was |has been )?(?:received|successful|confirm)|(?:for|received) your payment|\bpaid\b|[付费款]成功"
 )
@@ -74,7 +73,8 @@ class Message:
 
     @property
     def starts_thread(self) -> bool:
-        return not self.in_chat and not _REPLY.match(self.item.title)
+        title = self.item.title
+        return not (self.in_chat or has_reply_prefix(title) or has_forward_prefix(title))
 
     @property
     def confirms_payment(self) -> bool:

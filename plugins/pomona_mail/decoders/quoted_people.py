@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pomona.api import name_handle
+from pomona.api import addresses_in, name_handle
 from pomona_mail.decoders.attributions import MAX_ATTRIBUTION_CHARS, ending, is_certain
 from pomona_mail.decoders.header_blocks import FROM_WORDS, header_blocks
 from pomona_mail.decoders.mime import PEOPLE_HEADERS, Mime, parse
@@ -22,7 +22,6 @@ _VERB = re.compile(
     r"\b(?:wrote|writes|a écrit|escribió|escreveu|ha scritto|schrieb|schreef|skrev|napisał|написал|kirjoitti)"
     r"|写道|寫道|書きました|のメール|작성|كتب|^Quoting\b|^Forwarded by\b"
 )
-_ADDRESS = re.compile(r"(?<![\w.+'-])\w[\w.+'=-]{0,63}@[\w-]+(?:\.[\w-]+)+")
 _NAME = re.compile(r"[^<\[(@]*")
 _QUOTE_MARKS = re.compile(r"\n>[> ]*")
 
@@ -44,7 +43,7 @@ def _in_mail(data: Path | bytes, depth: int) -> Iterator[str]:
         except OSError:  # then it cannot be served either
             return
     mime = parse(data)
-    yield from (address for name in PEOPLE_HEADERS for address in _addresses(mime.header(name)))
+    yield from (address for name in PEOPLE_HEADERS for address in addresses_in(mime.header(name)))
     yield from _in_body(mime)
     for part in mime.parts if depth < MAX_ATTACHED_DEPTH else ():
         if is_mail(part.name, part.mime_type) and (inner := part.content()):
@@ -52,10 +51,10 @@ def _in_mail(data: Path | bytes, depth: int) -> Iterator[str]:
 
 
 def _in_body(mime: Mime) -> Iterator[str]:
-    yield from (address for header in mime.enclosed_people for address in _addresses(header))
+    yield from (address for header in mime.enclosed_people for address in addresses_in(header))
     yield from _in_text(mime.text)
     for block in header_blocks(_QUOTE_MARKS.sub("\n", f"\n{mime.text}"), mime.header("subject")):
-        yield from _addresses(" ".join(block.values))
+        yield from addresses_in(" ".join(block.values))
         if name := _NAME.match(block.values[0]):
             yield from _names(name[0], whole=True)
 
@@ -70,8 +69,8 @@ def _in_text(text: str) -> Iterator[str]:
             # A long field is wrapped, and a table puts the value on a line of its own.
             while end < len(lines) and (not value or value.endswith((",", ";", "<")) or lines[end].startswith("<")):
                 value, end = f"{value[-MAX_ATTRIBUTION_CHARS:]} {lines[end]}".strip(), end + 1
-                yield from _addresses(lines[end - 1])
-            yield from _addresses(field[2])
+                yield from addresses_in(lines[end - 1])
+            yield from addresses_in(field[2])
             if field[1] and (name := _NAME.match(value)):
                 yield from _names(name[0], whole=True)
         elif line.endswith((":", "：", "--")):
@@ -84,13 +83,9 @@ def _in_attribution(lines: list[str]) -> Iterator[str]:
     has_verb = _VERB.search(last) or ("@" in last and _VERB.search(whole))
     if not (has_verb or last.rstrip(":： ").endswith(">") or is_certain(ending(lines)[1])):
         return
-    yield from _addresses(last) or _addresses(whole)[-1:]
+    yield from addresses_in(last) or addresses_in(whole)[-1:]
     if "@" not in last:
         yield from (name for side in _VERB.split(last) for name in _names(side, whole=False))
-
-
-def _addresses(text: str) -> list[str]:
-    return _ADDRESS.findall(text.lower()) if "@" in text else []
 
 
 def _names(text: str, *, whole: bool) -> Iterator[str]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby, islice
 
+from pomona.api import has_forward_prefix, has_reply_prefix
 from pomona_mail.decoders.alternatives import letters
 from pomona_mail.decoders.attributions import MAX_ATTRIBUTION_LINES, ending, is_attribution, is_certain
 from pomona_mail.decoders.header_blocks import FROM_WORDS, RULE, TIME, header_blocks
@@ -15,16 +16,6 @@ from pomona_mail.decoders.layout import only_indented
 MAX_SIGNATURE_LINES = 12
 MAX_INTRODUCTIONS = 500
 
-# A forward looks just like a reply, so only its prefix can tell them apart.
-_FORWARD_PREFIX = re.compile(
-    r"\s*(?:fwd?|wg|tr|rv|enc|doorst|vb|vl|pd|i|ilt|fs|trs|továbbítás|πρθ|пересл|הועבר|إعادة توجيه"
-    r"|转发|轉寄|轉發|転送|전달)\s*[:：]",
-    re.IGNORECASE,
-)
-_REPLY_PREFIX = re.compile(
-    r"\s*(?:re|aw|sv|vs|antw|rif|res|r|odp|ynt|vá|atb|bls|απ|σχετ|отв|ответ|השב|رد|回复|回覆|答复|返信|회신)\s*[:：]",
-    re.IGNORECASE,
-)
 # "VS" is a reply in Finland, and a forward in Denmark and Norway.
 _NORDIC_PREFIX, _NORDIC_FROM = re.compile(r"\s*vs\s*:", re.IGNORECASE), re.compile(r"^\W*Fra:", re.MULTILINE)
 _FORWARDED = re.compile(
@@ -63,7 +54,8 @@ _SIGNATURE = re.compile(
 
 
 def is_forward(subject: str) -> bool:
-    return bool(_FORWARD_PREFIX.match(subject))
+    """A forward looks just like a reply, so only its prefix can tell them apart."""
+    return has_forward_prefix(subject)
 
 
 def own_words(text: str, subject: str = "", *, is_reply: bool = False, pages: Sequence[str] = ()) -> str:
@@ -75,7 +67,7 @@ def own_words(text: str, subject: str = "", *, is_reply: bool = False, pages: Se
         return _QUOTE_MARKS.sub("", text).strip()
     if ":" not in text and ">" not in text and "--" not in text and "：" not in text:
         return text.strip()
-    is_reply = is_reply or bool(_REPLY_PREFIX.match(subject))
+    is_reply = is_reply or has_reply_prefix(subject)
     padded = "\n" + text
     end = _start_of_history(padded, subject, is_reply)
     forwarded = _FORWARDED.search(padded, 0, end + 1)
