@@ -19,18 +19,24 @@ class Listing:
     truncated: bool = False
 
 
+def rows_of(ctx: DiscoverContext, tool: str, dates: DateRange, *, capability: str, **arguments: object) -> Listing:
+    """What another tool lists for these dates. If it fails, the result says that it lacks `capability`."""
+    bounds = {name: at.isoformat() for name, at in (("after", dates.start), ("before", dates.end)) if at}
+    try:
+        result = ctx.call(tool, **bounds, **arguments)
+    except ToolError as error:
+        ctx.degrade(capability, error.message, error.hint or "")
+        return Listing()
+    return Listing(result["items"], bool(result.get("truncated")))
+
+
 def listed(ctx: DiscoverContext, surfaces: Iterable[str], dates: DateRange, limit: int) -> Listing:
     """In the order of time. An app that fails costs only its own rows."""
-    bounds = {name: at.isoformat() for name, at in (("after", dates.start), ("before", dates.end)) if at}
     listing = Listing()
     for surface in surfaces:
-        try:
-            result = ctx.call(ctx.agenda_tools[surface], **bounds, limit=limit)
-        except ToolError as error:
-            ctx.degrade(surface, error.message, error.hint or "")
-            continue
-        listing.rows += [{"surface": surface, **row} for row in result["items"]]
-        listing.truncated |= bool(result.get("truncated"))
+        own = rows_of(ctx, ctx.agenda_tools[surface], dates, capability=surface, limit=limit)
+        listing.rows += [{"surface": surface, **row} for row in own.rows]
+        listing.truncated |= own.truncated
     listing.rows.sort(key=lambda row: (moment(ctx, row) or ctx.now).timestamp())
     return listing
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import plistlib
 import re
 import tomllib
 from collections.abc import Hashable, Iterable, Mapping
@@ -16,7 +15,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError
 from pydantic.fields import FieldInfo
 
-from pomona.api import Authority, Categories, Settings, ToolError, UserPath, Variable
+from pomona.api import Authority, Categories, Settings, ToolError, UserPath, Variable, decode_plist
 from pomona.api.settings import Entries, PassedSettings
 from pomona.config.models import DEFAULT_MODEL, DEFAULT_RERANKER
 from pomona.relay.location import default_model_cache
@@ -272,8 +271,8 @@ def _prefix(surface: str | None) -> str:
 def mac_locale(home: Path, environ: Mapping[str, str]) -> str:
     """The Mac's Language & Region setting, such as `en_GB`."""
     try:
-        return str(plistlib.loads((home / "Library/Preferences/.GlobalPreferences.plist").read_bytes())["AppleLocale"])
-    except Exception:  # absent or damaged, which plistlib reports in many ways
+        return str(decode_plist((home / "Library/Preferences/.GlobalPreferences.plist").read_bytes())["AppleLocale"])
+    except (OSError, ValueError, KeyError):
         return environ.get("LANG", "")
 
 

@@ -58,7 +58,7 @@ class Examinee:
     may_write: bool
     tool_count: int
     tools: Mapping[str, Tool]
-    """By write tool, the arguments that make a scratch item."""
+    """By full name. `pomona doctor --try-writes` takes its trials from them."""
     last_fault: str | None
 
 

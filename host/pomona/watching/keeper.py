@@ -13,7 +13,7 @@ from pathlib import Path
 
 import structlog
 
-from pomona.api import Degraded, Hit, Person, ToolError, fold, handle_forms
+from pomona.api import Degraded, Hit, Person, ToolError
 from pomona.index.items import Item
 from pomona.index.news import LATE_DELIVERY_SECONDS
 from pomona.system.faults import describe
@@ -160,9 +160,7 @@ def _is_awaited(watch: Watch, person: Person | None, item: Item, added: bool) ->
         return True
     if date < watch.made.timestamp() - (LATE_DELIVERY_SECONDS if added else 0):
         return False
-    if person is None or person.handles:
-        return person is None or author.handle in handle_forms(person.handles)
-    return set(fold(person.name).split()) <= set(fold(author.name or "").replace(",", " ").split())
+    return person is None or person.matches(author.handle, author.name or "")
 
 
 def _problem(error: Exception) -> Degraded:

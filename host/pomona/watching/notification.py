@@ -6,7 +6,7 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from pomona.api import App, Category, Hit, Script, ToolError, one_line, without_tag_characters
+from pomona.api import App, Category, Hit, Script, ToolError, excerpt, without_tag_characters
 from pomona.writing.lane import Lane
 
 NOTIFY = Script(App("The notification", bundle_id=""), Path(__file__).with_name("notify.js"))
@@ -29,5 +29,4 @@ def notify(lane: Lane, hits: Sequence[Hit]) -> bool:
 
 
 def _short(text: str) -> str:
-    line = one_line(without_tag_characters(text))
-    return line if len(line) <= MAX_CHARS else line[: MAX_CHARS - 1] + "…"
+    return excerpt(without_tag_characters(text), size=MAX_CHARS)

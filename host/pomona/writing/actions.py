@@ -118,7 +118,7 @@ class CallActions(Actions):
         path = files.from_outbox(data_dir / "outbox", file)
         return files.stage(data_dir / "staging", path.name, path, "the outbox")
 
-    # The earlier calls, by which a plugin takes each step itself. They pass the same gate and journal.
+    # For a plugin that takes each step itself instead of using `write`. These pass the same gate and journal.
 
     def begin(self, plan: Mapping[str, object], *, send: str | None = None) -> bool:
         attempt = self._attempt

@@ -90,7 +90,7 @@ class Attempt:
                     result.details |= added
                 raise result from result.__cause__
         else:
-            # Through the earlier calls, a plugin that writes by its own means tells the host nothing more.
+            # A plugin that calls `Actions.begin` and then writes by its own means tells the host nothing more.
             self.step.took_effect |= self.gate.allows("write") and self.record.id is None and self.batch is None
         return result, self._close(result) or ({"undoable": False} if self.gate.passed else {})
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from pomona.api import ToolError, json_list
+from pomona.api import IN_LIST, ToolError, json_list
 
 FORMAT_VERSION = 1
 KEPT_SECONDS = 30 * 86_400
@@ -37,7 +37,6 @@ _SCHEMA = f"""
     PRAGMA user_version = {FORMAT_VERSION};
     COMMIT;
 """
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 @dataclass
@@ -109,7 +108,7 @@ class Journal:
 
     def unmark_sent(self, marks: Collection[str]) -> None:
         with self._open() as db:
-            db.execute(f"DELETE FROM sends WHERE mark {_AMONG}", [json_list(marks)])
+            db.execute(f"DELETE FROM sends WHERE mark {IN_LIST}", [json_list(marks)])
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
@@ -135,4 +134,4 @@ class Journal:
 
 def _marked(db: sqlite3.Connection, marks: Collection[str], within_seconds: float) -> set[str]:
     db.execute("DELETE FROM sends WHERE time < ?", [time.time() - within_seconds])
-    return {mark for (mark,) in db.execute(f"SELECT mark FROM sends WHERE mark {_AMONG}", [json_list(marks)])}
+    return {mark for (mark,) in db.execute(f"SELECT mark FROM sends WHERE mark {IN_LIST}", [json_list(marks)])}

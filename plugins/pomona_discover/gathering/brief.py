@@ -70,7 +70,7 @@ def brief(
         late = agenda.overdue(ctx, DateRange(None, days.start), count)
     each = RELATED_TO_AN_EVENT if event else min(MAX_RELATED_EACH, max(RELATED_IN_A_DAY // (len(events) or 1), 1))
     prepared = _prepared(ctx, events, each, LOOPS_AT_AN_EVENT if event else LOOPS_EACH)
-    bookings = _bookings(ctx, days, count)
+    bookings = agenda.rows_of(ctx, "apple_upcoming", days, capability="bookings", bookings_only=True, limit=count)
     ctx.library.version(Query(), vectors=False)  # so that `index` and `degraded` speak for all apps
     return {
         "range": {"after": days.start, "before": days.end},
@@ -102,16 +102,6 @@ def _prepared(ctx: DiscoverContext, events: list[Row], most_related: int, most_l
             }
         )
     return prepared
-
-
-def _bookings(ctx: DiscoverContext, days: DateRange, limit: int) -> agenda.Listing:
-    bounds = {name: at.isoformat() for name, at in (("after", days.start), ("before", days.end)) if at}
-    try:
-        result = ctx.call("apple_upcoming", **bounds, bookings_only=True, limit=limit)
-    except ToolError as error:
-        ctx.degrade("bookings", error.message, error.hint or "")
-        return agenda.Listing()
-    return agenda.Listing(result["items"], bool(result.get("truncated")))
 
 
 def _event(ctx: DiscoverContext, ref: str) -> Row:

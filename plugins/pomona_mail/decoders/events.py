@@ -45,9 +45,12 @@ def _described(event: Any, cancelled: bool, with_notes: bool) -> str:
 
 def _when(event: Any) -> str:
     """In the event's own time zone: the index is shared by clients in any."""
-    start, end = _time(event, "DTSTART") or _time(event, "DUE"), _time(event, "DTEND")
-    if start is None:
-        return ""
+    start = _time(event, "DTSTART") or _time(event, "DUE")
+    return time_in_words(start, _time(event, "DTEND")) if start else ""
+
+
+def time_in_words(start: date, end: date | None) -> str:
+    """Days, or times in the zone of `start`. As in a calendar file, whole days end on the day after the last."""
     if not isinstance(start, datetime):
         last = end - timedelta(days=1) if end and not isinstance(end, datetime) else start
         return f"{_day(start)} to {_day(last)}" if last > start else _day(start)

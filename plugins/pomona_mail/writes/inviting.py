@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Annotated
 from uuid import NAMESPACE_URL, uuid5
 
 from pydantic import Field
 
 from pomona.api import Body, Date, Name, Tool, ToolError, When, one_line, parse_end, parse_when, quoted
+from pomona_mail.decoders.events import time_in_words
 from pomona_mail.lookup import MailContext
 from pomona_mail.writes import drafts
 from pomona_mail.writes.addressing import Identity, addresses, choose_sender, identities
@@ -42,7 +43,7 @@ def send_invitation(
     when = _when(ctx, start, end, duration_minutes)
     organizer = choose_sender(identities(ctx), ctx.scope.account(account) if account else None, sender)
     # The text has all that the file has, so whoever approves the one has seen the other.
-    facts = "\n".join([title, f"When: {_in_words(when)}", *([f"Where: {place}"] if place else [])])
+    facts = "\n".join([title, f"When: {time_in_words(*_bounds(when))}", *([f"Where: {place}"] if place else [])])
     file = ctx.actions.made_file("invite.ics", _request(title, when, place, body, organizer, guests, ctx.now))
     text = "\n\n".join(filter(None, (facts, body)))
     outgoing = Outgoing(
@@ -74,7 +75,7 @@ def _when(ctx: MailContext, start: str, end: str | None, minutes: int | None) ->
     if not timedelta() < when.end - when.start <= MAX_LENGTH:
         raise ToolError("It would end before it starts, or last over a year.", "Correct `start` or `end`.")
     if when.end < ctx.now:
-        raise ToolError(f"{_in_words(when)} has gone by.", "Correct `start`.")
+        raise ToolError(f"{time_in_words(*_bounds(when))} has gone by.", "Correct `start`.")
     return when
 
 
@@ -82,12 +83,8 @@ def _is_a_day(when: When) -> bool:
     return when.all_day and when.end - when.start == ONE_DAY
 
 
-def _in_words(when: When) -> str:
-    day = "%A %-d %B %Y"
-    if when.all_day:
-        return " to ".join(dict.fromkeys(format(each, day) for each in (when.start, when.end - ONE_DAY)))
-    last = "%H:%M" if when.end.date() == when.start.date() else f"{day}, %H:%M"
-    return f"{when.start:{day}, %H:%M} to {when.end:{last}} ({when.start.tzinfo})"
+def _bounds(when: When) -> tuple[date, date]:
+    return (when.start.date(), when.end.date()) if when.all_day else (when.start, when.end)
 
 
 def _request(
@@ -99,8 +96,8 @@ def _request(
     event = icalendar.Event()
     event.add("uid", str(uuid5(NAMESPACE_URL, ascii((organizer.address, title, when.start.timestamp())))))
     event.add("dtstamp", now.astimezone(UTC))
-    for name, moment in (("dtstart", when.start), ("dtend", when.end)):
-        event.add(name, moment.date() if when.all_day else moment.astimezone(UTC))
+    for name, bound in zip(("dtstart", "dtend"), _bounds(when), strict=True):
+        event.add(name, bound.astimezone(UTC) if isinstance(bound, datetime) else bound)
     event.add("sequence", 0)
     event.add("status", "CONFIRMED")
     for name, text in (("summary", title), ("location", place), ("description", "\n".join(notes.splitlines()))):
