@@ -41,7 +41,7 @@ def find_availability(
     limit: Limit | None = None,
     cursor: Cursor | None = None,
 ) -> Page:
-    """Find the user's free time, in slots of at least this length. Default: the next 7 days, mon-fri, 09:00 to 18:00."""
+    """Find the user's free time, in slots at least this long. Default: the next 7 days, mon-fri, 09:00 to 18:00."""
     zone, settings = viewer(ctx), ctx.settings
     low, high, cut = window(ctx, after, before)
     if low < to_apple_time(ctx.now) < high:
