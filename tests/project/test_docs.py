@@ -1,5 +1,6 @@
 import inspect
 import re
+import tomllib
 
 from pomona.api import hooks
 from pomona.tools import compact
@@ -29,6 +30,12 @@ def test_every_hook_is_documented_with_its_arguments():
     for name, hook in vars(hooks).items():
         if name.startswith("pomona_"):
             assert f"{name}({', '.join(inspect.signature(hook).parameters)})" in page
+
+
+def test_the_readme_opens_with_a_search_that_the_demo_runs():
+    [query] = re.findall(r"^\$ pomona search (.+)", read(ROOT / "README.md"), re.MULTILINE)
+    demos = (tomllib.loads(read(path)) for path in ROOT.glob("plugins/*/testing/demo.toml"))
+    assert query in [search for demo in demos for search in demo["searches"]]
 
 
 def test_links_between_pages_lead_somewhere():
