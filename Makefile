@@ -12,7 +12,7 @@ demo: .venv/.installed
 	@$(BIN)/pomona demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -q -n auto --dist loadfile $(TESTS)
+	$(BIN)/pytest -q -n auto --dist loadfile --no-loadscope-reorder $(TESTS)
 
 # Stores, blobs and schemas that Apple's software wrote, for the conformance tests. tests/samples.toml names the sources.
 samples: .venv/.installed

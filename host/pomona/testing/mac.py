@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Any
@@ -154,10 +155,10 @@ class SampleMac:
         return path
 
     def _run_script(self, source: str, request: bytes, timeout: float, _stop: object = None) -> Finished:
-        models = osascript.models_of(self.host.hooks)
+        model_of = partial(osascript.model_in, self.host.hooks)
         self._acting_as_app.now = True
         try:
-            return Finished(0, osascript.run(source, request, self.home, models, timeout).encode(), b"")
+            return Finished(0, osascript.run(source, request, self.home, model_of, timeout).encode(), b"")
         finally:
             self._acting_as_app.now = False
             self.after_script()

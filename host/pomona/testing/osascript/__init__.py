@@ -6,6 +6,7 @@ import json
 import shlex
 import sys
 import time
+from collections.abc import Callable, Iterable, Mapping
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
@@ -18,29 +19,38 @@ from pomona.testing.osascript.screen import Screen
 
 NO_SUCH_APP = -2700
 
+FindModel = Callable[[str], type[ScriptApp] | None]
+"""Gives the stand-in for the app with a bundle id."""
+
 
 def install(home: Path) -> Path:
     """Write an executable for `POMONA_OSASCRIPT` that acts on the stores under `home`."""
     path = home / ".stand-in" / "osascript"
     path.parent.mkdir(exist_ok=True)
-    command = shlex.join([sys.executable, "-P", "-m", __name__, str(home)])
+    stand_ins = _hooks(None).collect("pomona_stand_in").answers
+    owners = {model.app.bundle_id: plugin for plugin, model in stand_ins.items()}
+    command = shlex.join([sys.executable, "-P", "-m", __name__, str(home), json.dumps(owners)])
     path.write_text(f'#!/bin/sh\nexec {command} "$@"\n', encoding="utf-8")
     path.chmod(0o700)
     return path
 
 
-def installed_models() -> list[type[ScriptApp]]:
-    return models_of(Hooks.of({point.name: point.value for point in entry_points(group=GROUP)}))
+def installed_model(owners: Mapping[str, str], bundle_id: str) -> type[ScriptApp] | None:
+    """Loads only the app's own plugin, if `install` knew it: loading all would take longer than the script."""
+    return model_in(_hooks(owners.get(bundle_id)), bundle_id)
 
 
-def models_of(hooks: Hooks) -> list[type[ScriptApp]]:
+def model_in(hooks: Hooks, bundle_id: str) -> type[ScriptApp] | None:
     """A broken stand-in is logged, and its app then cannot be found."""
-    return list(hooks.collect("pomona_stand_in").answers.values())
+    models: Iterable[type[ScriptApp]] = hooks.collect("pomona_stand_in").answers.values()
+    return next((each for each in models if each.app.bundle_id == bundle_id), None)
 
 
-def run(
-    source: str, request: bytes, home: Path, models: list[type[ScriptApp]], timeout: float, *, echo: bool = False
-) -> str:
+def _hooks(only: str | None) -> Hooks:
+    return Hooks.of({point.name: point.value for point in entry_points(group=GROUP) if only in (None, point.name)})
+
+
+def run(source: str, request: bytes, home: Path, model_of: FindModel, timeout: float, *, echo: bool = False) -> str:
     """What `osascript -l JavaScript -e source` would print. An app that is hung raises `TimeoutError`."""
     import quickjs
 
@@ -50,7 +60,7 @@ def run(
 
     def events_of(bundle_id: str) -> Events:
         if bundle_id not in opened:
-            model = next((each for each in models if each.app.bundle_id == bundle_id), None)
+            model = model_of(bundle_id)
             if model is None:
                 raise ScriptError(NO_SUCH_APP, "Application can't be found.")
             opened[bundle_id] = Events(model, home, AppControl(home, model.app))
