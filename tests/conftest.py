@@ -3,6 +3,7 @@ import os
 import shutil
 import sqlite3
 import tempfile
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from unittest.mock import patch
@@ -15,6 +16,7 @@ from pomona.core.plugins import installed
 from pomona.relay.location import default_model_cache
 from pomona.system.memory import GC_ALLOCATIONS
 from pomona.testing import SampleMac
+from tests.kept_readers import KeptReaders
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = next(filter(Path.is_dir, [ROOT.parent / "shared" / "samples"]), ROOT / ".samples")
@@ -81,6 +83,12 @@ def pytest_configure(config):
 def _find_plugins_once():
     """Reading every package's entry points takes as long as all the rest of a sample host's start."""
     with patch("pomona.testing.mac.installed", cache(installed)):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _keep_readers():
+    with closing(KeptReaders()) as readers, patch("pomona.attachments.extractor.Child", readers):
         yield
 
 

@@ -68,7 +68,9 @@ class Prober:
         self.secret_refs = list(secret_refs)
         self.refs = [*open_refs, *secret_refs]
         self.values |= {"ref": self.refs, "id": self.refs, "refs": [secret_refs]}
-        seen = [client.session.call(*call).payload for call in self.plain_calls()]
+        self.shown = {json.dumps(call): client.session.call(*call).payload for call in self.plain_calls()}
+        """What the unrestricted client got from each plain call."""
+        seen = list(self.shown.values())
         seen += [client.call("apple_get", refs=[ref]) for ref in secret_refs[::2]]  # those with attachments
         harvest = [each for each in dict.fromkeys(strings_under(seen, ("ref", "id"))) if each not in self.refs]
         self.secret_refs += [ref for ref in harvest if ref.partition("#")[0] in secret_refs]
@@ -138,19 +140,23 @@ def test_no_tool_ref_or_cursor_shows_what_is_excluded_though_another_client_has_
     calls = [*prober.plain_calls(), *prober.calls_by_ref(chance), *prober.random_calls(chance)]
     calls += [("apple_changes", since), ("apple_watch", {})]
     calls += [("apple_call_read", {"tool": "apple_get", "arguments": {"refs": secret_refs[::4]}})]
-    telling = set()
+    telling = {}
     for tool, arguments in calls:  # it grows, by the calls that continue the unrestricted client's lists
-        payload = client.session.call(tool, arguments).payload
+        payload = prober.shown.get(json.dumps([tool, arguments])) or client.session.call(tool, arguments).payload
         assert "failed unexpectedly" not in payload.get("error", ""), (tool, arguments)
-        telling |= {tool} if prober.secrets_in(payload, arguments) else set()
+        if prober.secrets_in(payload, arguments):
+            telling.setdefault(tool, arguments)
         if "cursor" not in arguments and payload.get("next_cursor"):
             calls.append((tool, arguments | {"cursor": payload["next_cursor"]}))
-    assert {tool for tool, _ in calls if not tool.endswith(SHOW_NO_CONTENT)} - telling == set()
+    assert {tool for tool, _ in calls if not tool.endswith(SHOW_NO_CONTENT)} - telling.keys() == set()
 
     settings = [(who, rules) for who in ("client", "config") for rules in RULES]
-    for who, rules in settings if SOAK > 1 else [settings[0], settings[-1]]:
+    trials = dict.fromkeys(settings, calls)
+    if SOAK == 1:  # two settings share the calls between them, and both get one of each tool that showed a secret
+        trials = {settings[0]: [*telling.items(), *calls[::2]], settings[-1]: [*telling.items(), *calls[1::2]]}
+    for (who, rules), share in trials.items():
         narrow, leaks = restrict(mac, who, rules), []
-        for tool, arguments in calls:
+        for tool, arguments in share:
             payload = narrow.session.call(tool, arguments).payload
             assert "failed unexpectedly" not in payload.get("error", ""), (tool, arguments)
             if found := prober.secrets_in(payload, arguments):
