@@ -7,11 +7,14 @@ import time_machine
 
 from pomona_calendar.testing import CalendarBuilder
 from pomona_notes.testing import NotesBuilder
+from tests.host.processes import wait_until
 
 MOMENT = datetime(2026, 6, 10, 14, tzinfo=UTC).timestamp()
 """The demo is set relative to now, and what a day's brief holds depends on the day."""
 WRITERS = ("notes", "mail", "messages", "contacts", "calendar", "reminders")
 WRITES_ON = {f"APPLE_{app.upper()}_ALLOW_WRITES": "1" for app in WRITERS}
+OPT_IN_APPS = ("files", "photos", "voice_memos")
+OPT_INS_ON = {f"APPLE_{app.upper()}_ENABLED": "1" for app in OPT_IN_APPS}
 ALL = {"limit": 200}
 TAB = {"url": "https://harborline.example/services/inspection", "name": "Inspection"}
 
@@ -64,6 +67,10 @@ def result_keys(mac):
         call.client.index()
         for step in (_read_apps, _read_across_apps, _ask_the_host, write_reversibly, _write_for_good, _undo_all):
             step(call)
+        call.client = mac.client(**OPT_INS_ON)  # last, so that their items push none of the others off a page
+        call.client.index()
+        _read_opt_in_apps(call)
+        _watch(call, mac)
     return {tool: sorted(paths) for tool, paths in sorted(call.keys.items())}
 
 
@@ -128,6 +135,32 @@ def _read_apps(call):
     call.items("calendar_find_availability", duration_minutes=30)
 
 
+def _read_opt_in_apps(call):
+    for app, noun in zip(OPT_IN_APPS, ("file", "photo", "recording"), strict=True):
+        listed = call.items(f"{app}_list_{noun}s")
+        for item in listed:
+            call(f"{app}_get_{noun}", ref=item["ref"])
+        call(f"{app}_list_{noun}s", limit=1)
+        call("get", refs=[listed[0]["ref"]])
+        assert call.items(f"{app}_search_{noun}s", query=listed[0]["title"])
+        call(f"{app}_diagnostics")
+    call.items("photos_list_albums")
+    call.items("voice_memos_list_folders")
+    call.items("search", query="Atlas", surfaces=OPT_IN_APPS)
+
+
+def _watch(call, mac):
+    cursor = call("changes")["next_cursor"]
+    watches = [call("watch", query="quince"), call("watch", person="Priya", until="+3d")]
+    with NotesBuilder(mac.home) as notes:
+        notes.add_note("Quince", "Prune it in February.")
+    assert call("changes", cursor=cursor, wait_seconds=45)["items"]
+    wait_until(lambda: any(each.get("notified") for each in call("watch")["items"]))
+    call.items("catch_up")
+    for watch in watches:
+        call("watch", action="remove", id=watch["id"])
+
+
 def _read_across_apps(call):
     call.items("search", query="Atlas", explain=True)
     call.items("search", query="Harbroline", person="Priya")
@@ -169,6 +202,7 @@ def write_reversibly(call):
         "mail_send_message", to=["nora@post.example"], subject="Seeds", body="Beans?", account="Personal"
     )
     draft = _titled(mail, "Atlas is live")
+    invitation = {"summary": "Pick beans", "start": "tomorrow 19:00", "to": ["nora@post.example"], "account": "Work"}
     writes = {
         "notes_create_note": {"title": "Seed list", "body": "Beans and **peas**."},
         "notes_update_note": {"ref": _titled(notes, "Sore knee"), "title": "Left knee", "body": "Better."},
@@ -176,6 +210,7 @@ def write_reversibly(call):
         "notes_delete_notes": {"refs": [_titled(notes, "Call with Priya")]},
         "mail_reply_to_message": {"ref": _titled(mail, "Visiting in"), "body": "Do come."},
         "mail_forward_message": {"ref": _titled(mail, "App Store screenshots"), "to": ["maya@larkspur.example"]},
+        "mail_send_invitation": invitation,
         "mail_update_draft": {"ref": draft, "subject": "Atlas is out", "body": "It is out."},
         "mail_set_message_flags": {"refs": [_titled(mail, "Nightly build")], "flagged": True},
         "mail_move_messages": {"refs": [_titled(mail, "Kitchen radiator")], "destination_mailbox": "archive"},
