@@ -18,7 +18,7 @@ test: .venv/.installed-dev
 samples: .venv/.installed
 	$(BIN)/python -m scripts.samples $(SAMPLES_SERVER)
 
-# The long form of every seeded test. At 100: a hundred kills, and ten minutes of writes under eight clients.
+# The long form of every seeded test. At 100: 158 kills, and ten minutes of writes under eight clients.
 POMONA_SOAK ?= 100
 soak: .venv/.installed-dev
 	POMONA_SOAK=$(POMONA_SOAK) $(BIN)/pytest -q -n auto --timeout 1800 tests/resilience \

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
+from pomona.api import to_apple_time
 from pomona_calendar.testing import CalendarBuilder, Guest
 from pomona_contacts.testing import ContactsBuilder
 from pomona_files.testing import FilesBuilder
@@ -34,6 +35,10 @@ class Item:
     file: str | None = None
     """The text of an attachment."""
     date: datetime = field(default_factory=lambda: datetime.now(UTC) - timedelta(hours=1))
+
+    @classmethod
+    def just_now(cls, title):
+        return cls(title, date=datetime.now(UTC))
 
     @property
     def person_name(self):
@@ -195,6 +200,10 @@ class Safari(App):
 class Files(App):
     name, has_accounts, has_people = "files", False, False
 
+    @property
+    def folders(self):
+        return [self.home / "Documents"]
+
     def builder(self, account):
         return nullcontext(FilesBuilder(self.home))
 
@@ -202,11 +211,18 @@ class Files(App):
         builder.add(path := f"Documents/{item.folder}/{item.title}.txt", item.text, item.date)
         return f"files:{path}"
 
+    def remove(self, ref, item):
+        (self.home / ref.removeprefix("files:")).unlink()
+
 
 class Photos(App):
     """It knows people only by name, so an address hides none."""
 
     name, folders_word, has_accounts, has_people = "photos", "albums", False, False
+
+    @property
+    def folders(self):
+        return [self.home / "Pictures"]
 
     def builder(self, account):
         return PhotosBuilder(self.home)
@@ -214,9 +230,13 @@ class Photos(App):
     def write(self, builder, item):
         return builder.photo(item.title, caption=item.text, taken=item.date, albums=[item.folder])
 
+    def remove(self, ref, item):
+        self.builder(item.account).change(ref, ZTRASHEDSTATE=1)
+
 
 class VoiceMemos(App):
     name, has_accounts, has_people = "voice_memos", False, False
+    library = ("Group Containers/group.com.apple.VoiceMemos.shared",)
 
     def builder(self, account):
         return VoiceMemosBuilder(self.home)
@@ -224,7 +244,12 @@ class VoiceMemos(App):
     def write(self, builder, item):
         return builder.memo(item.title, item.text, date=item.date, folder=item.folder)
 
+    def remove(self, ref, item):
+        self.builder(item.account).change(ref, ZEVICTIONDATE=to_apple_time(datetime.now(UTC)))
+
 
 APPS = {app.name: app for app in (Notes, Mail, Messages, Contacts, Calendar, Reminders, Safari)}
-EVERY_APP = APPS | {app.name: app for app in (Files, Photos, VoiceMemos)}
-"""With those that start off, which can only be added to."""
+OPT_IN_APPS = {app.name: app for app in (Files, Photos, VoiceMemos)}
+EVERY_APP = APPS | OPT_IN_APPS
+SWITCHED_ON = "".join(f"[{name}]\nenabled = true\n" for name in OPT_IN_APPS)
+"""For the config file."""

@@ -1,14 +1,15 @@
 import pytest
 
 from tests.host.fakes import fake_model
-from tests.resilience.apps import APPS
+from tests.resilience.apps import EVERY_APP, SWITCHED_ON
 
 
-@pytest.fixture(params=APPS)
+@pytest.fixture(params=[name for name in EVERY_APP if name != "files"])
 def app(request, mac):
-    """Each app in turn, as the only plugin."""
+    """Each app with a SQLite store in turn, as the only plugin."""
     mac.plugins = [request.param]
-    return APPS[request.param](mac.home)
+    mac.configure(SWITCHED_ON)
+    return EVERY_APP[request.param](mac.home)
 
 
 @pytest.fixture

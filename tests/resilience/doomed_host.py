@@ -1,8 +1,8 @@
 """Runs real hosts that die of SIGKILL at a chosen moment: one for each line of JSON on stdin.
 
 Each is forked from here, which saves it a second of imports. It has a fake model, and limits so low that a few items
-set off all that a large store does. It also keeps writing votes, the journal and the config file. What it has finished
-goes to `record`, a line of JSON each.
+set off all that a large store does. If `writing`, it also keeps writing votes, the journal and the config file. What it
+has finished goes to `record`, a line of JSON each.
 """
 
 import json
@@ -14,20 +14,26 @@ import time
 from itertools import count
 from pathlib import Path
 
+import time_machine
+
 from pomona.api import decode_text
 from pomona.config.editing import set_setting
+from pomona.core import host
 from pomona.core.plugins import installed
-from pomona.index import embedder, embedding, indexer, reader
+from pomona.index import catalogue, embedder, embedding, indexer, reader
 from pomona.index.vectors.edge import EdgeStore
 from pomona.index.writer import Writer
 from pomona.relay.location import take_lock
 from pomona.server.process import run
 from pomona.system.child import Child
+from pomona.watching.keeper import Keeper
+from pomona.watching.watches import Watches
 from pomona.writing.journal import Journal, Record
 from pomona_discover.connections.votes import Vote, VoteLog
 from tests.host.fakes import fake_model
 
 COMPACTING = ("_optimise_copy", "rename", "mark_compact")
+OWNERS = (Writer, EdgeStore, Path, Keeper, Watches)
 
 
 def before(owner, name, action):
@@ -41,7 +47,7 @@ def before(owner, name, action):
 
 
 def die_at(step, occurrence, delay):
-    """`step` is a method of the catalogue's writer or of the vector store, or a function for a child process."""
+    """`step` is a method of one of `OWNERS`, a function for a child process, or `migrate` for its SQL statements."""
     calls = count(1)
 
     def reached(*_):
@@ -49,7 +55,9 @@ def die_at(step, occurrence, delay):
             kill = threading.Timer(delay, os.kill, [os.getpid(), signal.SIGKILL])
             kill.start() if delay else kill.run()
 
-    if owner := next((each for each in (Writer, EdgeStore, Path) if hasattr(each, step)), None):
+    if step == "migrate":
+        before(catalogue, step, lambda connection, _: connection.set_trace_callback(reached))
+    elif owner := next((each for each in OWNERS if hasattr(each, step)), None):
         before(owner, step, reached)
     else:
         before(Child, "start", lambda _, function, *__: function.__name__ == step and reached())
@@ -81,6 +89,15 @@ def record_embeddings(record):
     Writer.to_embed, Writer.mark_embedded = remembering, recording
 
 
+def record_watches(record):
+    def notify(_lane, hits):
+        record("notified", [f"{hit.title} {hit.ref}" for hit in hits])
+        return True
+
+    host.notify = notify
+    before(Keeper, "_fire", lambda _, watch, __: record("fired", [watch.id]))
+
+
 def keep_writing(data_dir, record):
     for number in count(1):
         VoteLog(data_dir).add(Vote(id=str(number), vote=1, features={}))
@@ -90,8 +107,10 @@ def keep_writing(data_dir, record):
         time.sleep(0.005)
 
 
-def live(environ, record, step, occurrence, delay):
+def live(environ, record, step, occurrence, delay, writing=False, now=None):
     os.setsid()
+    if now:
+        time_machine.travel(now).start()
     os.environ.clear()
     os.environ.update(environ)
     data_dir, log = Path(environ["POMONA_DATA_DIR"]), os.open(record, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
@@ -102,8 +121,10 @@ def live(environ, record, step, occurrence, delay):
     lock = take_lock(data_dir)
     shrink(step)
     record_embeddings(note)
+    record_watches(note)
     die_at(step, occurrence, delay)
-    threading.Thread(target=keep_writing, args=[data_dir, note], daemon=True).start()
+    if writing:
+        threading.Thread(target=keep_writing, args=[data_dir, note], daemon=True).start()
     run(data_dir, lock)
 
 

@@ -8,6 +8,8 @@ from pomona.testing import SampleMac
 from tests.resilience.apps import Item
 
 TOPICS = ("walrus", "narwhal", "puffin", "lichen")
+IDLE_EXCLUSION = "so it hides nothing"
+"""A release's config file has one. The warning is not about the index."""
 
 
 def numbered(number, *, file=False):
@@ -17,14 +19,15 @@ def numbered(number, *, file=False):
     return Item(f"Item{number}", f"About {topic}, as told{number}.", file=paper, date=date)
 
 
-def snapshot(mac):
+def snapshot(mac, words=TOPICS):
     """Once it is current: its passages and vocabulary, the hits of some searches, and its dense vectors."""
     client = mac.client()
     assert client.index()["state"] == "done"
     hits = {}
-    for topic in TOPICS:
+    for topic in words:
         found = client.call("apple_search", query=f'"{topic}"', explain=True, limit=100)
-        assert (found["index"], found.get("degraded")) == ("complete", None), found.get("degraded")
+        lacking = [gap for gap in found.get("degraded", ()) if IDLE_EXCLUSION not in gap["reason"]]
+        assert (found["index"], lacking) == ("complete", [])
         hits[topic] = sorted((hit["ref"], hit.get("match")) for hit in found["items"])
     with mac.host.indexer.storage.use() as parts:
         sql = "SELECT chunks.id, items.surface, key, start, end FROM chunks JOIN items ON items.id = item"
@@ -37,8 +40,16 @@ def snapshot(mac):
 
 def assert_equals_a_clean_build(mac, built):
     with SampleMac(mac.home.parent / "clean", mac.plugins, **mac.environ) as clean:
-        tables, vectors = snapshot(clean)
+        if (config := mac.data_dir / "config.toml").exists():
+            shutil.copy(config, clean.data_dir)
+        expected = snapshot(clean)
     shutil.rmtree(clean.data_dir)
+    assert_same(built, expected)
+
+
+def assert_same(built, expected):
+    tables, vectors = expected
     assert all(tables["hits"].values())
-    assert built[0] == tables
+    for name, table in tables.items():
+        assert built[0][name] == table, name
     np.testing.assert_allclose(built[1], vectors, atol=0.05)  # they are stored in 8 bits

@@ -1,30 +1,28 @@
-"""`kill -9` of a real host at a random moment of indexing."""
+"""`kill -9` of a real host at a random moment of indexing, of upgrading a release's index, or of firing a watch.
 
-import json
-import os
+Each moment is a step, how often at least it comes, and the longest delay after it. The quick form has the first few.
+"""
+
 import random
-import signal
-import subprocess
-import sys
-from contextlib import closing, suppress
 
-import psutil
 import pytest
+import time_machine
 
 from pomona.api import Extracted
 from pomona.attachments.extractor import Extractor
 from pomona.config.layers import ConfigFile
-from pomona.relay import link
 from pomona.writing.journal import Journal
 from pomona_discover.connections.votes import VoteLog
-from tests.host.processes import HELLO, wait_until
-from tests.real_host import environ_of
-from tests.resilience.apps import APPS, SOAK
-from tests.resilience.light_host import CHECKOUT, answers
-from tests.resilience.snapshots import assert_equals_a_clean_build, numbered, snapshot
+from tests.host.fakes import refs
+from tests.host.processes import wait_until
+from tests.release import snapshot as archive
+from tests.release import stored
+from tests.release.releases import every_release, read
+from tests.resilience.apps import APPS, OPT_IN_APPS, SOAK, SWITCHED_ON, Item, Mail
+from tests.resilience.killing import doomed_hosts, index_until_killed, random_moment
+from tests.resilience.snapshots import assert_equals_a_clean_build, assert_same, numbered, snapshot
 
-# Where to die: a step, how often at least it comes, and the longest delay after it. The quick form has the first three.
-MOMENTS = [
+INDEXING = [
     ("mark_embedded", 4, 0.01),
     ("run", 3, 0.3),  # in the child that reads attachments
     ("_optimise_copy", 1, 1.0),
@@ -39,51 +37,37 @@ MOMENTS = [
     ("to_embed", 4, 0.1),
     ("to_drop", 4, 0.1),
 ]
+UPGRADING = [
+    ("migrate", 4, 0.001),  # at one of its statements
+    ("place", 8, 0.01),
+    ("put", 20, 0.01),
+    ("mark_placed", 8, 0.003),
+    ("_read_in_child", 2, 0.02),
+]
+WATCHING = [
+    ("_fire", 2, 0.003),
+    ("_tell", 2, 0.003),
+    ("put", 2, 0.01),
+    ("update", 2, 0.002),  # of the file of watches
+    ("mark_placed", 2, 0.003),
+    ("_check", 3, 0.05),
+    ("mark_embedded", 1, 0.01),
+]
+# Each seed takes the next app and the next moment, so the pairs vary. Mail is always there, for its attachments.
+BESIDE_MAIL = [app for app in (OPT_IN_APPS | APPS).values() if app is not Mail]
 
 
 @pytest.fixture(scope="module")
 def hosts():
-    command, pipe = [sys.executable, "-m", "tests.resilience.doomed_host"], subprocess.PIPE
-    with subprocess.Popen(command, cwd=CHECKOUT, stdin=pipe, stdout=pipe, text=True) as process:
+    with doomed_hosts() as process:
         yield process
 
 
-def index_until_killed(hosts, mac, **moment):
-    """Gives the dead host's process id, and what it had finished."""
-    record = mac.home.parent / "record"
-    print(json.dumps({"environ": environ_of(mac), "record": str(record), **moment}), file=hosts.stdin, flush=True)
-    pid = int(hosts.stdout.readline())
-    try:
-        wait_until(lambda: answers(mac.data_dir))
-        with closing(link.greet(mac.data_dir, "mcp", {"POMONA_SURFACES": ",".join(mac.plugins)})) as host:
-            for message in (
-                {"id": 1, "method": "initialize", "params": HELLO},
-                {"method": "notifications/initialized"},
-                {"id": 2, "method": "tools/call", "params": {"name": "apple_index"}},
-            ):
-                host.send(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-                if "id" in message:
-                    host.receive()
-            wait_until(lambda: not psutil.pid_exists(pid))
-    except BaseException:
-        os.kill(pid, signal.SIGTERM)
-        raise
-    finally:
-        status = int(hosts.stdout.readline())
-    assert status == -signal.SIGKILL
-    finished = {"embedded": [], "written": [0]}
-    for kind, values in map(json.loads, record.read_text().splitlines()):
-        finished[kind] += values
-    return pid, finished
-
-
-def processes_in_session(leader):
-    found = []
-    for pid in psutil.pids():
-        with suppress(OSError, psutil.Error):
-            if os.getsid(pid) == leader and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
-                found.append(pid)
-    return found
+def mail_and_another(mac, seed):
+    apps = [app(mac.home) for app in (Mail, BESIDE_MAIL[seed % len(BESIDE_MAIL)])]
+    mac.plugins = [app.name for app in apps]
+    mac.configure(f"[notes]\nmax_results = 200\n{SWITCHED_ON}")
+    return apps
 
 
 def assert_the_users_own_data_is_whole(data_dir, written):
@@ -100,12 +84,8 @@ def assert_the_users_own_data_is_whole(data_dir, written):
 
 @pytest.mark.parametrize("seed", range(max(3, SOAK)))
 def test_the_next_start_converges_and_keeps_what_was_finished(hosts, mac, embedded, monkeypatch, seed):
-    chance = random.Random(seed)
-    step, occurrences, longest_delay = MOMENTS[seed % len(MOMENTS)]
     monkeypatch.setattr(Extractor, "read", lambda _, __, file: (Extracted(file.data.decode()), None))
-    mac.plugins = ["mail", chance.choice([name for name in APPS if name != "mail"])]
-    mac.configure("[notes]\nmax_results = 200")
-    apps = [APPS[name](mac.home) for name in mac.plugins]
+    apps = mail_and_another(mac, seed)
 
     def add(numbers):
         items = [numbered(number, file=number % 4 == 0) for number in numbers]
@@ -119,13 +99,9 @@ def test_the_next_start_converges_and_keeps_what_was_finished(hosts, mac, embedd
             app.remove(ref, item)
         add(range(16, 32))
 
-    moment = {
-        "occurrence": chance.randint(1, occurrences),
-        "delay": chance.choice([0, chance.random()]) * longest_delay,
-    }
-    pid, finished = index_until_killed(hosts, mac, step=step, **moment)
-    wait_until(lambda: not processes_in_session(pid))
-    assert_the_users_own_data_is_whole(mac.data_dir, finished["written"][-1])
+    moment = random_moment(random.Random(seed), *INDEXING[seed % len(INDEXING)])
+    finished = index_until_killed(hosts, mac, writing=True, **moment)
+    assert_the_users_own_data_is_whole(mac.data_dir, max(finished["written"], default=0))
 
     kept = {*embedded, *finished["embedded"]}
     embedded.clear()
@@ -133,3 +109,45 @@ def test_the_next_start_converges_and_keeps_what_was_finished(hosts, mac, embedd
     assert kept.isdisjoint(embedded)
     assert [path.name for path in (mac.data_dir / "index/vectors").glob("*.*")] == []
     assert_equals_a_clean_build(mac, recovered)
+
+
+@every_release
+@pytest.mark.parametrize("seed", range(max(1, SOAK // 4)))
+def test_an_upgrade_that_is_killed_goes_on_and_embeds_nothing_again(hosts, mac, embedded, release, seed):
+    """A clean build is no measure here: it may embed other text than the release did, whose vectors are kept."""
+    undisturbed, words = mac.home.parent / "undisturbed", ["Harborline", "sourdough"]
+    for root in (mac.home.parent, undisturbed):
+        archive.restore(release / stored.ARCHIVE, root)
+    moment = random_moment(random.Random(seed), *UPGRADING[seed % len(UPGRADING)])
+    with time_machine.travel(now := read(release, "stored")["time"] + 3600):
+        finished = index_until_killed(hosts, mac, now=now, **moment)
+        recovered = snapshot(mac, words)
+        assert finished["embedded"] == embedded == []
+        with stored.embedding_mac(undisturbed) as (other, _):
+            assert_same(recovered, snapshot(other, words))
+
+
+@pytest.mark.parametrize("seed", range(max(2, SOAK // 3)))
+def test_a_watch_outlives_a_kill_and_fires_once(hosts, mac, embedded, client, seed):
+    apps = mail_and_another(mac, seed)
+    for app in apps:
+        app.add(*map(numbered, range(4)), Item("Quokka", "Here before the watch."))
+    client.index()
+    watches = [client.call("apple_watch", query="quokka", surfaces=[app.name])["id"] for app in apps]
+    in_vain = client.call("apple_watch", query="aardvark")["id"]
+    mac.restart()
+    awaited = [app.add(*map(numbered, range(4, 12)), Item.just_now(f"Quokka in {app.name}"))[-1] for app in apps]
+
+    moment = random_moment(random.Random(seed), *WATCHING[seed % len(WATCHING)])
+    finished = index_until_killed(hosts, mac, **moment)
+
+    def listed():
+        return {each["id"]: each for each in client.call("apple_watch")["items"]}
+
+    wait_until(lambda: all(listed()[each]["state"] == "fired" for each in watches))
+    assert [refs(listed()[each]) for each in watches] == [[ref] for ref in awaited]
+    assert listed()[in_vain]["state"] == "waiting"
+    mac.restart()  # which waits for the notifications
+    shown = finished["notified"] + [each["text"] for each in mac.screen.notifications]
+    assert all(sum(app.name in text for text in shown) <= 1 for app in apps), shown
+    assert len(shown) >= len(apps) - len(set(finished["fired"]))  # a kill may cost only a fired watch's notice
