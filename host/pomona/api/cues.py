@@ -46,7 +46,9 @@ _KINDS = {
     r"|appointment|your (?:\w+ )?(?:trip|ride|stay|table))\b"
     r"|订单|发票|账单|收据|支付|付款|扣款|退款|消费|余额|发货|快递|包裹|取件|签收|预订|预约|航班|车票|行程",
     Category.NEWSLETTER: r"\b(?:newsletters?|digest|weekly|issue|edition|headlines|sale|deals?|offers?|discounts?"
-    r"|coupons?|promo\w*|save|shop now|free shipping|last chance|new arrivals|webinar|subscribers?)\b|\d ?% off"
+    r"|coupons?|promo\w*|save|shop now|free shipping|last chance|new arrivals|webinar|subscribers?"
+    r"|win|chance (?:at|to)|giveaway|sweepstakes|prizes?|book (?:now|today|by)"
+    r"|(?:fares?|flights|rooms) from)\b|\d ?% off"
     r"|优惠|促销|特价|折扣|[\d一二三四五六七八九]折|满\d+|秒杀|会员日|红包|新品|周刊|周报|精选",
     Category.NOTIFICATION: r"\b(?:alerts?|notifications?|reminder|security|sign(?:ed)?[ -]in|log ?-?in|password"
     r"|comment(?:ed|s)?|mentioned|assigned|shared|invit(?:ed|ation)|follow(?:ed|er)s?|liked|viewed|requested"

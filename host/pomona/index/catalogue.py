@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sqlite3
 import struct
-from collections.abc import Collection, Iterable, Iterator, Sequence, Set
-from contextlib import closing, contextmanager
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +31,7 @@ _THREAD = "json_extract(fields, '$.thread')"
 # No part of the format: SQLite keeps it up for any version of Pomona. Withheld items have no fields.
 _BY_THREAD = f"CREATE INDEX IF NOT EXISTS items_by_thread ON items (surface, {_THREAD}, date) WHERE fields != ''"
 SPARSE_ENTRY_BYTES = 6
+_WEIGHT = struct.Struct("<e")
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -82,8 +83,11 @@ class Catalogue:
             self._idle.pop().close()
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
-        with self._cursor(sql, parameters) as rows:
-            return rows.fetchall()
+        connection = self._borrow()
+        try:
+            return connection.execute(sql, parameters).fetchall()
+        finally:
+            self._idle.append(connection)
 
     def meta(self, key: str) -> Any:
         rows = self.query("SELECT value FROM meta WHERE key = ?", [key])
@@ -163,15 +167,15 @@ class Catalogue:
         )
         return [Passage(row[0], row[1], row[2], Item(*row[3:])) for row in rows]
 
-    def term_weights(self, chunks: Iterable[int], wanted: Set[int]) -> dict[int, dict[int, float]]:
+    def term_weights(self, chunks: Iterable[int], wanted: set[int]) -> dict[int, dict[int, float]]:
         """For each chunk, the BM25 weights of those `wanted` terms that it has."""
         found = {}
         for chunk, sparse in self.query(f"SELECT id, sparse FROM chunks WHERE id {IN_LIST}", [json_list(chunks)]):
             count = len(sparse) // SPARSE_ENTRY_BYTES
-            ids = struct.unpack_from(f"<{count}I", sparse)
+            ids = memoryview(sparse)[: 4 * count].cast("I").tolist()
             found[chunk] = {
-                term: struct.unpack_from("<e", sparse, 4 * count + 2 * ids.index(term))[0]
-                for term in filter(wanted.__contains__, ids)
+                term: _WEIGHT.unpack_from(sparse, 4 * count + 2 * ids.index(term))[0]
+                for term in wanted.intersection(ids)
             }
         return found
 
@@ -223,9 +227,12 @@ class Catalogue:
             condition += " AND items.fields != ''"  # withheld items have none
         order = "ASC" if oldest_first else "DESC"
         sql = f"SELECT {ITEM} FROM items WHERE {condition} ORDER BY items.date {order}, items.id {order}"
-        with self._cursor(sql, parameters) as rows:
-            for row in rows:
-                yield Item(*row)
+        connection = self._borrow()
+        try:
+            with closing(connection.execute(sql, parameters)) as rows:
+                yield from starmap(Item, rows)
+        finally:
+            self._idle.append(connection)
 
     def census(self, where: Filter) -> dict[str, int]:
         """Counts of what passes a filter."""
@@ -238,18 +245,14 @@ class Catalogue:
         )
         return dict(zip(("items", "incomplete_items", "chunks", "embedded"), map(int, counts), strict=True))
 
-    @contextmanager
-    def _cursor(self, sql: str, parameters: Sequence[object]) -> Iterator[sqlite3.Cursor]:
+    def _borrow(self) -> sqlite3.Connection:
+        """Put it back in `_idle`."""
         try:
-            connection = self._idle.pop()
+            return self._idle.pop()
         except IndexError:
             connection = self.connect()
             connection.execute(f"PRAGMA mmap_size = {MAPPED_BYTES}")  # readers then share one cache: the system's
-        try:
-            with closing(connection.execute(sql, parameters)) as cursor:
-                yield cursor
-        finally:
-            self._idle.append(connection)
+            return connection
 
 
 def _create(connection: sqlite3.Connection) -> None:

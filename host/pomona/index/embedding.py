@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from pomona.index.embedder import Embedder, Model, unit
-from pomona.index.gist import NEIGHBOURS_WEIGHT, Gist
+from pomona.index.gist import NEIGHBOUR_WEIGHT, Gist
 from pomona.index.storage import Parts, Storage
 from pomona.system.pace import Pace, lower_priority
 
@@ -88,7 +88,7 @@ class Embedding:
 
 def _mixed(vectors: list[Future[Dense]]) -> Dense:
     own, *neighbours = (each.result() for each in vectors)
-    return unit(own + sum(neighbours) * (NEIGHBOURS_WEIGHT / len(neighbours))) if neighbours else own
+    return unit(own + NEIGHBOUR_WEIGHT * sum(neighbours)) if neighbours else own
 
 
 def embedded_share(parts: Parts, model: str, surfaces: list[str] | None = None) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -83,6 +83,14 @@ class Filter:
     @property
     def impossible(self) -> bool:
         return not all(self.required) or (self.items is not None and not self.items)
+
+    def requiring(self, group: frozenset[int]) -> Filter:
+        return replace(self, required=[*self.required, group])
+
+    def within(self, dates: DateRange) -> Filter:
+        start = max(filter(None, (dates.start, self.dates.start)), default=None)
+        end = min(filter(None, (dates.end, self.dates.end)), default=None)
+        return replace(self, items=()) if start and end and start >= end else replace(self, dates=DateRange(start, end))
 
     def sql(self, *, by_id: bool = False) -> tuple[str, list[object]]:
         """A condition on `items`, and its parameters. With `by_id`, the query itself names the rows to look at."""

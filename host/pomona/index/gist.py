@@ -10,8 +10,8 @@ from pomona.index.chunking import embedding_text
 from pomona.index.items import Item
 
 NEWSLETTER_CHARS = 400
-NEIGHBOURS_WEIGHT = 1.4
-"""Of them all together, where the line itself has 1."""
+NEIGHBOUR_WEIGHT = 0.7
+"""Of each, where the line itself has 1."""
 
 _SLOT = re.compile(r"https?://[!-~]+|[a-z]*\d[a-z\d]*", re.IGNORECASE)
 
@@ -24,9 +24,8 @@ class Gist(NamedTuple):
 
 def gist(item: Item, start: int, passage: str, beginning: str, context: str) -> Gist:
     """`beginning` is that of the item's text, and `start` where in it the passage is."""
-    category = item.category
-    if category and category.is_machine and not item.file_at(start):
-        text = item.body(beginning) if category is Category.NEWSLETTER else passage
+    if item.is_by_machine and not item.file_at(start):
+        text = item.body(beginning) if item.category is Category.NEWSLETTER else passage
         # A machine's next text has nothing to do with this one.
         return Gist(template(embedding_text(item.title, text, "" if item.is_chat_line else context)))
     if item.is_chat_line and passage:

@@ -39,13 +39,15 @@ class Item:
 
     @cached_property
     def fields(self) -> dict[str, Any]:
-        return dict(_DECODER.decode(self.encoded_fields))
+        decoder = _DECODER if '"$time"' in self.encoded_fields else _PLAIN_DECODER
+        fields: dict[str, Any] = decoder.raw_decode(self.encoded_fields)[0]
+        return fields
 
     @property
     def containers(self) -> tuple[str, ...]:
         return tuple(self.fields.get("containers", ()))
 
-    @property
+    @cached_property
     def people(self) -> tuple[Participant, ...]:
         return tuple(Participant(*person) for person in self.fields.get("people", ()))
 
@@ -53,9 +55,13 @@ class Item:
     def handles(self) -> list[str]:
         return [*(person.handle for person in self.people), *self.fields.get("quoted", ())]
 
-    @property
+    @cached_property
     def category(self) -> Category | None:
         return Category(name) if (name := self.fields.get("category")) else None
+
+    @property
+    def is_by_machine(self) -> bool:
+        return self.category is not None and self.category.is_machine
 
     @property
     def bookings(self) -> tuple[Booking, ...]:
@@ -69,7 +75,7 @@ class Item:
     def moments(self) -> Sequence[float]:
         return self.fields.get("moments", ()) if '"moments":' in self.encoded_fields else ()
 
-    @property
+    @cached_property
     def author(self) -> Participant | None:
         has_one = '"from"]' in self.encoded_fields
         return next((person for person in self.people if person.role == "from"), None) if has_one else None
@@ -136,3 +142,4 @@ def _decode_time(value: dict[str, Any]) -> object:
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=_encode)
 _DECODER = json.JSONDecoder(object_hook=_decode_time)
+_PLAIN_DECODER = json.JSONDecoder()

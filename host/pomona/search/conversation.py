@@ -49,7 +49,7 @@ class Conversations:
         where = self._visible(item.surface)
         following = _without_copies(item, self._catalogue.in_thread(where, thread, item, MAX_COUNTED))
         shown: Shown = {}
-        by_machine = item.category is not None and item.category.is_machine
+        by_machine = item.is_by_machine
         if item.is_chat_line and not by_machine:
             asks, brief = "?" in text or "？" in text, len(text.encode()) < SELF_CONTAINED_BYTES
             if in_full and brief and not asks:

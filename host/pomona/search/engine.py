@@ -37,6 +37,7 @@ from pomona.index.labelling import admits
 from pomona.index.storage import Parts
 from pomona.search.caller import Caller
 from pomona.search.conversation import Conversations
+from pomona.search.gathering import Meaning
 from pomona.search.judgement import JUDGED_HITS, Judgement, missing_words
 from pomona.search.keywords import Keywords, Sought, weigh
 from pomona.search.literal import containing, with_phrases
@@ -44,7 +45,7 @@ from pomona.search.moments import moment_in
 from pomona.search.parsing import Parsed, parse
 from pomona.search.ranking import Scored, identity
 from pomona.search.reranking import CrossEncoder, reranked
-from pomona.search.retrieval import MAX_POOL, Meaning, Retrieval
+from pomona.search.retrieval import MAX_POOL, Retrieval
 from pomona.search.similar import Folding, copies_of
 from pomona.search.snippets import heart, occurrences, snippet
 from pomona.search.targets import Target, targets
@@ -189,7 +190,9 @@ class Search:
             sum(totals.chunks - totals.tags_only for totals in catalogue.totals().values()),
             self._call.handles_named(parsed.plain_words[:MAX_NAME_WORDS]),
         )
-        retrieval = Retrieval(parts, [where for where in filters if not where.impossible], parsed, keywords, meaning)
+        categorised = {name for name, each in self.targets.items() if each.view.surface.source.categorises}
+        filters = [where for where in filters if not where.impossible]
+        retrieval = Retrieval(parts, filters, categorised, parsed, keywords, meaning)
         folding = Folding(partial(self.still_true, parts)) if query.for_display and not query.similar_to else None
         ranked: Iterator[Scored] = (
             each

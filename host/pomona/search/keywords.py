@@ -74,8 +74,9 @@ class Keywords:
     full_match: float = 0.0
     """The score of a typical passage that holds each word once, the unknown ones too."""
 
-    def vector(self, *, with_minor: bool) -> Sparse:
-        terms = [term for term in self.weights if with_minor or term not in self.minor]
+    def vector(self) -> Sparse:
+        """Of the terms that make a passage a candidate."""
+        terms = [term for term in self.weights if term not in self.minor]
         return Sparse([self.ids[term] for term in terms], [self.weights[term] for term in terms])
 
 

@@ -34,14 +34,13 @@ from pomona.index.storage import Parts
 from pomona.index.vectors import VectorStore
 from pomona.search.caller import Caller
 from pomona.search.engine import MODEL_LOAD_SECONDS, Search
+from pomona.search.gathering import SCRIPT_SAMPLE_CHARS, point_filter
 from pomona.search.ranking import identity
-from pomona.search.retrieval import point_filter
 
 if TYPE_CHECKING:
     from pomona.api.library import Vectors
 
 PASSAGES_PER_NEIGHBOUR = 4
-SCRIPT_SAMPLE_CHARS = 500
 
 _NOT_LATIN = re.compile(r"[^\W\d\x00-\u024f\u1e00-\u1eff]{2}")
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from pomona.api import fold
 from pomona.index.catalogue import Catalogue
@@ -16,13 +14,10 @@ from pomona.search.parsing import Phrase
 def holds(text: str, literal: str) -> bool:
     """Whether the text contains the folded `literal`."""
     if text.isascii():  # most text, which is spared the folding of its white space
-        return _with_any_spacing(literal).search(text.lower()) is not None
+        lowered = text.lower()
+        if literal in lowered or not all(map(lowered.__contains__, literal.split())):
+            return literal in lowered
     return literal in fold(text)
-
-
-@lru_cache(maxsize=64)
-def _with_any_spacing(literal: str) -> re.Pattern[str]:
-    return re.compile(r"\s+".join(map(re.escape, literal.split())))
 
 
 def containing(

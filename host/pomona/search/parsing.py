@@ -10,7 +10,15 @@ from enum import Enum
 
 from pomona.api import Category, DateRange, find_dates, fold, one_line
 from pomona.api.tokens import PART, UNSPACED, WORD, is_unspaced, query_terms, stem, words
-from pomona.search.asking import is_question, is_way_of_asking, machines_asked_for, without_reference
+from pomona.search.asking import (
+    Concern,
+    concerns_of,
+    is_question,
+    is_way_of_asking,
+    machines_asked_for,
+    without_deciding,
+    without_reference,
+)
 
 MAX_PERIODS = 4
 
@@ -68,6 +76,7 @@ class Parsed:
     date_words: frozenset[str]
     machines: frozenset[Category]
     """The kinds of machines' mail that it asks for."""
+    concerns: Concern
 
     @property
     def plain_words(self) -> list[str]:
@@ -80,11 +89,16 @@ class Parsed:
 
 
 def parse(text: str, surfaces: Collection[str], now: datetime) -> Parsed:
-    text = one_line(text)
-    text = _FRAMING.sub("", text) or text
+    asked = one_line(text)
+    text = _FRAMING.sub("", asked) or asked
+    text = text if _QUOTED.search(text) else without_reference(text)
     folded = fold(text)
+    # "What did I write about X" asks for all that there is, of whatever age.
+    concerns = concerns_of(fold(asked)) if not _FRAMING.match(asked) or "we" in asked.lower().split() else Concern.NONE
     phrases = [inner for match in _QUOTED.finditer(folded) if (inner := match[match.lastindex or 0].strip())]
-    unquoted = without_reference(_QUOTED.sub(" ", folded))
+    unquoted = _QUOTED.sub(" ", folded)
+    if Concern.DECISION in concerns and any(map(query_terms, words(bare := without_deciding(unquoted)))):
+        unquoted = bare
     timing = Timing.LATEST if _LATEST.search(unquoted) else Timing.RECENT if _RECENT.search(unquoted) else Timing.ANY
     minor = [word for pattern in (_LATEST, _RECENT) for found in pattern.findall(unquoted) for word in words(found)]
     rest = WORD.findall(_RECENT.sub(" ", _LATEST.sub(" ", unquoted)))
@@ -109,4 +123,5 @@ def parse(text: str, surfaces: Collection[str], now: datetime) -> Parsed:
         periods=tuple(dict.fromkeys(DateRange(each.when.start, each.when.end) for each in dates))[:MAX_PERIODS],
         date_words=frozenset(word for each in dates for word in words(fold(prose[slice(*each.span)]))),
         machines=machines_asked_for(folded),
+        concerns=Concern.NONE if dates or timing is not Timing.ANY else concerns,
     )

@@ -8,9 +8,14 @@ from dataclasses import dataclass, field
 
 from pomona.api import DateRange
 from pomona.index.items import Item, Passage
-from pomona.search.parsing import Timing
+from pomona.search.asking import Concern
+from pomona.search.parsing import Parsed, Timing
 
 MEANING_WEIGHT = 0.4
+PARAPHRASE_WEIGHT = 0.4
+"""Added to that, by the share of the query's words that even the best passage lacks."""
+COVERAGE_WEIGHT = 0.3
+"""Of the keywords' part. BM25 alone prefers one word said three times to three words said once."""
 FOREIGN_SCRIPT_MEANING_WEIGHT = 0.1
 # Unrelated texts have a cosine of up to about this. Below it, meaning alone makes no hit.
 MIN_COSINE = 0.25
@@ -18,7 +23,8 @@ MIN_COSINE = 0.25
 CONVINCING_MATCH = 0.5
 LITERAL_WEIGHT = 0.25
 TITLE_BOOST = 0.1
-AUTHOR_BOOST = 0.3
+AUTHOR_BOOST = 0.5
+CONCERN_BOOST = 0.4
 PERIOD_BOOST, PERIOD_HALF_LIFE_DAYS = 0.6, 7
 MACHINE_FACTOR = 0.8
 QUESTION_FACTOR = 0.9
@@ -26,6 +32,7 @@ NOISE_FACTOR = 0.6
 """For a one-time code that was not asked for, and for a "haha" that is found only by the lines beside it."""
 SITTING_PULL, SITTING_SECONDS = 0.3, 6 * 3600
 RECENCY_WEIGHT, RECENCY_HALF_LIFE_DAYS = 0.1, 90
+OWN_LIFE_WEIGHT = 0.35
 TEMPORAL_WEIGHT, TEMPORAL_HALF_LIFE_DAYS = 0.7, 1
 RELEVANT_SHARE = 0.6
 CROWDING_FACTOR = 0.9
@@ -47,6 +54,7 @@ class Scored:
     author_boost: float = 1.0
     recency: float = 1.0
     period_boost: float = 1.0
+    concern_boost: float = 1.0
     voice: float = 1.0
     """Below 1 for a machine that was not asked for, a question in a chat, and noise."""
     reranked: float | None = None
@@ -59,6 +67,8 @@ class Scored:
     whole_query: bool = False
     """It holds the query as it was typed."""
     in_period: bool = False
+    bystander: bool = False
+    """A chat's line that has the query's words only in its neighbours, and is unlikely to be an answer to them."""
     has: frozenset[int] = frozenset()
     """The places in `Keywords.sought` of the words that it has."""
     coverage: float = 0.0
@@ -74,7 +84,8 @@ class Scored:
 
     @property
     def relevance(self) -> float:
-        return (self.match + self.conversation) * self.title_boost * self.author_boost * self.period_boost * self.voice
+        boosts = self.title_boost * self.author_boost * self.period_boost * self.concern_boost
+        return (self.match + self.conversation) * boosts * self.voice
 
     @property
     def first_score(self) -> float:
@@ -93,6 +104,7 @@ class Scored:
             "title_boost",
             "author_boost",
             "period_boost",
+            "concern_boost",
             "voice",
             "recency",
             "reranked",
@@ -104,24 +116,25 @@ class Scored:
         return {name: round(value, 4) for name in names if (value := getattr(self, name)) is not None}
 
 
-@dataclass(frozen=True)
-class Fusion:
-    """Puts both lanes on one scale, on which the best conceivable passage has 1."""
-
-    best_bm25: float
-    best_cosine: float
-    meaning_weight: float
-
-    def parts(self, bm25: float, cosine: float | None) -> tuple[float, float]:
-        keywords = bm25 / self.best_bm25 if bm25 else 0.0
+def fuse(scored: Sequence[Scored], full_match: float, *, understood: bool) -> None:
+    """Put keywords and meaning on one scale, on which the best conceivable passage has 1."""
+    best_bm25 = max([CONVINCING_MATCH * full_match, *(each.bm25 for each in scored)])
+    best_cosine = max([MIN_COSINE, *(each.cosine or 0.0 for each in scored)])
+    best_coverage = max((each.coverage for each in scored), default=0.0)
+    weight = MEANING_WEIGHT + PARAPHRASE_WEIGHT * (1 - best_coverage) if understood else FOREIGN_SCRIPT_MEANING_WEIGHT
+    for each in scored:
+        keywords = 0.0
+        if each.bm25:
+            covered = each.coverage / max(best_coverage, CONVINCING_MATCH)
+            keywords = (1 - COVERAGE_WEIGHT) * each.bm25 / best_bm25 + COVERAGE_WEIGHT * covered
         # A passage that is still to be embedded is neither ahead of the others nor behind.
-        meaning = keywords if cosine is None else max(cosine, 0.0) / self.best_cosine
-        return (1 - self.meaning_weight) * keywords, self.meaning_weight * meaning
+        meaning = keywords if each.cosine is None else max(each.cosine, 0.0) / best_cosine
+        each.keywords, each.meaning = (1 - weight) * keywords, weight * meaning
 
 
-def apply_recency(scored: Sequence[Scored], timing: Timing, now: float) -> None:
+def apply_recency(scored: Sequence[Scored], parsed: Parsed, now: float) -> None:
     """Age counts in both directions, so that next week's event is as fresh as last week's."""
-    weight, half_life = RECENCY_WEIGHT, RECENCY_HALF_LIFE_DAYS
+    timing, weight, half_life = parsed.timing, RECENCY_WEIGHT, RECENCY_HALF_LIFE_DAYS
     if timing is not Timing.ANY:
         weight, half_life = TEMPORAL_WEIGHT, TEMPORAL_HALF_LIFE_DAYS
     present = now
@@ -133,6 +146,9 @@ def apply_recency(scored: Sequence[Scored], timing: Timing, now: float) -> None:
         date = each.item.date
         freshness = 0.0 if date is None else 0.5 ** (abs(present - date) / SECONDS_A_DAY / half_life)
         each.recency = 1 - weight + weight * freshness
+        if Concern.OWN_LIFE in parsed.concerns and date is not None:
+            # Most of what is new is machines' mail, which must not gain on an old note.
+            each.recency = 1 - OWN_LIFE_WEIGHT * (1 - (freshness if each.voice > MACHINE_FACTOR else 0))
 
 
 def apply_periods(scored: Sequence[Scored], periods: Sequence[DateRange]) -> None:

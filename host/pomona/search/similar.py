@@ -27,7 +27,7 @@ def wording(item: Item, text: str) -> Wording:
     """A machine fills in a template, so its numbers do not count. Anyone else must have written the very same."""
     if item.category is Category.CODE:
         return frozenset([Category.CODE])
-    if not (item.category and item.category.is_machine):
+    if not item.is_by_machine:
         return frozenset([fold(f"{item.title} {text}")] if len(text.encode()) >= MIN_REPEATED_BYTES else [])
     return frozenset(terms(template(f"{item.title} {text[:COMPARED_CHARS]}")))
 

@@ -4,6 +4,7 @@ import pytest
 
 from pomona.index.embedder import DEFAULT_MODEL, Embedder
 from pomona.index.embedding import embedded_share
+from pomona.index.network import Network
 from pomona.index.prefixes import Prefixes, prefixes_of
 from tests.host.fakes import refs
 
@@ -63,11 +64,9 @@ def test_vectors_made_without_a_prefix_are_not_searched_and_are_made_again(libra
     monkeypatch.setattr("pomona.index.embedder.prefixes_of", lambda _: Prefixes("query: ", "passage: "))
     embedder = mac.host.indexer.embedder
     vars(embedder).update(vars(Embedder(DEFAULT_MODEL, mac.host.settings.models_folder)))  # as after an upgrade
-    inner, seen = embedder.model(wait=30)._model.model, []
-    embed = inner.embed
-    monkeypatch.setattr(
-        inner, "embed", lambda texts, **more: embed([seen.append(text) or text for text in texts], **more)
-    )
+    embedder.model(wait=30)
+    seen, run = [], Network.run
+    monkeypatch.setattr(Network, "run", lambda network, text: run(network, seen.append(text) or text))
     with mac.host.indexer.storage.use() as parts:
         assert embedded_share(parts, embedder.space) == (0, 5)
     client.index()
