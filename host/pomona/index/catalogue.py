@@ -11,7 +11,7 @@ from itertools import islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pomona.api import Category, StoreState, UnavailableError, json_list
+from pomona.api import IN_LIST, Category, StoreState, UnavailableError, json_list
 from pomona.index.domains import DomainHandles
 from pomona.index.filters import UNSORTED, Facets, Filter
 from pomona.index.items import ATTACHED, Item, Passage
@@ -32,7 +32,6 @@ _THREAD = "json_extract(fields, '$.thread')"
 _BY_THREAD = f"CREATE INDEX IF NOT EXISTS items_by_thread ON items (surface, {_THREAD}, date) WHERE fields != ''"
 SPARSE_ENTRY_BYTES = 6
 _WEIGHT = struct.Struct("<e")
-IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 class Term(NamedTuple):
@@ -173,10 +172,8 @@ class Catalogue:
         for chunk, sparse in self.query(f"SELECT id, sparse FROM chunks WHERE id {IN_LIST}", [json_list(chunks)]):
             count = len(sparse) // SPARSE_ENTRY_BYTES
             ids = memoryview(sparse)[: 4 * count].cast("I").tolist()
-            found[chunk] = {
-                term: _WEIGHT.unpack_from(sparse, 4 * count + 2 * ids.index(term))[0]
-                for term in wanted.intersection(ids)
-            }
+            places = {term: 4 * count + 2 * ids.index(term) for term in wanted.intersection(ids)}
+            found[chunk] = {term: _WEIGHT.unpack_from(sparse, at)[0] for term, at in places.items()}
         return found
 
     def in_thread(

@@ -13,8 +13,8 @@ import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from pomona.api import Entry, json_list
-from pomona.index.catalogue import IN_LIST, Catalogue
+from pomona.api import IN_LIST, Entry, json_list
+from pomona.index.catalogue import Catalogue
 from pomona.index.changes import TRY_AGAIN, Changes
 from pomona.index.items import Item
 from pomona.index.prepared import Prepared

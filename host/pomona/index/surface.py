@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
+from operator import call
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -48,6 +50,7 @@ _FALLBACK = " (through Apple Events)"
 _LISTING = "entries() for the index"
 
 T = TypeVar("T")
+Carded = Callable[[], frozenset[str]]
 
 
 def app_of(index_name: str) -> str:
@@ -121,8 +124,9 @@ def unchanged_views(limits: Mapping[Surface, tuple[Limits, Limits]]) -> dict[str
     views: dict[str, View] = {}
 
     def glance() -> None:
+        cards = cache(call)  # Mail and Messages ask the same
         for surface, (ceiling, narrowing) in limits.items():
-            if view := surface.view_if_unchanged(ceiling, narrowing):
+            if view := surface.view_if_unchanged(ceiling, narrowing, cards):
                 views[surface.app] = view
 
     if len(limits) > 1:
@@ -155,7 +159,7 @@ class Surface:
         self.reopen = reopen
         """Makes the same source in another process."""
         self.labelling = Labelling(name)
-        self.carded: Callable[[], frozenset[str]] | None = None
+        self.carded: Carded | None = None
         """Gives `Source.carded` as it is now."""
         self.denied = False
         """Whether the last look at the store was refused."""
@@ -181,14 +185,17 @@ class Surface:
         stamp, scope = self.scope(ceiling, narrowing)
         return View(self, stamp, scope, ceiling, narrowing)
 
-    def view_if_unchanged(self, ceiling: Limits, narrowing: Limits) -> View | None:
+    def view_if_unchanged(
+        self, ceiling: Limits, narrowing: Limits, cards: Callable[[Carded], frozenset[str]]
+    ) -> View | None:
         """Under no time limit. A source that hangs in here keeps the lock, and so takes no second thread."""
         look = self._look
         scope = look.scopes.get((ceiling, narrowing))
         if scope is None or not self._answered or not self._glancing.acquire(blocking=False):
             return None
         try:
-            self._pass_on_cards()
+            if self.carded:
+                self.source.carded = cards(self.carded)
             return View(self, look.stamp, scope, ceiling, narrowing) if self._stamp() == look.stamp else None
         except BaseException:  # `view` meets it again, and reports it
             return None
@@ -196,8 +203,9 @@ class Surface:
             self._glancing.release()
 
     def scope(self, *limits: Limits) -> tuple[Hashable, Scope]:
-        with excused():  # the directory has a limit of its own
-            self._pass_on_cards()
+        if self.carded:
+            with excused():  # the directory has a limit of its own
+                self.source.carded = self.carded()
         # The caller holds the lock, so that a source which hangs does not take it along.
         with excused():
             self._lock.acquire()
@@ -329,10 +337,6 @@ class Surface:
                 if key in shared:
                     entries[at] = entry._replace(revision=f"{entries[at].revision}|{shared[key]}")
         return entries
-
-    def _pass_on_cards(self) -> None:
-        if self.carded:
-            self.source.carded = self.carded()
 
     def _stamp(self) -> Hashable:
         return self.source.stamp(), self.source.carded, self.labelling.version

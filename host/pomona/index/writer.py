@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from pomona.api import Category, json_list
+from pomona.api import IN_LIST, Category, json_list
 from pomona.index import news
-from pomona.index.catalogue import IN_LIST, ITEM, Catalogue
+from pomona.index.catalogue import ITEM, Catalogue
 from pomona.index.chunking import Chunk
 from pomona.index.gist import NEWSLETTER_CHARS, Gist, gist
 from pomona.index.items import ATTACHED, Item

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 
@@ -40,6 +39,7 @@ class Conversations:
         self._catalogue = catalogue
         self._targets = targets
         self._still_true = still_true
+        self._filters: dict[str, Filter] = {}
 
     def around(self, item: Item, text: str, author: Callable[[Item], str | None], *, in_full: bool) -> Shown:
         """`later`; and with `in_full`, a chat's completing lines and the exchange in other apps, which cost more."""
@@ -92,20 +92,23 @@ class Conversations:
         person = self._call.person(others[0].handle) if "@" in others[0].handle or "+" in others[0].handle else None
         if person is None:
             return None
+        if start >= self._call.now:
+            return None
         dates = DateRange(start, min(start + EXCHANGE_SPAN, self._call.now))
         said: list[Item] = []
         for surface in self._targets.keys() - {item.surface}:
             if self._targets[surface].view.surface.source.categorises:
-                where = replace(self._visible(surface), dates=dates)
-                where.required.append(self._catalogue.facets.of(surface, "handle", handle_forms(person.handles)))
+                theirs = self._catalogue.facets.of(surface, "handle", handle_forms(person.handles))
+                where = self._visible(surface).within(dates).requiring(theirs)
                 said += islice(_between_two(self._catalogue.scan(where)), MAX_COUNTED)
         later = self._later(sorted(said, key=lambda each: -(each.date or 0)), min(len(said), MAX_COUNTED))
         return later and {**later, "with": person.name}
 
     def _visible(self, surface: str) -> Filter:
-        where = self._targets[surface].filter(self._catalogue, Query(), None)
-        where.forbidden |= self._catalogue.facets.of(surface, "label", ["draft"])
-        return where
+        if surface not in self._filters:
+            where = self._filters[surface] = self._targets[surface].filter(self._catalogue, Query(), None)
+            where.forbidden |= self._catalogue.facets.of(surface, "label", ["draft"])
+        return self._filters[surface]
 
     def _is_true(self, item: Item) -> bool:
         return self._still_true(item, self._targets[item.surface])
@@ -119,7 +122,7 @@ def _is_own(item: Item) -> bool:
 
 
 def _between_two(items: Iterable[Item]) -> Iterator[Item]:
-    return (each for each in items if each.category is Category.PERSON and len(each.people) <= 2)
+    return (each for each in items if each.category is Category.PERSON and len(each.fields["people"]) <= 2)
 
 
 def _without_copies(item: Item, others: Iterable[Item]) -> list[Item]:

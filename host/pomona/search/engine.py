@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from heapq import merge
 from itertools import chain, islice
+from typing import Any
 
 from pomona.api import (
     Category,
@@ -247,17 +248,8 @@ class Search:
                 notes |= conversations.around(item, each.passage.text, self._author, in_full=place < DOUBTFUL_HITS)
             if query.explain:
                 notes["explain"] = each.explanation()
-            hit = self._hit(item, each.passage.text, shown, each.score, notes)
-            hits.append(
-                replace(
-                    hit,
-                    attachment=attachment,
-                    cosine=each.cosine,
-                    meaning_only=meaning_only,
-                    good=good,
-                    coverage=each.coverage,
-                )
-            )
+            judged = {"cosine": each.cosine, "meaning_only": meaning_only, "good": good, "coverage": each.coverage}
+            hits.append(self._hit(item, each.passage.text, shown, each.score, notes, attachment=attachment, **judged))
         self.also_searched = understood
         return hits
 
@@ -292,7 +284,9 @@ class Search:
         notes = moment_in(item, "", text, heart(one_line(text), {}, (), self._literal)) if spoken else {}
         return self._hit(item, passage, snippet(passage, {}, (), self._literal), 0.0, notes)
 
-    def _hit(self, item: Item, passage: str, shown_text: str, score: float, notes: dict[str, object]) -> Hit:
+    def _hit(
+        self, item: Item, passage: str, shown_text: str, score: float, notes: dict[str, object], **fields: Any
+    ) -> Hit:
         target: Target = self.targets[item.surface]
         occurrence = target.occurrence(item)
         date = occurrence.date if occurrence else from_unix_time(item.date)
@@ -334,6 +328,7 @@ class Search:
             problem=item.problem,
             details=details,
             category=item.category,
+            **fields,
         )
 
     def _learn_names(self, items: Collection[Item]) -> None:

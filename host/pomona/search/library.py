@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pomona.api import (
+    IN_LIST,
     DateRange,
     IndexedItem,
     Library,
@@ -26,7 +27,6 @@ from pomona.api import (
     make_ref,
     split_ref,
 )
-from pomona.index.catalogue import IN_LIST
 from pomona.index.embedding import embedded_share
 from pomona.index.items import Item
 from pomona.index.shards import POINTS_PER_WRITE

@@ -58,3 +58,12 @@ def test_a_model_that_cannot_be_loaded_is_named_and_the_hits_still_come(mac, tmp
     found = search("launch", rerank=True)
     assert refs(found) == [ref]
     assert "no .onnx file" in gaps(found)
+
+
+def test_a_setting_makes_it_the_default_which_a_call_can_overrule(judged, mac, shelf, search):
+    mac.configure("rerank = true")
+    question = shelf.put("a", "launch delayed 北京")
+    answer = shelf.put("b", "We delayed it because the launch needs an audit")
+    assert refs(search("launch delayed")) == [answer, question]
+    assert refs(search("launch delayed", rerank=False)) == [question, answer]
+    assert not gaps(search("北京"))
