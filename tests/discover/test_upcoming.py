@@ -87,6 +87,15 @@ def test_a_cancellation_without_a_date_wins_from_the_trash_and_marks_the_event(m
     assert [(row["ref"], row["quote"]) for row in result["cancelled"]] == [(notice, "Your flight has been cancelled.")]
 
 
+def test_a_firms_later_word_that_no_rule_reads_is_shown_beside_the_booking(mail, upcoming):
+    book_flight(mail, "HB4R9T", day(9, 7))
+    book_flight(mail, "ZX81QL", day(10, 7))
+    voucher = mail.add_message("Your voucher", "It stands in for booking HB4R9T.", sender=AIRLINE, date=day(-2))
+    mail.add_message("Your receipt", "Thanks for buying a sandwich.", sender=AIRLINE, date=day(-1))
+    quote = "Your voucher It stands in for booking HB4R9T."
+    assert [row.get("later") for row in upcoming()["items"]] == [{"ref": voucher, "quote": quote}, None]
+
+
 def test_an_invitation_follows_its_updates_and_is_one_row_with_its_own_event(mac, mail, upcoming):
     invite(mail, "Budget planning", day(3), sent=-5)
     invite(mail, "Pilot kickoff", day(4), sent=-4)

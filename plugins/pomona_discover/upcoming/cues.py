@@ -70,7 +70,10 @@ KINDS = {
 HINTS = {
     BookingKind.FLIGHT: Cue(r"(?-i:[A-Z]{2} ?\d{2,4})(?![:.-]\d)|terminal|airport|seat \d\d?[A-K]", "机场"),
     BookingKind.TRAIN: Cue(r"platform|station", "站.{0,8}开"),
-    BookingKind.STAY: Cue(r"staying|check-?in|room|guesthouse", "房"),
+    BookingKind.STAY: Cue(
+        r"staying|check-?in|(?:double|twin|single|king|queen|your) rooms?|rooms? (?:from|for)|guesthouse",
+        "房间|[客床套]房",
+    ),
     BookingKind.TABLE: Cue(
         r"(?:confirmed|down|booked|reservation) for (?:\d\d?|two|four|six)(?! ?[:/ap])"
         r"|\d (?:people|guests)|(?:guests|party size)\W+\d\d?",
@@ -79,15 +82,15 @@ HINTS = {
     BookingKind.APPOINTMENT: Cue(
         r"on the schedule|scheduled for|session|class|lesson|engineer|booked in|exam|reply \w+ to confirm"
     ),
-    BookingKind.BILL: Cue(r"due|pay|fee|owe", r"应付|欠费"),
+    BookingKind.BILL: Cue(r"due|pay|fee|owe|trial|outstanding", r"应[付还]|欠费"),
 }
 
 # What stands beside the date that matters. A bill or a parcel has no date without it.
 BESIDE = {
     BookingKind.BILL: Cue(
         r"due(?! to)|pay(?:able)?|be paid|debit(?:ed)?|drafted|billed|auto-?pay|charged?"
-        r"|deducted|taken|collected|withdrawn|renew(?:s|al)?|scheduled|be received|deadline",
-        "前.{0,6}[缴还付交]|截止|期限|到期|还款日|扣|缴费日",
+        r"|deducted|taken|collected|withdrawn|renew(?:s|al)?|scheduled|be received|deadline|no later than|trial",
+        "前.{0,6}[缴还付交]|应还|截止|期限|到期|还款日|扣|缴费日",
     ),
     BookingKind.DELIVERY: Cue(
         r"arriv\w+|deliver\w*|expect\w*|estimated|eta|pick-? ?up|collect\w*|coming|due|get it"
@@ -105,13 +108,14 @@ BESIDE = {
 _MADE = (
     r"confirm(?:ed|ing|ation)|booked|reserved|reservation|appointment|appt|itinerary|e-?ticket"
     r"|your (?:flight|train|stay|table|tickets?|booking|order|room)|you(?:['’]re| are) (?:\w+ )?invited|invitation"
-    r"|got (?:us )?(?:a table|tickets)|got us in|on the schedule|have you down|join us for|rsvp"
+    r"|got (?:us )?(?:a |the |our )?(?:table|tickets)|got us in|on the schedule|have you down|join us for|rsvp"
+    r"|all set for"
     r"|save the date|come (?:and )?celebrate|please come to|(?:your|our)\b.{0,40}\b(?:will be|being|gets) delivered"
     r"|delivery (?:is|window|date)|booking (?:ref\w*|number)"
     r"|(?:invoice|rent|bill|payment|balance|tuition|premium)\b.{0,50}\b(?:due(?! to)|payable)"
 )
 _MADE_IN_CHINESE = (
-    "预[订定]|确认号|邀请|[行办]婚[礼宴]|预约|已订|订好|订了|已购|出票|挂号|诚邀|请柬|账单|应缴|[缴交]费|送货"
+    "预[订定]|确认号|邀请|[行办]婚[礼宴]|预约|已订|[订约]好|订了|已购|出票|挂号|诚邀|请柬|账单|应缴|[缴交]费|送货"
 )
 MADE = Cue(_MADE, _MADE_IN_CHINESE)
 MADE_BY_A_MACHINE = Cue(
@@ -128,22 +132,31 @@ UNDECIDED = Cue(
 AFTERTHOUGHT = Cue("", r"^(?!(?:did|do|have|has|is|are|was|can|will)\b)(?P<statement>.*)[,，][^,，\d]{1,40}[?？]$")
 OFFER = Cue(
     r"sale|deals?|discount|coupon|promo(?:tion)?|offers?|save (?:up to|big|\W?\d+)|last chance|win|webinar|fares? from"
-    r"|(?:book|shop|order|buy|register|reserve) (?:now|today|by|your)|early[- ]bird|limited time|price (?:drop|alert)"
+    r"|(?:book|shop|order|buy|register|reserve) (?:now|today|by|your)|early[- ]bird"
+    r"|(?:double|bonus|extra) (?:points|miles)|limited time|price (?:drop|alert)"
     r"|(?:going|selling) fast|(?:complete|finish) your (?:booking|order|purchase)|your (?:cart|basket)"
     r"|(?:appointments|tables|rooms|slots|seats) (?:are )?(?:still )?available"
     r"|order (?:with)?in the next|from (?:just |only )?[$€£]\d+(?![.\d]* to)",
-    r"\d元起|(?:点击|立即)预[订定]|\d ?% off|优惠|特惠|促销|抢购|折|满减|低至|秒杀|领券",
+    r"\d元起|(?:点击|立即)预[订定]|\d ?% off|优惠|特惠|促销|抢购|折|满减|低至|秒杀|领券|买一送|拒收请回|退订回",
 )
 REFUND = Cue(r"refund(?:ed)?", "退款")
+# A firm that gives the money back has called it off, however it puts that, unless it gives back only a part.
+REFUNDED = Cue(
+    r"(?:have|ve|been) refunded|your refund (?:is being|is on its way|has been)",
+    "退款(?:成功|已)|已.{0,4}退[款回还]|款[将已]原路[退返]",
+)
+A_PART = Cue(r"partial(?:ly)?|difference|deposit|overcharged?|fees?|items?|goodwill", "部分|差[价额]|押金")
 OFFER_CODE = Cue(r"(?:use|with|promo|discount|coupon|offer) code")
 
+_UNABLE = r"(?:will not|won['’]t|can['’]?t|cannot|unable to|(?:can |will |is )?no longer)(?: be)?(?: able to)?"
 CANCELLED = Cue(
-    r"cancell?ed|called off|(?:table|reservation|booking) (?:has been|was) released"
-    r"|(?:will not|won['’]t|will no longer|is no longer) (?:be )?(?:operat\w+|go(?:ing)? ahead|tak\w+ place)"
+    r"cancell?ed|called off|(?:table|reservation|booking|appointment) (?:has been|was) (?:released|removed)"
+    r"|(?:released|removed) your (?:table|reservation|booking|appointment)"
+    rf"|{_UNABLE} (?:operat\w+|go(?:ing)? ahead|tak\w+ place|see you|accommodate you)"
     r"|(?:is|are) off(?=[,.!]|$)"
     r"|(?:had|have|has|need|going) to cancel|cancell?ing (?:your|our|the|my)"
     r"|cancell?ation (?:is |has been )?(?:confirm\w+|complete|processed)|confirms? (?:the|your) cancell?ation",
-    "已.{0,4}取消|取消成功|被取消|取消了|[班次单约订]取消|取消通知|已.{0,6}退[票订]|退[票订]成功|停[运诊]|作废",
+    "已.{0,4}取消|取消成功|被取消|取消了|[班次单约订]取消|取消通知|已.{0,6}退[票订]|退[票订]成功|停[运诊]|作废|无法.{0,2}(?:举[行办]|成行|接待)",
 )
 CANCELLED_IN_A_TITLE = Cue(r"(?<!free )cancell?ation(?! (?:policy|deadline|window|period|fee))")
 REBOOKED = Cue(r"re-?booked|rescheduled|moved (?:you )?to|new (?:flight|time|date)", "改签|改期|改[为到至]")
@@ -168,22 +181,29 @@ CLOSED = {
         "已缴|[缴扣][费款]成功|还款成功|已还清|已结清",
     ),
 }
-# Small print, before and after the words that would otherwise be news.
+# Small print, before and after the words that would otherwise be news. A condition holds for its whole sentence, and a
+# "not" only for its clause: "we could not take payment, so it was cancelled".
+_IN_ITS_CLAUSE = r"(?!.*(?:[,，]|\b(?:so|and|but)\b.*\b(?:has|have|was|were|is|had)\b))"
 SUPPOSING = Cue(
-    r"if|when|unless|should|may|might|can|cannot|could|will be|would|not|never|in case|in the event"
-    r"|that are|no longer be",
-    "n['’]t |如|若|可|未|没|不[能会得]|将被|逾期",
+    rf"if|when|unless|should|in case|in the event|that are"
+    rf"|(?:may|might|can|cannot|could|will be|would|not|never|no longer be|\w+n['’]t)\b{_IN_ITS_CLAUSE}",
+    rf"如(?!期)|若|逾期|超时|(?:可(?!抗)|未|没|不[能会得]|将被){_IN_ITS_CLAUSE}",
 )
-IN_GENERAL = Cue("", r"^ (?:within|less than|fewer than|more than)|[?？]|吗")
+IN_GENERAL = Cue(
+    "", r"^ (?:within|with less|(?:less|fewer|more|later) than|after|before|prior|up to|at least)|[?？]|吗"
+)
 
 # These look at the words just before a date.
 BESIDE_THE_POINT = Cue(
-    r"cancel(?:lations?)?(?! \d)|refund\w*|expir\w+|valid|ends?|returns|return (?:it|them|items?|by|window)|opens"
+    r"cancel(?:lations?)?(?! \d)|refund\w*|expir\w+|valid|(?<!trial )ends?|returns|exchanges|closed|unavailable"
+    r"|return (?:it|them|items?|by|window)|opens"
     r"|(?:placed|ordered|issued|sent|purchased|paid|received)(?: on)?(?=\W*$)|as of|ships|period"
     r"|(?:rsvp|reply|respond) by|(?:order|booking|statement|invoice|issue|purchase|closing|bill) date",
     "有效期|免费取消|下单|开票|账单日|退款",
 )
 BESIDE_THE_POINT_AFTER = Cue("", r"^.{0,8}(?:免费取消|可取消|可退|有效|前回复)")
+ANOTHER_LEG = Cue(r"and(?=.{0,12}$)|return\w*|back|inbound|check-?out|arriv\w+", r"^\W*$|[和及]$|[返回]程|退房|离店")
+LETTING_IN = Cue(r"boarding(?! pass)|doors")
 DEADLINE = Cue(r"(?:by|before|until|till|through)(?=\W*$)")
 ENDING = Cue(
     r"check(?:ing)?[- ]?out|departure|departing|drop-? ?off|return\w*|(?:to|until|through)(?=\W*$)",
@@ -216,7 +236,7 @@ CODE = Cue(
     r"(?:\W{0,2}(?:number|no|code|id|ref|reference)\b)*"
     r"(?: is| confirmed| cancell?ed)?"
     r"|(?:订单|运单|确认|预[订定约]|取票|快[递件]|包裹|订[座位]|[单票](?=号))"
-    r"(?:编?号|码|记录)?[为是]?)"
+    r"(?:编?号码?|码|记录)?[为是]?)"
     r"[\s:：#.(（]{0,6}(?-i:(?P<code>[A-Z0-9][A-Z0-9-]{2,28}[A-Z0-9]))(?![\w/:年月]|[.,]\d)",
 )
 IN_HOURS = Cue(r"hours?|hrs?|minutes?|mins?", "小时|分钟")
@@ -230,5 +250,4 @@ BARE_TIME = Cue(
 BARE_HOUR = Cue("", r"(?<=\b(?:at|to) )[1-9](?=[,.!]?(?:\n|$)|[,.!] | (?:at|on|for|under|instead)\b)")
 OPEN_HOUR = Cue("", r"(?:^|(?<![\d早午上晨]) )[1-9](?::\d\d)?$")
 BY = Cue("by")
-DASH = Cue("", r"^\s*(?:[-–—→]|->)$")
 SENTENCE_END = Cue("", r"(?-i:(?<!\b[A-Z][a-z])(?<!\b[apAP]\.[mM])(?<!Mrs))[.!?](?=\s|$)|[。！？；\n]")

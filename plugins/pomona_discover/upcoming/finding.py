@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
 
-from pomona.api import DATED_OPENING_CHARS, DateRange, IndexedItem, Query, handle_kind
+from pomona.api import DATED_OPENING_CHARS, Category, DateRange, IndexedItem, Query, handle_kind
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import author
 from pomona_discover.upcoming.following import plans_from
+from pomona_discover.upcoming.likeness import has_code
 from pomona_discover.upcoming.models import Notice, Plan
 from pomona_discover.upcoming.notices import may_amend, notices_in
 
 MAX_ITEMS = 3000
 MAX_WITH_A_CODE = 30
 MAX_IN_A_CHAT = 300
+FIRMS = (Category.TRANSACTION, Category.NOTIFICATION)
 # Airlines sell up to a year ahead.
 LONGEST_NOTICE = timedelta(days=400)
 
@@ -42,18 +44,41 @@ def plans_in(ctx: DiscoverContext, dates: DateRange) -> list[Plan]:
     if len(items) == MAX_ITEMS:
         reason = f"Only the newest {MAX_ITEMS:,} mails and messages that name these days were read."
         ctx.degrade("older-items", reason, "Ask for a shorter period.")
-    notices = _read(ctx, zip(items, ctx.library.texts(items), strict=True))
+    dated = list(zip(items, ctx.library.texts(items), strict=True))
+    notices = _read(ctx, dated)
     # A cancellation may name no date, and a change may name one outside the period.
     read = {item.ref for item in items}
     plans = _within(notices, dates)
-    others = {item.ref: item for item in _about(ctx, surfaces, plans) if item.ref not in read}
+    others = list({item.ref: item for item in _about(ctx, surfaces, plans) if item.ref not in read}.values())
     codes = {code for notice in notices for code in notice.codes}
-    texts = zip(others.values(), ctx.library.texts(list(others.values())), strict=True)
+    texts = list(zip(others, ctx.library.texts(others), strict=True))
     later = [(item, text) for item, text in texts if may_amend(item, text) or any(code in text for code in codes)]
     if amendments := _read(ctx, later):
         plans = _within([*notices, *amendments], dates)
-    current = ctx.library.current([notice.item.ref for plan in plans for notice in (plan.first, plan.latest)])
-    return [plan for plan in plans if plan.first.item.ref in current and plan.latest.item.ref in current]
+    understood = {notice.item.ref for notice in (*notices, *amendments)}
+    unread = [(item, text) for item, text in (*dated, *texts) if item.category in FIRMS and item.ref not in understood]
+    for plan in plans:
+        plan.later = None if plan.ended else _last_word(plan, unread)
+    refs = [notice.item.ref for plan in plans for notice in (plan.first, plan.latest)]
+    current = ctx.library.current([*refs, *(plan.later[0].ref for plan in plans if plan.later)])
+    return [
+        plan if not plan.later or plan.later[0].ref in current else replace(plan, later=None)
+        for plan in plans
+        if plan.first.item.ref in current and plan.latest.item.ref in current
+    ]
+
+
+def _last_word(plan: Plan, unread: list[tuple[IndexedItem, str]]) -> tuple[IndexedItem, str] | None:
+    """Firms call things off in more ways than rules can know, so the caller is shown what came after."""
+    known = plan.latest.item
+    later = [
+        (item.date, item, text)
+        for item, text in unread
+        if item.date and item.date > plan.latest.sent
+        if (known.thread and (item.surface, item.thread) == (known.surface, known.thread))
+        or any(has_code(item.title, code) or has_code(text, code) for code in plan.codes)
+    ]
+    return max(later, key=lambda each: each[0])[1:] if later else None
 
 
 def _read(ctx: DiscoverContext, texts: Iterable[tuple[IndexedItem, str]]) -> list[Notice]:

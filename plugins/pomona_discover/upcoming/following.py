@@ -42,7 +42,7 @@ def _begin(notice: Notice, leg: Leg) -> Plan:
 def _end(same: Sequence[Plan], notice: Notice) -> list[Plan]:
     """Returns a cancelled booking that was not known before: the calendar may still have it."""
     if notice.news is News.CLOSED:
-        same = [plan for plan in same if plan.kind == notice.kind]
+        same = [plan for plan in same if plan.kind in (notice.kind, BookingKind.OTHER)]
     days = {leg.slot.day for leg in notice.legs}
     for plan in [plan for plan in same if plan.leg.slot.day in days] or same:
         plan.ended, plan.latest = notice.news, notice
@@ -87,6 +87,11 @@ def _may_become(plan: Plan, leg: Leg, notice: Notice) -> bool:
     slot = plan.leg.slot
     if leg.uid:
         return True
+    # A hotel's later mail gives the day on which to pay, or by which to choose a meal.
+    is_vaguer = leg.slot.all_day and not slot.all_day and not cues.SAME_TIME(notice.text)
+    is_aside = notice.kind in DUE or (notice.news is News.BOOKED and is_vaguer)
+    if is_aside and notice.kind != plan.kind and plan.kind not in (*DUE, BookingKind.OTHER):
+        return False
     if notice.news is News.CHANGED:
         return slot.over + GRACE > notice.sent or plan.kind == BookingKind.DELIVERY
     if slot.over < notice.sent or plan.ended is News.CLOSED:
@@ -123,7 +128,11 @@ def _is_surely(plan: Plan, notice: Notice) -> bool:
     both_coded = bool(plan.codes and notice.codes)
     if both_coded and (notice.news is not News.BOOKED or plan.ended):
         return False
-    return plan.kind == notice.kind and plan.kind not in (BookingKind.INVITATION, BookingKind.OTHER, *DUE)
+    if plan.kind == notice.kind and plan.kind not in (BookingKind.INVITATION, BookingKind.OTHER, *DUE):
+        return True
+    # A reminder by text comes from another sender, and in other words.
+    shared = telling_words(f"{plan.first.firm} {plan.title}") & telling_words(notice.text)
+    return not both_coded and not plan.leg.uid and len(shared) >= ENOUGH_SHARED_WORDS
 
 
 def _likeliest(plans: Sequence[Plan], notice: Notice) -> list[Plan]:

@@ -118,6 +118,8 @@ class Plan:
     codes: list[str] = field(default_factory=list)
     was: Slot | None = None
     ended: News | None = None
+    later: tuple[IndexedItem, str] | None = None
+    """What the firm has written about it since, in words that no rule could read."""
 
     @property
     def title(self) -> str:

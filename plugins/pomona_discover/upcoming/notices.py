@@ -8,11 +8,11 @@ from datetime import datetime, tzinfo
 from pomona.api import DATED_OPENING_CHARS, Booking, BookingKind, Category, IndexedItem, excerpt
 from pomona_discover.showing import author
 from pomona_discover.upcoming import cues
-from pomona_discover.upcoming.cues import Cue
 from pomona_discover.upcoming.models import JOURNEYS, Leg, News, Notice, Slot
 from pomona_discover.upcoming.prose import DUE, QUOTE_CHARS, Prose
 
 MAX_CODES = 4
+SHORT_TEXT_CHARS = 320
 LETTERS_IN_A_LOCATOR = 6
 TITLE_WEIGHT, MAX_TEXT_WEIGHT = 3, 3
 HINT_WEIGHT = 0.8
@@ -28,7 +28,7 @@ def is_machine(item: IndexedItem) -> bool:
 def may_amend(item: IndexedItem, text: str) -> bool:
     """A quick test, for a sender's other messages."""
     words = f"{item.title}\n{text[:DATED_OPENING_CHARS]}"
-    news = (cues.CANCELLED, cues.CANCELLED_IN_A_TITLE, cues.CHANGED, *cues.CLOSED.values())
+    news = (cues.CANCELLED, cues.CANCELLED_IN_A_TITLE, cues.CHANGED, cues.REFUNDED, *cues.CLOSED.values())
     return bool(item.bookings) or any(cue(words) for cue in news)
 
 
@@ -49,8 +49,8 @@ def notices_in(item: IndexedItem, text: str, zone: tzinfo) -> list[Notice]:
 
 def _from_data(item: IndexedItem, sent: datetime, prose: Prose, bookings: list[Booking], zone: tzinfo) -> list[Notice]:
     # Some senders put the markup of the confirmation into the cancellation.
-    called_off = _says(Prose(item.title, sent), cues.CANCELLED) and not cues.REBOOKED(prose.text)
-    standing = News.CHANGED if _says(prose, cues.CHANGED) else News.BOOKED
+    called_off = Prose(item.title, sent).says(cues.CANCELLED) and not cues.REBOOKED(prose.text)
+    standing = News.CHANGED if prose.says(cues.CHANGED) else News.BOOKED
     groups = defaultdict(list)
     for each in bookings:
         news = News.CANCELLED if each.cancelled or (called_off and not each.uid) else standing
@@ -67,7 +67,7 @@ def _from_data(item: IndexedItem, sent: datetime, prose: Prose, bookings: list[B
                 text=prose.text,
                 news=news,
                 kind=kind,
-                quote=_says(prose, cues.CANCELLED) or excerpt(prose.text, size=QUOTE_CHARS),
+                quote=prose.says(cues.CANCELLED) or excerpt(prose.text, size=QUOTE_CHARS),
                 codes=tuple(dict.fromkeys(filter(None, (code, *written)))),
                 uids=frozenset([uid] if uid else ()),
                 legs=tuple(legs.values()),
@@ -79,16 +79,14 @@ def _from_data(item: IndexedItem, sent: datetime, prose: Prose, bookings: list[B
 
 def _from_words(item: IndexedItem, sent: datetime, prose: Prose, kind: BookingKind | None) -> list[Notice]:
     kinds = [kind] if kind else _kinds(item, prose.text)
-    # No list of words knows every trade. A firm that gives a reference and one coming day has something booked.
-    if item.category == Category.TRANSACTION and BookingKind.OTHER not in kinds and prose.names_one_day:
-        kinds += [BookingKind.OTHER] if _codes(prose) else []
+    # No list of words knows every trade, so a firm's coming day needs no kind. Nor does a friend's short "all booked".
+    if is_machine(item) or item.category == Category.STRANGER or (_is_short(item, prose) and cues.MADE(prose.text)):
+        kinds.append(BookingKind.OTHER)
     kind = kinds[0] if kinds else None
     news, quote = _news(item, prose, kind)
-    if kind is None and news is News.BOOKED:
+    if news is News.BOOKED and (kind is None or cues.REFUND(item.title)):
         return []
     legs, replaces = prose.change(kind) if news is News.CHANGED else (prose.legs(kind), None)
-    if kind in DUE and news is News.BOOKED and cues.REFUND(item.title):
-        return []
     for other in kinds[1:]:
         if not legs and kind in DUE and news is News.BOOKED:  # the receipt for a booking
             kind, legs = other, prose.legs(other)
@@ -97,7 +95,7 @@ def _from_words(item: IndexedItem, sent: datetime, prose: Prose, kind: BookingKi
     if not legs and news in (News.BOOKED, News.CHANGED):
         return []
     codes = _codes(prose)
-    is_firm = bool(kind and legs and _is_firm(item, prose.text, kind, legs[0], bool(codes)))
+    is_firm = bool(kind and legs and _is_firm(item, prose, kind, legs[0], bool(codes)))
     return [
         Notice(
             item=item,
@@ -133,27 +131,25 @@ def _kinds(item: IndexedItem, text: str) -> list[BookingKind]:
 
 
 def _news(item: IndexedItem, prose: Prose, kind: BookingKind | None) -> tuple[News, str]:
-    cancelled = _says(prose, cues.CANCELLED) or (item.title if cues.CANCELLED_IN_A_TITLE(item.title) else "")
-    if cancelled and not (_says(prose, cues.REBOOKED) and any(each.is_new for each in prose.mentions)):
+    cancelled = prose.says(cues.CANCELLED) or (item.title if cues.CANCELLED_IN_A_TITLE(item.title) else "")
+    rebooked = prose.replacement or (prose.says(cues.REBOOKED) and any(each.is_new for each in prose.mentions))
+    if cancelled and not rebooked:
         return News.CANCELLED, cancelled
-    if kind in cues.CLOSED and (closed := _says(prose, cues.CLOSED[kind])):
+    if kind in cues.CLOSED and (closed := prose.says(cues.CLOSED[kind])):
         return News.CLOSED, closed
-    changed = _says(prose, cues.CHANGED) or cancelled
+    changed = prose.says(cues.CHANGED) or cancelled
+    if not changed and is_machine(item) and not cues.A_PART(prose.text) and (paid := prose.says(cues.REFUNDED)):
+        return News.CANCELLED, paid
     return News.CHANGED if changed else News.BOOKED, changed
 
 
-def _says(prose: Prose, cue: Cue) -> str:
-    """The sentence that states it as a fact, and not as a question or in the small print."""
-    text = prose.text
-    for match in cue.regex.finditer(text):
-        start, end = prose.around(*match.span())
-        if not cues.SUPPOSING(text[start : match.start()]) and not cues.IN_GENERAL(text[match.end() : end]):
-            return excerpt(text[start:end], match[0], QUOTE_CHARS)
-    return ""
+def _is_short(item: IndexedItem, prose: Prose) -> bool:
+    return not item.title and len(prose.text) <= SHORT_TEXT_CHARS
 
 
-def _is_firm(item: IndexedItem, text: str, kind: BookingKind, leg: Leg, has_code: bool) -> bool:
-    heart, is_short = f"{item.title}\n{leg.quote}", not item.title and len(text) <= QUOTE_CHARS
+def _is_firm(item: IndexedItem, prose: Prose, kind: BookingKind, leg: Leg, has_code: bool) -> bool:
+    """A firm's coming day counts unless something speaks against it. A person's needs words that speak for it."""
+    text, heart, is_short = prose.text, f"{item.title}\n{leg.quote}", _is_short(item, prose)
     # An offer has a code too, which it calls just that.
     has_code = has_code and not cues.OFFER_CODE(text)
     if item.category == Category.NEWSLETTER or (cues.OFFER(heart) and not has_code):
@@ -163,10 +159,10 @@ def _is_firm(item: IndexedItem, text: str, kind: BookingKind, leg: Leg, has_code
     if is_machine(item) or (item.category == Category.STRANGER and is_formal and not cues.UNDECIDED(leg.quote)):
         if not has_code and kind not in DUE and cues.OFFER(text) and not cues.MADE_BY_A_MACHINE(text):
             return False
-        if has_code or item.category == Category.TRANSACTION:
+        if has_code or item.category == Category.TRANSACTION or (is_machine(item) and not item.title):
             return True
-        is_exact = kind in DUE or (kind not in WEAK_KINDS and not leg.slot.all_day)
-        return cues.MADE_BY_A_MACHINE(text if is_short else heart) or (is_exact and cues.YOURS(heart))
+        is_exact = kind in DUE or not leg.slot.all_day
+        return cues.MADE_BY_A_MACHINE(text if is_short else heart) or (is_exact and cues.YOURS(text))
     if "sent" in item.labels and "forward" not in item.labels and kind in (*DUE, BookingKind.INVITATION):
         return False  # it is somebody else's to pay, to receive or to answer
     asking = cues.AFTERTHOUGHT.regex.match(leg.quote)

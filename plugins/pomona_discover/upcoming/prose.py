@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from functools import cached_property
+from itertools import pairwise
 
 from pomona.api import BookingKind, FoundDate, When, excerpt, find_dates
 from pomona_discover.upcoming import cues
@@ -78,6 +79,30 @@ class Prose:
         """The bounds of the sentences that hold a span."""
         return self._breaks[bisect_right(self._breaks, start) - 1], self._breaks[bisect_left(self._breaks, end)]
 
+    def says(self, cue: cues.Cue) -> str:
+        """The sentence that states it as a fact, and not as a question or in the small print."""
+        return next((excerpt(self.text[start:end], words, QUOTE_CHARS) for words, start, end in self._stated(cue)), "")
+
+    def _stated(self, cue: cues.Cue) -> Iterator[tuple[str, int, int]]:
+        for match in cue.regex.finditer(self.text):
+            start, end = self.around(*match.span())
+            before, after = self.text[start : match.start()], self.text[match.end() : end]
+            if not cues.SUPPOSING(before) and not cues.IN_GENERAL(after):
+                yield match[0], start, end
+
+    @cached_property
+    def replacement(self) -> tuple[Mention, Mention] | None:
+        """A day that its sentence calls off, and the other time that is named next, whatever words join them."""
+        bounds = [range(start, end) for _, start, end in self._stated(cues.CANCELLED)]
+        for old, new in pairwise(self._days):
+            if not any(old.found.span[0] in each for each in bounds) or new.slot.day == old.slot.day:
+                continue
+            is_open = cues.OFFER(new.sentence) or cues.UNDECIDED(new.sentence)
+            is_off_too = cues.ANOTHER_LEG(new.lead) or cues.CANCELLED(new.trail)
+            if not (is_open or is_off_too or self._leg(new, None).slot.all_day):
+                return old, new
+        return None
+
     @cached_property
     def mentions(self) -> list[Mention]:
         found, text = find_dates(self.text, self.sent, soon=True), self.text
@@ -120,6 +145,7 @@ class Prose:
             for each in self.mentions
             if each.found.day_stated
             and each.slot.day >= self.sent.date()
+            and not (each.found.time_stated and each.found.year_stated and each.slot.start <= self.sent)  # a time stamp
             and each.found.when.end - each.found.when.start <= MAX_RANGE
             and not each.is_beside_the_point
             and not cues.IN_HOURS(each.written)  # "we answer within 24 hours"
@@ -144,12 +170,13 @@ class Prose:
         beside = cues.BESIDE.get(kind) if kind else None
         ranked = []
         for mention in self._starts(kind):
-            cued = bool(beside and beside(mention.sentence if kind in DUE else mention.lead + mention.trail))
+            words = mention.sentence if kind in DUE else mention.lead + mention.trail
+            cued = beside(words) if beside else not cues.DEADLINE(mention.lead)
             leg = self._leg(mention, kind)
             today = leg.slot.day == self.sent.date()
             if not mention.found.year_stated and leg.slot.start - self.sent > _longest_notice(kind):
                 continue
-            if cued or not (kind in DUE or (today and leg.slot.all_day)):
+            if (cued and beside) or not (kind in DUE or (today and leg.slot.all_day)):
                 ranked.append((cued, not leg.slot.all_day, leg))
         ranked.sort(key=lambda each: (each[1], each[0]) if kind in JOURNEYS else each[:2], reverse=True)
         if kind not in JOURNEYS:
@@ -157,15 +184,15 @@ class Prose:
         by_day = {leg.slot.day: leg for *_, leg in reversed([each for each in ranked if any(each[:2])] or ranked[:1])}
         return [by_day[day] for day in sorted(by_day)[:MAX_LEGS]]
 
-    @property
-    def names_one_day(self) -> bool:
-        return len({each.slot.day for each in self._days}) == 1
-
     def change(self, kind: BookingKind | None) -> tuple[list[Leg], Slot | None]:
         """The new time, and the old one if that is named too."""
+        if self.replacement and not any(each.is_new for each in self._days):
+            return [self._with_end(self._leg(self.replacement[1], kind), kind)], self.replacement[0].slot
         fresh = [each for each in self.mentions if each.is_new and (each in self._days or not each.found.day_stated)]
         fresh = [each for each in fresh if not (kind in JOURNEYS and cues.ARRIVING(each.lead))]
         fresh = [each for each in fresh if each.found.day_stated or _tells_the_time(each, kind)]
+        if kind not in DUE:  # "updated on 3 March" tells when it was done
+            fresh = [each for each in fresh if not (each.slot.all_day and each.slot.day == self.sent.date())]
         if kind in LASTING and fresh and all(cues.NEW_END(each.lead) and not each.slot.end for each in fresh):
             ends = [each for each in fresh if each.found.day_stated]
             return [Leg(each.slot, self.quote(each), day_stated=False, is_end=True) for each in ends[:1]], None
@@ -189,7 +216,7 @@ class Prose:
             if (
                 (is_range and kind not in (*LASTING, BookingKind.DELIVERY, BookingKind.OTHER, None))
                 or (is_range and not any(map(str.isdecimal, each.written)))  # "next week"
-                or (kind not in DUE and cues.DEADLINE(each.lead))
+                or (kind not in (*DUE, BookingKind.OTHER) and cues.DEADLINE(each.lead))
                 or (kind in JOURNEYS and self._is_arrival(each))
                 or (cues.OVERTAKEN(each.lead) and not all(other.is_old for other in self._days))
                 or (kind in LASTING and self._is_end(each, kind))
@@ -199,9 +226,13 @@ class Prose:
             yield each
 
     def _is_arrival(self, day: Mention) -> bool:
-        """By its words, or as the second half of "Fri 23:50 - Sun 07:55"."""
-        if cues.DASH(day.lead) and day.found.time_stated and (at := self._days.index(day)):
-            return day.slot.start - self._days[at - 1].slot.start <= LONGEST_JOURNEY
+        """By its words, or as the second half of "Fri 23:50 to Sun 07:55"."""
+        at = self._days.index(day)
+        before = self._days[at - 1] if at else None
+        if before and before.found.time_stated and day.found.time_stated and not (day.is_new or before.is_old):
+            goes_on = self.around(*before.found.span) == self.around(*day.found.span)
+            if goes_on and not cues.BESIDE[BookingKind.FLIGHT](day.lead):
+                return day.slot.start - before.slot.start <= LONGEST_JOURNEY or cues.ARRIVING(day.lead)
         return cues.ARRIVING(day.lead)
 
     def _is_end(self, mention: Mention, kind: BookingKind) -> bool:
@@ -221,11 +252,9 @@ class Prose:
         if kind == BookingKind.STAY and day.slot.all_day and (clock := self._check_in):
             slot = replace(_at(day, clock, kind), end=day.slot.end, ends_all_day=True)
             return Leg(slot, self.quote(day))
-        if day.slot.all_day and not day.slot.end and kind not in DUE:
+        if (day.slot.all_day or cues.LETTING_IN(day.lead)) and not day.slot.end and kind != BookingKind.BILL:
             for clock in self._clocks(day):
-                arrival = kind in JOURNEYS and (cues.ARRIVING(clock.lead) or clock.trail.startswith(("到", "抵")))
-                other = cues.NOT_THE_START(clock.lead) or cues.DEADLINE(clock.lead) or clock.is_beside_the_point
-                if not arrival and not other and _tells_the_time(clock, kind):
+                if _is_a_start(clock, kind):
                     first, last = sorted((day, clock), key=lambda each: each.found.span)
                     return Leg(_at(day, clock, kind), self.quote(first, last))
         slot = day.slot
@@ -263,6 +292,15 @@ def _longest_notice(kind: BookingKind | None) -> timedelta:
 def _is_after_noon(clock: Mention, kind: BookingKind | None) -> bool:
     last = LAST_LATE_HOUR.get(kind, 0) if kind else 0
     return cues.OPEN_HOUR(clock.written) and 0 < clock.slot.start.hour <= last
+
+
+def _is_a_start(clock: Mention, kind: BookingKind | None) -> bool:
+    """As against the time to arrive, to check in or to cancel by."""
+    if kind in JOURNEYS and (cues.ARRIVING(clock.lead) or clock.trail.startswith(("到", "抵"))):
+        return False
+    if any(cue(clock.lead) for cue in (cues.NOT_THE_START, cues.CHECK_IN, cues.DEADLINE)) or cues.BY(clock.written):
+        return False
+    return not clock.is_beside_the_point and _tells_the_time(clock, kind)
 
 
 def _tells_the_time(mention: Mention, kind: BookingKind | None) -> bool:

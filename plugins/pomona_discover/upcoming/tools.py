@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from datetime import datetime, time, timedelta
 
-from pomona.api import BookingKind, Cursor, Date, DateRange, Limit, Page, ToolError, excerpt, parse_range
+from pomona.api import BookingKind, Cursor, Date, DateRange, IndexedItem, Limit, Page, ToolError, excerpt, parse_range
 from pomona_discover.agenda import Row
 from pomona_discover.settings import DiscoverContext
 from pomona_discover.showing import author, name_of
 from pomona_discover.upcoming.finding import plans_in
 from pomona_discover.upcoming.models import News, Plan, Slot
+from pomona_discover.upcoming.prose import QUOTE_CHARS
 from pomona_discover.upcoming.scheduled import Entry, entries_in, event_for, turned_down
 
 DEFAULT_DAYS, MAX_DAYS = 30, 366
@@ -93,6 +94,10 @@ def _entry_row(entry: Entry) -> Row:
     }
 
 
+def _later(item: IndexedItem, text: str) -> Row:
+    return {"ref": item.ref, "quote": excerpt(f"{item.title}\n{text}", size=QUOTE_CHARS)}
+
+
 def _booking_row(ctx: DiscoverContext, plan: Plan, event: Entry | None) -> Row:
     item, slot = plan.latest.item, plan.leg.slot
     writer = author(item)
@@ -109,6 +114,7 @@ def _booking_row(ctx: DiscoverContext, plan: Plan, event: Entry | None) -> Row:
         "code": plan.codes[0] if plan.codes else None,
         "ref": item.ref,
         "changed_from": plan.was.shown()["start"] if plan.was else None,
+        "later": _later(*plan.later) if plan.later else None,
         "in_calendar": event.row["ref"] if event else None,
         "calendar_has": event.slot.shown()["start"] if event and differs else None,
     }
