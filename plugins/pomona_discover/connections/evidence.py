@@ -35,10 +35,11 @@ ONE_SUBJECT_OVERLAP = 0.1
 ONE_SUBJECT_WORDS = 3
 
 # They may be rare in a small library, and still say nothing of a subject.
-_VAGUE = frozenset(
+VAGUE = frozenset(
     stems(
         """additional allow appreciate attach available comment contact create deal etc final forward hesitate
         information note receive regard request seem simply
+        awesome bye care cool enjoy fun glad hey safe soon stay touch wow
         able add agree answer ask bad believe best better big bring call case change come consider
         current day decide different discuss easy end example explain feel find fine follow found give
         given good great happy hard help high hope idea important include issue keep kind know large
@@ -162,7 +163,7 @@ class Evidence:
         return found
 
     def _telling(self, terms: set[str]) -> frozenset[str]:
-        return frozenset(terms - self.rarity.common - _VAGUE)
+        return frozenset(terms - self.rarity.common - VAGUE)
 
     def _read(self, item: IndexedItem) -> tuple[list[str], Floats]:
         if item.ref not in self._passages:

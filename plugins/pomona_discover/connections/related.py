@@ -3,21 +3,36 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
-from pomona.api import MACHINES, IndexedItem, Page, Paging, Query, ToolError, fold, handle_kind, make_ref, quoted
+from pomona.api import (
+    MACHINES,
+    DateRange,
+    IndexedItem,
+    Page,
+    Paging,
+    Query,
+    ToolError,
+    fold,
+    handle_kind,
+    make_ref,
+    quoted,
+    split_ref,
+)
 from pomona_discover.connections.cache import Cache
-from pomona_discover.connections.evidence import MANY_TEXTS
+from pomona_discover.connections.evidence import MANY_TEXTS, VAGUE
 from pomona_discover.connections.furniture import is_furniture
 from pomona_discover.connections.shelf import Shelf, labelled, link_label, shown, whole_text
 from pomona_discover.connections.space import BY_MEANING, is_substantial, openings
-from pomona_discover.connections.words import SAMPLE_TEXTS, Rarity, Weights, overlap, quote, spelled
+from pomona_discover.connections.words import SAMPLE_TEXTS, Rarity, Weights, overlap, quote, spelled, spread, stems
 
 CANDIDATES_PER_TIE = 60
 MAX_TIES_OF_A_KIND = 12
 MAX_LINKS = 200
+SAMPLED_FROM = 4800
 KEYWORDS = 12
 MAX_LISTED = 10
 
@@ -35,7 +50,10 @@ ALIKE_IN_WORDS = 0.15
 MORE_AMONG_MANY = 0.1
 # Someone who is in more items than this writes about many things.
 FEW_ITEMS_OF_A_PERSON = 8
+SAME_DAYS = timedelta(days=3)
+ONE_EXCHANGE, LINES_AROUND = timedelta(hours=1), 2
 MIN_SHARED_WORDS = 2
+CROWD = 20
 SHARE_OF_BEST = 0.6
 COPY_WORDS = 0.85
 
@@ -50,8 +68,11 @@ class Relative:
     passage: str = ""
     weights: Weights = field(default_factory=dict)
     tied: bool = False
-    """By a link, a thread, a tag or a person who is in few items."""
+    """By a link, a thread, a tag or a person."""
+    shares_words: bool = False
     alike: bool = False
+    comparable: bool = False
+    """Its score is a fair measure for others, even if it is not shown: both texts are long enough to have a subject."""
 
     def add(self, weight: float, reason: str, *details: str) -> None:
         self.score += weight
@@ -68,14 +89,24 @@ def related(shelf: Shelf, ref: str | None, title: str | None, paging: Paging) ->
     rarity = _rarity(shelf, origin.surface)
     weights = rarity.weights(text)
     found: dict[str, Relative] = {}
-    ties = list(_ties(shelf, origin))
-    items_of = Counter(details[0] for _, _, reason, details in ties if reason == "people")
-    for item, weight, reason, details in ties:
+    for item, weight, reason, details in _ties(shelf, origin):
         relative = found.setdefault(item.ref, Relative(item))
         relative.add(weight, reason, *details)
-        relative.tied |= reason != "people" or items_of[details[0]] <= FEW_ITEMS_OF_A_PERSON
-    _add_likeness(shelf, origin, text, weights, rarity, found)
-    ranked = _worth_showing([each for each in found.values() if each.item.ref != origin.ref])
+        relative.tied = True
+    people = _other_people(shelf, origin)
+    involved = {handle: shelf.items(CANDIDATES_PER_TIE, person=handle) for handle in people}
+    found = {item.ref: Relative(item) for items in involved.values() for item in items} | found
+    _add_likeness(shelf, origin, text, weights, rarity, found, people.values())
+    for handle, name in people.items():
+        weight = PERSON_WEIGHT * _specificity(involved[handle]) / math.sqrt(len(people))
+        for item in shelf.items(person=handle, ids={split_ref(ref)[1] for ref in found}):
+            if item.ref in found:
+                relative = found[item.ref]
+                relative.add(weight, "people", name)
+                relative.tied |= _is_tied_by(name, len(involved[handle]), origin, relative)
+    is_card = origin.title in people.values()  # all cards are alike, by their form
+    others = [each for each in found.values() if each.item.ref != origin.ref and (each.tied or not is_card)]
+    ranked = _worth_showing(others)
     return shelf.page(
         paging,
         ranked,
@@ -92,17 +123,30 @@ def related(shelf: Shelf, ref: str | None, title: str | None, paging: Paging) ->
     )
 
 
+def _is_tied_by(name: str, their_items: int, origin: IndexedItem, relative: Relative) -> bool:
+    """People write of many things, so a shared person is enough only for their card, or with a second sign."""
+    item = relative.item
+    if name in (origin.title, item.title):
+        return True
+    same_days = origin.date and item.date and abs(origin.date - item.date) <= SAME_DAYS
+    return their_items <= FEW_ITEMS_OF_A_PERSON and bool(same_days or relative.shares_words)
+
+
 def _worth_showing(candidates: list[Relative]) -> list[Relative]:
     """The best first. What is only alike must be nearly as alike as the best, and no copy of another."""
     candidates = sorted(candidates, key=lambda each: (-each.score, each.item.ref))
+    rivals = [each for each in candidates if (each.alike or each.comparable) and not each.tied]
+    rivals = [each for each in rivals if not is_furniture(each.item)]
+    # A copy of the item itself is no measure for the others.
+    best = min(rivals[0].score, 1) if rivals else 0
+    # Where many are near, they share only a field or a manner. What shares the subject stands out from them.
+    crowd = min(rivals[CROWD].score, best) if len(rivals) > CROWD else 0
+    least = max(SHARE_OF_BEST * best, (best + crowd) / 2)
     alike: list[Relative] = []
-    for each in candidates:
-        if each.alike and not each.tied and not is_furniture(each.item):
-            # A copy of the item itself is no measure for the others.
-            best = min(alike[0].score, 1) if alike else 0
-            copy = any(overlap(each.weights, other.weights) >= COPY_WORDS for other in alike)
-            if each.score >= SHARE_OF_BEST * best and not copy:
-                alike.append(each)
+    for each in rivals:
+        is_copy = any(overlap(each.weights, other.weights) >= COPY_WORDS for other in alike)
+        if each.alike and each.score >= least and not is_copy:
+            alike.append(each)
     kept = {each.item.ref for each in alike}
     return [each for each in candidates if each.tied or each.item.ref in kept]
 
@@ -126,10 +170,10 @@ def _by_title(shelf: Shelf, title: str) -> tuple[IndexedItem, bool]:
 
 
 def _rarity(shelf: Shelf, surface: str) -> Rarity:
-    """Sampled from the item's own app first. The newest items of all are small talk, beside which any word is rare."""
+    """Sampled from all over the item's own app first. Beside the newest small talk, any word is rare."""
 
     def compute(_: Rarity | None) -> Rarity:
-        own = shelf.library.items(replace(everything, surfaces=[surface]), SAMPLE_TEXTS)
+        own = spread(shelf.library.items(replace(everything, surfaces=[surface]), SAMPLED_FROM), SAMPLE_TEXTS)
         others = [item for item in shelf.library.items(everything, SAMPLE_TEXTS) if item.surface != surface]
         return Rarity(openings(shelf.library, [*own, *others][:SAMPLE_TEXTS]))
 
@@ -141,7 +185,7 @@ def _rarity(shelf: Shelf, surface: str) -> Rarity:
 
 
 def _ties(shelf: Shelf, origin: IndexedItem) -> Iterator[tuple[IndexedItem, float, str, list[str]]]:
-    """Links, thread, tags and people: each as an item, a weight, a reason and its details."""
+    """Links, thread and tags: each as an item, a weight, a reason and its details."""
     outgoing = shelf.among(make_ref(origin.surface, target) for target in labelled(origin, "link"))
     for title in filter(None, sorted(labelled(origin, "wikilink"))[:MAX_LINKS]):
         holding = shelf.items(MAX_LINKS, literal=title, literal_in="title")
@@ -153,21 +197,33 @@ def _ties(shelf: Shelf, origin: IndexedItem) -> Iterator[tuple[IndexedItem, floa
         for item in {item.ref: item for item in linked if item.surface == origin.surface}.values():
             yield item, LINK_WEIGHT, reason, []
 
-    if origin.thread:
-        thread = [
-            item for item in shelf.items(CANDIDATES_PER_TIE, thread=origin.thread) if item.surface == origin.surface
-        ]
-        for item in thread:
-            yield item, THREAD_WEIGHT * _specificity(thread), "same thread", []
+    thread = _thread(shelf, origin)
+    for item in thread:
+        yield item, THREAD_WEIGHT * _specificity(thread), "same thread", []
     for tag in sorted(labelled(origin, "tag"))[:MAX_TIES_OF_A_KIND]:
         tagged = shelf.items(MAX_LINKS, labels=[f"tag:{tag}"])
         for item in tagged:
             yield item, TAG_WEIGHT * _specificity(tagged), "tags", [f"#{tag}"]
-    people = _other_people(shelf, origin)
-    for handle, name in people.items():
-        involved = shelf.items(CANDIDATES_PER_TIE, person=handle)
-        for item in involved:
-            yield item, PERSON_WEIGHT * _specificity(involved) / math.sqrt(len(people)), "people", [name]
+
+
+def _thread(shelf: Shelf, origin: IndexedItem) -> list[IndexedItem]:
+    """A mail's thread has one subject. A chat goes on for years, so only the lines around one belong with it."""
+    if not origin.thread:
+        return []
+    if not _is_chat_line(origin) or not origin.date:
+        return [
+            item for item in shelf.items(CANDIDATES_PER_TIE, thread=origin.thread) if item.surface == origin.surface
+        ]
+    around = DateRange(origin.date - ONE_EXCHANGE, origin.date + ONE_EXCHANGE)
+    lines = [
+        item.ref for item in shelf.library.items(Query(surfaces=[origin.surface], thread=origin.thread, dates=around))
+    ]
+    at = lines.index(origin.ref) if origin.ref in lines else 0
+    return shelf.among(lines[max(at - LINES_AROUND, 0) : at + LINES_AROUND + 1])
+
+
+def _is_chat_line(item: IndexedItem) -> bool:
+    return bool(item.thread) and not item.title
 
 
 def _specificity(sharing: list[IndexedItem]) -> float:
@@ -193,7 +249,13 @@ def _other_people(shelf: Shelf, origin: IndexedItem) -> dict[str, str]:
 
 
 def _add_likeness(
-    shelf: Shelf, origin: IndexedItem, text: str, weights: Weights, rarity: Rarity, found: dict[str, Relative]
+    shelf: Shelf,
+    origin: IndexedItem,
+    text: str,
+    weights: Weights,
+    rarity: Rarity,
+    found: dict[str, Relative],
+    people: Iterable[str],
 ) -> None:
     """Add the items that are alike in meaning or words, and weigh every candidate by both."""
     library = shelf.library
@@ -209,6 +271,7 @@ def _add_likeness(
     items = [each.item for each in found.values()]
     texts = openings(library, items)
     more = MORE_AMONG_MANY * (rarity.sampled > MANY_TEXTS)
+    speakers = set(stems(" ".join(people)))
     cosines = [0.0] * len(items)
     if by_meaning and items:
         cosines = (library.vectors(items) @ vector * library.understands(texts)).tolist()
@@ -220,13 +283,23 @@ def _add_likeness(
         likeness = max(cosine, 0) + WORDS_WEIGHT * shared
         each.score += likeness
         each.weights = own
-        by_words = len((own.keys() & weights.keys()) - rarity.common) >= MIN_SHARED_WORDS
+        telling = (own.keys() & weights.keys()) - rarity.common - VAGUE - speakers
+        each.shares_words = len(telling) >= MIN_SHARED_WORDS and shared >= SIMILAR_WORDS
+        in_a_chat = _is_chat_line(origin) or _is_chat_line(each.item)
+        each.comparable = not in_a_chat and is_substantial(text) and is_substantial(opening)
         if not cosine:
-            each.alike = by_words and shared >= ALIKE_IN_WORDS
-        elif by_words and shared >= SIMILAR_WORDS:
+            each.alike = each.shares_words and shared >= ALIKE_IN_WORDS
+        elif each.shares_words:
             each.alike = cosine >= SIMILAR_MEANING and likeness >= ALIKE_IN_BOTH + more
+        elif in_a_chat:  # a line's vector has its neighbours' meaning too
+            each.alike = False
+        elif each.comparable:
+            # Stock phrases, such as those that set up a call, bring any two texts near.
+            each.alike = cosine >= BY_MEANING.same_point + more and (
+                shared < SIMILAR_WORDS or cosine >= BY_MEANING.duplicate
+            )
         else:  # a few words are near in meaning to too many things
-            each.alike = cosine >= more + (BY_MEANING.same_point if is_substantial(opening) else ALIKE_IN_BOTH)
+            each.alike = bool(telling) and cosine >= ALIKE_IN_BOTH + more
         if cosine >= SIMILAR_MEANING:
             each.add(0, f"similar meaning ({cosine:.2f})")
         if shared >= SIMILAR_WORDS:

@@ -1,6 +1,11 @@
-from pomona.api import Participant
+from datetime import UTC, datetime, timedelta
+
+from pomona.api import IndexedItem, Participant
+from pomona_discover.connections.related import Relative, _worth_showing
 from tests.discover.connections.library import add_filler
 from tests.host.fakes import refs
+
+NOON = datetime(2025, 5, 5, 12, tzinfo=UTC)
 
 
 def reasons(result):
@@ -36,6 +41,41 @@ def test_people_and_threads_tie_items_of_any_source_but_the_user_ties_nothing(ap
     result = ask("apple_related", ref=origin)
     assert reasons(result) == {reply: ["same thread"], from_ann: ["people: Ann Lee"]}
     assert "person" not in result
+
+
+def test_a_shared_person_needs_a_second_sign(app, ask):
+    letters, ann = app("letters"), (Participant("ann@example.com", "Ann Lee", "from"),)
+    origin = letters.put("origin", "Quince and medlar orchard", people=ann, date=NOON)
+    same_week = letters.put("same week", "damson", people=ann, date=NOON - timedelta(days=1))
+    same_words = letters.put("same words", "The quince orchard", people=ann, date=NOON - timedelta(days=90))
+    card = letters.put("card", "Tel. 555", title="Ann Lee", people=ann, date=NOON - timedelta(days=400))
+    small_talk = letters.put("small talk", "Likewise!", people=ann, date=NOON - timedelta(days=90))
+    letters.put("other card", "Tel. 555", title="Bo Lee")
+    assert set(refs(ask("apple_related", ref=origin))) == {same_week, same_words, card}
+    assert set(refs(ask("apple_related", ref=card))) == {origin, same_week, same_words, small_talk}
+
+
+def test_a_chat_ties_only_the_lines_around_one(app, ask):
+    chat = app("chat")
+    minutes = {-3000: "hahaha", -1: "which paint?", 0: "sage", 1: "agreed", 2: "lovely", 3: "bye", 9000: "omg"}
+    lines = {
+        at: chat.put(f"line{at}", text, title="", thread="t", date=NOON + timedelta(minutes=at))
+        for at, text in minutes.items()
+    }
+    assert set(refs(ask("apple_related", ref=lines[0]))) == {lines[-1], lines[1], lines[2]}
+
+
+def test_what_is_only_alike_must_stand_out_from_the_crowd():
+    def relative(name, score, alike=True):
+        blank = dict.fromkeys(("revision", "account", "folder", "thread", "url", "date"))
+        fields = {"people": (), "labels": frozenset(), "details": {}, "handle": 0}
+        item = IndexedItem(ref=name, surface="notes", title=name, **blank, **fields)
+        return Relative(item, score, alike=alike, comparable=True)
+
+    best, fair = relative("best", 0.95), relative("fair", 0.75)
+    crowd = [relative(f"crowd{number}", 0.7, alike=False) for number in range(30)]
+    assert _worth_showing([fair, best]) == [best, fair]
+    assert _worth_showing([fair, best, *crowd]) == [best]
 
 
 def test_filters_and_scope_hold_for_linked_items_too(mac, notes, ask):
