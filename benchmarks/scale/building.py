@@ -101,7 +101,7 @@ async def references(stage: Stage) -> None:
 
 async def _until_keywords(agent: Agent) -> None:
     while any(
-        gap["capability"] == "index"
+        gap["capability"] not in ("semantic-search", "attachments")
         for gap in (await agent.call("apple_search", query="budget", limit=1)).get("degraded", ())
     ):
         await asyncio.sleep(POLL_SECONDS)

@@ -99,3 +99,10 @@ def test_mail_is_not_read_through_the_app_under_an_exclusion(mac, inbox):
     result = mac.client(APPLE_MAIL_INDEX_MODE="off", POMONA_EXCLUDE_CATEGORIES="code").call("apple_mail_list_messages")
     assert result["items"] == []
     assert "exclude_categories" in str(result["degraded"])
+
+
+def test_a_prize_draw_is_an_advert_whatever_it_gives_away(client, mail):
+    ref = mail.add_message(
+        "Win a flight to Rome", "Spend $50 for a chance at two tickets", sender="no-reply@air.example"
+    )
+    assert kinds(client) == {ref: "newsletter"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,8 @@ class Model:
     def __init__(self, name: str, cache: Path) -> None:
         self.name = name
         self._prefixes = prefixes_of(name)
+        self._passage: Callable[[str], Dense]
+        self._query: Callable[[str], Dense]
         if network := open_network(name, DEFAULT_MODEL, cache):
             tokenizer = network.tokenizer
             self._passage = self._query = lambda text: network.run(text).mean(axis=0)

@@ -191,7 +191,8 @@ class Search:
             sum(totals.chunks - totals.tags_only for totals in catalogue.totals().values()),
             self._call.handles_named(parsed.plain_words[:MAX_NAME_WORDS]),
         )
-        categorised = {name for name, each in self.targets.items() if each.view.surface.source.categorises}
+        surfaces = (each.view.surface for each in self.targets.values())
+        categorised = {each.name for each in surfaces if each.source.categorises or each.labelling}
         filters = [where for where in filters if not where.impossible]
         retrieval = Retrieval(parts, filters, categorised, parsed, keywords, meaning)
         folding = Folding(partial(self.still_true, parts)) if query.for_display and not query.similar_to else None

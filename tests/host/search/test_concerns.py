@@ -35,6 +35,7 @@ def test_the_wording_tells(query, expected):
 
 
 def test_the_coming_flight_leads_among_many_closer_matches(shelf, search):
+    shelf.categorises = True
     shelf.fill(80, "flight")
     past = shelf.put(
         "past", "Your flight to Oslo leaves tomorrow", date=ago(days=9), people=AIRLINE, category=Category.TRANSACTION
