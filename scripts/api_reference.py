@@ -58,7 +58,8 @@ def _located(package: str, names: Sequence[str]) -> list[Definition]:
 def _locate(module: str, name: str) -> Definition:
     """Follow imports to the place where a name is defined."""
     body = _tree(module).body
-    for node in body:
+    for_type_checking = [inner for node in body if isinstance(node, ast.If) for inner in node.body]
+    for node in (*body, *for_type_checking):
         if isinstance(node, ast.ImportFrom) and node.module and any(each.name == name for each in node.names):
             return _locate(node.module, name)
     return {each.name: each for each in _definitions(module, body)}[name]
