@@ -56,6 +56,7 @@ _KINDS = {
     r"|通知|提醒|登录|评论|自动回复",
 }
 _CUES = {kind: re.compile(pattern, re.ASCII) for kind, pattern in _KINDS.items()}
+_OF_THE_READER = re.compile(r"\byour\b|\d|[您你]")
 _VARIABLE = re.compile(r"https?://\S+|[a-z]*\d[\w.,:/-]*", re.ASCII)
 
 
@@ -83,6 +84,8 @@ def machine_kind(title: str, text: str = "", hints: Iterable[Category] = ()) -> 
         votes[kind] += 3 * min(len(set(cue.findall(title))), 2) + min(len(set(cue.findall(text))), 2)
     for kind in hints:
         votes[kind] += 2
+    if votes[Category.NEWSLETTER] == votes[Category.TRANSACTION] and not _OF_THE_READER.search(title):
+        del votes[Category.TRANSACTION]  # adverts speak of flights and orders too
     return votes.most_common(1)[0][0]
 
 

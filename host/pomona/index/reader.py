@@ -1,10 +1,14 @@
-"""Reading a pass's documents. A long pass reads in a child process, while the host writes the batch before."""
+"""Reading a pass's documents. A long pass reads in child processes, while the host writes the batch before."""
 
 from __future__ import annotations
 
 import gc
+import os
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import structlog
@@ -23,6 +27,8 @@ from pomona.system.watch import Errand, Steps
 BATCH_ITEMS = 250
 LONG_BATCH_ITEMS = 2000
 MIN_ITEMS_FOR_A_CHILD = 4000  # it takes about as long to start as these take to read
+ITEMS_FOR_ANOTHER_CHILD = 12_000
+MAX_CHILDREN = 2 if (os.cpu_count() or 1) < 6 else 3  # mail takes three times as long to read as to write
 CHILD_SECONDS = 60
 UNREADABLE = "The plugin could not read this item."
 
@@ -46,7 +52,7 @@ class Reader:
         done = 0
         if self.surface.reopen and len(entries) >= MIN_ITEMS_FOR_A_CHILD:
             try:
-                for step in self._from_child(entries, file_texts):
+                for step in self._from_children(entries, file_texts):
                     done += len(step) if isinstance(step, list) else 0
                     yield step
             except ChildFailedError as error:  # reading on here gives the real error, if it was the store's
@@ -81,32 +87,34 @@ class Reader:
             batch.append(prepared)
         return batch
 
-    def _from_child(
+    def _from_children(
         self, entries: Sequence[Entry], file_texts: Callable[[Sequence[Entry]], FileTexts]
     ) -> Iterator[list[Prepared] | Errand[Any] | None]:
-        with Child() as child:
-            surface = self.surface
-            others = surface.source.carded, surface.labelling.targets
-            child.start(
-                _open_in_child, surface.app, surface.reopen, self.ceiling, self.facets.salt, self.rules, *others
-            )
+        surface, count = self.surface, min(len(entries) // ITEMS_FOR_ANOTHER_CHILD + 1, MAX_CHILDREN)
+        opening = surface.app, surface.reopen, self.ceiling, self.facets.salt, self.rules
+        with ExitStack() as stack:
+            children = [stack.enter_context(Child()) for _ in range(count)]
+            for child in children:
+                child.start(_open_in_child, *opening, surface.source.carded, surface.labelling.targets)
             done = 0
-            while not child.finished(0):
+            while not all(child.finished(0) for child in children):
                 part = entries[done : done + BATCH_ITEMS]
                 if not part:
                     return
                 done += len(part)
                 yield (yield from self.read_in_steps(part, file_texts(part)))
-            child.result()
-            last = None
-            for start in range(done, len(entries), LONG_BATCH_ITEMS):
+            for child in children:
+                child.result()
+            busy: deque[Child] = deque()
+            for child, start in zip(cycle(children), range(done, len(entries), LONG_BATCH_ITEMS)):
+                batch = (yield from self._result_of(busy.popleft())) if child in busy else None
                 part = entries[start : start + LONG_BATCH_ITEMS]
                 child.start(_read_in_child, part, file_texts(part))
-                if last:
-                    yield last
-                last = yield from self._result_of(child)
-            if last:
-                yield last
+                busy.append(child)
+                if batch:
+                    yield batch
+            for child in busy:
+                yield (yield from self._result_of(child))
 
     def _result_of(self, child: Child) -> Steps[list[Prepared]]:
         try:

@@ -35,3 +35,13 @@ def test_a_source_that_a_child_cannot_make_is_read_in_the_host(shelf, long_passe
     made = shelf.fill(20)
     assert sorted(refs(search("filler", limit=50))) == sorted(made)
     assert "_read_in_child" not in long_passes
+
+
+def test_two_children_share_a_longer_pass(mac, long_passes, search, monkeypatch):
+    monkeypatch.setattr("pomona.index.reader.ITEMS_FOR_ANOTHER_CHILD", 20)
+    monkeypatch.setattr("pomona.index.indexer.MAX_LOOSE_POINTS_AT_REST", 100)
+    mac.add_plugin("notes", "pomona_notes.plugin")
+    with NotesBuilder(mac.home) as notes:
+        made = [notes.add_note(f"Note {number}", "cat") for number in range(30)]
+    assert sorted(refs(search("cat", limit=50))) == sorted(made)
+    assert long_passes == ["_open_in_child"] * 2 + ["_read_in_child"] * 5
