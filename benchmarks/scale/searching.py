@@ -68,7 +68,7 @@ async def filters(stage: Stage) -> None:
     async with stage.ours.agent() as agent:
         await agent.index()
         closest = await agent.call("apple_mail_query", group_by="sender", category=["person"], limit=3)
-        someone = next(name for each in closest["items"] if not (name := each["sender"]).startswith("me@"))
+        someone = next(name for each in closest["items"] if not (name := each["key"]).startswith("me@"))
         everywhere = {
             "last year": {"after": "-1y"},
             "person": {"person": someone},

@@ -6,8 +6,8 @@ import re
 import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
-from importlib.metadata import EntryPoint, entry_points
+from functools import lru_cache, partial
+from importlib.metadata import Distribution, EntryPoint, entry_points
 from pathlib import Path
 
 import structlog
@@ -186,4 +186,10 @@ def _reopen_source(name: str, target: str, settings: Settings, mac: Mac) -> Sour
 
 
 def _origin(point: EntryPoint) -> str:
-    return f"{point.dist.name} {point.dist.version}" if point.dist else point.value
+    return _release_of(point.dist) if point.dist else point.value
+
+
+@lru_cache(maxsize=32)
+def _release_of(package: Distribution) -> str:
+    described = package.metadata  # parsed anew at each use, README and all
+    return f"{described['Name']} {described['Version']}"

@@ -379,6 +379,6 @@ class Indexer:
                 parts.writer.remove(surface, keys[start : start + BATCH_ITEMS])
             if keys:
                 parts.shards.clear(surface)
-                parts.writer.erase_trigrams()
+                parts.writer.erase_fragments()
             parts.writer.set_meta(indexed_at_key(surface), None)
             parts.writer.erase_traces()

@@ -144,7 +144,7 @@ class Sync:
             if parts.catalogue.meta(key) == digest:
                 return False
             if erasing := had_items and self.ceiling != Limits():
-                parts.writer.erase_trigrams()
+                parts.writer.erase_fragments()
             parts.writer.set_meta(key, digest)
         return erasing
 

@@ -129,10 +129,12 @@ class Writer:
         with self._db:
             news.forget(self._db, surface)
 
-    def erase_trigrams(self) -> None:
-        """FTS5 keeps a deleted item's trigrams until it happens to merge them. Slow: it rewrites them all."""
+    def erase_fragments(self) -> None:
+        """Slow: it rewrites the whole file. FTS5 keeps a deleted item's trigrams until it happens to merge them, and
+        a row that SQLite once moved to another page can have left a copy in the gap."""
         with self._db:
             self._db.execute("INSERT INTO trigrams (trigrams) VALUES ('optimize')")
+        self._db.execute("VACUUM")
 
     def erase_traces(self) -> None:
         """Deleted text is overwritten in the main file, but lingers in the WAL until this. It never waits."""

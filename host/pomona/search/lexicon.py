@@ -7,6 +7,7 @@ as they are, and each is read only when it is first needed.
 from __future__ import annotations
 
 import gzip
+import threading
 import unicodedata
 from bisect import bisect_left
 from functools import cache
@@ -17,6 +18,8 @@ LANGUAGES_BY_SCRIPT = {
     "CYRILLIC": ("ru",),
     "ARABIC": ("ar", "fa"),
 }
+
+_unpacking = threading.Lock()
 
 
 def is_english(word: str) -> bool:
@@ -34,7 +37,9 @@ def is_listed(word: str) -> bool:
 
 
 def _has_line(language: str, start: str) -> bool:
-    lines, wanted = _lines(language), start.encode()
+    with _unpacking:
+        lines = _lines(language)
+    wanted = start.encode()
 
     def word_at(offset: int) -> bytes:
         opening = lines.rfind(b"\n", 0, offset) + 2
