@@ -60,6 +60,7 @@ class Store:
     ) -> None:
         self.path = path
         self.what = what
+        self._folder = path.parent
         self._wal = path.with_name(path.name + "-wal")
         self._required = {table: set(columns) for table, columns in required.items()}
         self._mode = mode
@@ -69,7 +70,7 @@ class Store:
         self._watcher: sqlite3.Connection | None = None
         self._idle: list[sqlite3.Connection] = []
         self._queries_under_way = 0
-        self._schema_version = -1
+        self._schema_version = self._data_version = -1
         self._columns: dict[str, frozenset[str]] = {}
         self._cache: dict[Hashable, tuple[Hashable, object]] = {}
 
@@ -77,8 +78,8 @@ class Store:
         """A value that changes with every commit. Takes well under a millisecond."""
         with self._lock, self._translating():
             # The app writes the WAL before it publishes a commit, so the file's time alone could miss one.
-            version = self._open().execute("PRAGMA data_version").fetchone()[0]
-            return self._identity, file_stamp(self._wal), version
+            self._open()
+            return self._identity, file_stamp(self._wal), self._data_version
 
     def query(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
         """All rows at once: an open cursor would block the app's checkpoints."""
@@ -142,7 +143,7 @@ class Store:
                 connection.close()
             self._watcher = None
             self._idle = []
-            self._schema_version = -1
+            self._schema_version = self._data_version = -1
 
     def _open(self) -> sqlite3.Connection:
         """Check that the store is still there, readable and understood; return the long-lived connection."""
@@ -159,12 +160,13 @@ class Store:
                 self._watcher = self._connect()
                 if identity and identity[1] % self._watcher.execute("PRAGMA page_size").fetchone()[0]:
                     raise sqlite3.DatabaseError(_CUT_SHORT)  # SQLite would take the missing end for zeros
-            os.scandir(self.path.parent).close()  # notices a revoked grant, which open descriptors outlive
-        version = self._watcher.execute("PRAGMA schema_version").fetchone()[0]
-        if version != self._schema_version:
-            self._columns = {}
-            self._check_schema(self._watcher)
-            self._schema_version = version
+            os.scandir(self._folder).close()  # notices a revoked grant, which open descriptors outlive
+        if (data_version := self._watcher.execute("PRAGMA data_version").fetchone()[0]) != self._data_version:
+            version = self._watcher.execute("PRAGMA schema_version").fetchone()[0]
+            if version != self._schema_version:
+                self._columns = {}
+                self._check_schema(self._watcher)
+            self._schema_version, self._data_version = version, data_version
         return self._watcher
 
     def _connect(self) -> sqlite3.Connection:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sqlite3
 import struct
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import lru_cache
 from itertools import islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +22,8 @@ from pomona.index.vocabulary import Vocabulary
 
 MAX_TRIGRAMS = 24
 TEXTS_AT_A_TIME = 24
+MANY_IDS = 200
+KEPT_ID_SETS = 4
 BUSY_TIMEOUT_SECONDS = 10
 MAPPED_BYTES = 2**31
 
@@ -51,6 +55,8 @@ class Catalogue:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._idle: list[sqlite3.Connection] = []
+        # Good until a row is added. The id of one that has gone does no harm, since ids are never used again.
+        self._kept_ids = lru_cache(KEPT_ID_SETS)(self._read_ids)
         self.vocabulary = Vocabulary(self.query)
         with closing(self.connect()) as connection:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
@@ -135,9 +141,8 @@ class Catalogue:
         )
         return {row[0]: Term(*row[1:]) for row in rows}
 
-    def item_ids(self, surface: str, keys: Iterable[str]) -> set[int]:
-        rows = self.query(f"SELECT id FROM items WHERE surface = ? AND key {IN_LIST}", [surface, json_list(keys)])
-        return {row[0] for row in rows}
+    def item_ids(self, surface: str, keys: Iterable[str]) -> frozenset[int]:
+        return self._ids(f"SELECT json_group_array(id) FROM items WHERE key {IN_LIST} AND surface = ?", keys, surface)
 
     def with_attachments(self, where: Filter) -> set[int]:
         condition, parameters = where.sql()
@@ -154,8 +159,8 @@ class Catalogue:
         )
         return {key: named[name] for key, name in rows if name in named}
 
-    def chunk_ids(self, items: Iterable[int]) -> set[int]:
-        return {row[0] for row in self.query(f"SELECT id FROM chunks WHERE item {IN_LIST}", [json_list(items)])}
+    def chunk_ids(self, items: Iterable[int]) -> frozenset[int]:
+        return self._ids(f"SELECT json_group_array(id) FROM chunks WHERE item {IN_LIST}", items)
 
     def passages(self, chunks: Iterable[int]) -> list[Passage]:
         rows = self.query(
@@ -241,6 +246,15 @@ class Catalogue:
             parameters,
         )
         return dict(zip(("items", "incomplete_items", "chunks", "embedded"), map(int, counts), strict=True))
+
+    def _ids(self, sql: str, among: Iterable[object], *more: str) -> frozenset[int]:
+        """A large frozen set, such as all unread mail, comes again with each search: see `_kept_ids`."""
+        if isinstance(among, frozenset) and len(among) > MANY_IDS:
+            return self._kept_ids(sql, among, more, *self.query("SELECT total(seq) FROM sqlite_sequence"))
+        return self._read_ids(sql, among, more)
+
+    def _read_ids(self, sql: str, among: Iterable[object], more: Sequence[str], *_: object) -> frozenset[int]:
+        return frozenset(json.loads(self.query(sql, [json_list(among), *more])[0][0]))
 
     def _borrow(self) -> sqlite3.Connection:
         """Put it back in `_idle`."""

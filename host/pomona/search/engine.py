@@ -71,6 +71,10 @@ class Search:
         self.also_searched: dict[str, str] = {}
         """After `ranking`: the word that each misspelt one was taken for."""
         self._indexer = call.indexer
+        self._parsed = parse(query.text, call.apps, call.now)
+        self._is_ranked = bool(query.text.strip()) and not self._parsed.only_asks_for_newest
+        # It is embedded on another core while the stores are checked. A model that is not loaded yet starts to.
+        self._meaning = self._meaning_by(self._indexer.embedder.model()) if self._is_ranked else None
         self._person = call.person(query.person) if query.person else None
         self._sender = call.person(query.sender) if query.sender else None
         views, all_readable = call.views(query.surfaces)
@@ -97,12 +101,13 @@ class Search:
         if not self.targets:
             return Ranking([])
         with self._indexer.storage.use() as parts:
-            parsed = parse(self._query.text, self._call.apps, self._call.now)
-            ranked = bool(self._query.text.strip()) and not parsed.only_asks_for_newest
-            model = self._model(parts) if ranked else None
-            self.report_completeness(parts, by_meaning=ranked, model_missing=model is None)
-            if ranked:
-                return self._between_rewrites(parts, partial(self._ranked, parts, parsed, model, limit, offset))
+            model = None
+            if self._is_ranked and embedded_share(parts, self._indexer.embedder.space, list(self.targets))[0]:
+                model = self._indexer.embedder.model(MODEL_LOAD_SECONDS)
+            self.report_completeness(parts, by_meaning=self._is_ranked, model_missing=model is None)
+            if self._is_ranked:
+                meaning = model and (self._meaning or self._meaning_by(model))
+                return self._between_rewrites(parts, partial(self._ranked, parts, meaning, limit, offset))
             items = (item for item in self.in_date_order(parts) if self.still_true(parts, item))
             page = list(islice(items, offset, offset + limit))
             self._learn_names(page)
@@ -173,28 +178,21 @@ class Search:
         self._call.report_index("incomplete")
         return ranking
 
-    def _ranked(self, parts: Parts, parsed: Parsed, model: Model | None, limit: int, offset: int) -> Ranking:
+    def _ranked(self, parts: Parts, meaning: Meaning | None, limit: int, offset: int) -> Ranking:
         if offset + limit > MAX_RANKED_RESULTS:
             raise ToolError(f"A ranked search goes no deeper than {MAX_RANKED_RESULTS} hits.", "Narrow it by a filter.")
-        meaning = None
-        if model and any(map(str.isalnum, parsed.meaning)):
-            meaning = Meaning(model, parsed.meaning, self._indexer.embedder.unrelated)
-        catalogue, query = parts.catalogue, self._query
+        catalogue, query, parsed, totals = parts.catalogue, self._query, self._parsed, parts.catalogue.totals()
         filters = self.filters(parts)
         if self._literal:
             filters = [_only(where, containing(catalogue, where, self._literal, query.literal_in)) for where in filters]
         if parsed.phrases:
             filters = [_only(where, with_phrases(catalogue, where, parsed.phrases)) for where in filters]
-        keywords = weigh(
-            parsed,
-            catalogue,
-            sum(totals.chunks - totals.tags_only for totals in catalogue.totals().values()),
-            self._call.handles_named(parsed.plain_words[:MAX_NAME_WORDS]),
-        )
+        chunks = sum(each.chunks - each.tags_only for each in totals.values())
+        keywords = weigh(parsed, catalogue, chunks, self._call.handles_named(parsed.plain_words[:MAX_NAME_WORDS]))
         surfaces = (each.view.surface for each in self.targets.values())
         categorised = {each.name for each in surfaces if each.source.categorises or each.labelling}
         filters = [where for where in filters if not where.impossible]
-        retrieval = Retrieval(parts, filters, categorised, parsed, keywords, meaning)
+        retrieval = Retrieval(parts, totals, filters, categorised, parsed, keywords, meaning)
         folding = Folding(partial(self.still_true, parts)) if query.for_display and not query.similar_to else None
         ranked: Iterator[Scored] = (
             each
@@ -364,10 +362,10 @@ class Search:
         self._call.degrade(reranker.failure or Degraded("rerank", reason, hint))
         return None
 
-    def _model(self, parts: Parts) -> Model | None:
-        embedder = self._indexer.embedder
-        embedded, _ = embedded_share(parts, embedder.space, list(self.targets))
-        return embedder.model(MODEL_LOAD_SECONDS) if embedded else None
+    def _meaning_by(self, model: Model | None) -> Meaning | None:
+        if model is None or not any(map(str.isalnum, self._parsed.meaning)):
+            return None
+        return Meaning(model, self._parsed.meaning, self._indexer.embedder.unrelated)
 
     def report_completeness(self, parts: Parts, *, by_meaning: bool, model_missing: bool = False) -> None:
         indexer, embedder = self._indexer, self._indexer.embedder

@@ -75,7 +75,7 @@ class Gathering:
         }
         self._tagged = {name for name, each in totals.items() if each.tags_only}
 
-    def gather(self, lanes: Iterable[Lane], literal: Mapping[str, set[int]], pool: int) -> Found:
+    def gather(self, lanes: Iterable[Lane], literal: Mapping[str, Collection[int]], pool: int) -> Found:
         """`literal` has each surface's passages that were found by their exact text."""
         asked = [
             (lane, point_filter(self._parts.catalogue, lane.where), pool if lane.part == WHOLE else pool // SIDE_SHARE)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from pomona.api import fold
 from pomona.index.catalogue import Catalogue
@@ -17,7 +19,13 @@ def holds(text: str, literal: str) -> bool:
         lowered = text.lower()
         if literal in lowered or not all(map(lowered.__contains__, literal.split())):
             return literal in lowered
+        return _with_any_spacing(literal).search(lowered) is not None
     return literal in fold(text)
+
+
+@lru_cache(maxsize=64)
+def _with_any_spacing(literal: str) -> re.Pattern[str]:
+    return re.compile(r"\s+".join(map(re.escape, literal.split())))
 
 
 def containing(

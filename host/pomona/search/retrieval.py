@@ -10,6 +10,7 @@ from itertools import islice, pairwise
 from pomona.api import Category, DateRange, fold
 from pomona.api.tokens import terms
 from pomona.index.ahead import weeks_in
+from pomona.index.catalogue import Totals
 from pomona.index.filters import Filter
 from pomona.index.storage import Parts
 from pomona.search import ranking
@@ -36,6 +37,7 @@ class Retrieval:
     def __init__(
         self,
         parts: Parts,
+        totals: Mapping[str, Totals],
         filters: Sequence[Filter],
         categorised: Collection[str],
         parsed: Parsed,
@@ -55,7 +57,6 @@ class Retrieval:
         self._categorised = categorised
         self._literal = fold(parsed.meaning).strip('"?') or parsed.meaning
         self._rarities = {keywords.ids[term]: weight for term, weight in keywords.weights.items()}
-        totals = parts.catalogue.totals()
         self._chunks = sum(each.chunks - each.tags_only for each in totals.values())
         self._gathering = Gathering(parts, totals, keywords, meaning)
 
@@ -137,11 +138,11 @@ class Retrieval:
             if accidents and (meant := each.terms.keys() - accidents):
                 each.bm25 = self._bm25({term: each.terms[term] for term in meant})
 
-    def _literal_candidates(self, where: Filter, pool: int) -> set[int]:
+    def _literal_candidates(self, where: Filter, pool: int) -> frozenset[int]:
         """For what keywords cannot express: only common words, symbols, or a part of a word."""
         keywords = self._keywords
         if keywords.whole_words or (keywords.weights.keys() - keywords.minor and not keywords.unknown):
-            return set()
+            return frozenset()
         catalogue = self._parts.catalogue
         items = catalogue.scan(where) if self._parsed.phrases else containing(catalogue, where, self._literal, "files")
         return catalogue.chunk_ids(item.id for item in islice(items, pool))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 
 from pomona.api import Category, fold
@@ -29,7 +30,13 @@ def wording(item: Item, text: str) -> Wording:
         return frozenset([Category.CODE])
     if not item.is_by_machine:
         return frozenset([fold(f"{item.title} {text}")] if len(text.encode()) >= MIN_REPEATED_BYTES else [])
-    return frozenset(terms(template(f"{item.title} {text[:COMPARED_CHARS]}")))
+    return _template_terms(f"{item.title} {text[:COMPARED_CHARS]}")
+
+
+@lru_cache(maxsize=1024)
+def _template_terms(text: str) -> Wording:
+    """The same floods come up in one search after another."""
+    return frozenset(terms(template(text)))
 
 
 def alike(one: Wording, other: Wording) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from pomona.api import (
     Category,
@@ -57,9 +58,8 @@ class Target:
                 by_handle |= facets.of(surface, "handle", [name_handle(each.name)])
             where.required.append(by_handle or facets.of(surface, "name", _spellings(each.name)))
         where.dates = query.dates if self.occurrences is None else DateRange()
-        keys = [set(keys) for keys in (query.ids, self.occurrences) if keys is not None]
-        if keys:
-            where.items = catalogue.item_ids(surface, set.intersection(*keys))
+        if keys := [frozenset(keys) for keys in (query.ids, self.occurrences) if keys is not None]:
+            where.items = catalogue.item_ids(surface, reduce(frozenset.intersection, keys))
         if query.has_attachment and not where.impossible:
             where.items = catalogue.with_attachments(where)
         if sender and not where.impossible:

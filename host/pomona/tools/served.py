@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import json
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -18,6 +19,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from pomona.api import HIDDEN_TEXT, Hit, Page, Tool, ToolError, quoted, without_tag_characters
 from pomona.api.text import one_line
 
+_TAG_IN_JSON = r"\udb40"
 _TOOL_NAME = re.compile(r"[a-z0-9_]{1,64}")
 # Checked all the same. Leaving them out of the schema saves every conversation their tokens.
 _UNSHOWN_KEYS = {"title", "maxLength", "minItems"}
@@ -95,6 +97,8 @@ def _compact(schema: dict[str, Any]) -> dict[str, Any]:
 
 def visible(result: dict[str, Any]) -> dict[str, Any]:
     """A result without tag characters, which says so if it had any."""
+    if _TAG_IN_JSON not in json.dumps(result, default=str):  # far quicker than the walk
+        return result
     shown = _without_tags(result)
     return result if shown == result else {**shown, **HIDDEN_TEXT}
 

@@ -161,14 +161,14 @@ class MailStore:
         rows = schema.store.query(where.senders_called(person), where.parameters)
         return [Participant(normalise_handle(address, self._mac.region), shown) for address, shown in rows if address]
 
-    def ids(self, criteria: Criteria) -> list[str]:
+    def ids(self, criteria: Criteria) -> frozenset[str]:
         """Of every copy, in no order, for a search. The index applies the categories."""
         schema = self.schema()
         where = Conditions(schema, criteria)
         sql = f"SELECT {schema.id} FROM messages m WHERE {where.sql(by_key=True)}"
         if criteria.unread:  # SQLite would not choose the index of unread messages itself
             sql += " AND m.ROWID IN (SELECT ROWID FROM messages WHERE read = 0 AND deleted = 0)"
-        return [row[0] for row in schema.store.query(sql, where.parameters)]
+        return schema.ids(sql, where.parameters)
 
     def count(self, criteria: Criteria) -> int:
         """Copies once. Counting all rows and taking away the few copies is much quicker than checking each row."""

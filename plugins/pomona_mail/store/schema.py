@@ -37,6 +37,7 @@ class Schema:
             sql = "SELECT ROWID FROM mailboxes b WHERE EXISTS (SELECT 1 FROM labels WHERE mailbox_id = b.ROWID)"
             self.labels = frozenset(row[0] for row in store.query(sql))
         self._totals: dict[Hashable, list[sqlite3.Row]] = {}
+        self._ids: tuple[Hashable, frozenset[str]] = None, frozenset()
         # Without a Message-ID, the subject's row is the best witness that there is.
         self.check = f"COALESCE(NULLIF({self.column('message_id')}, 0), m.subject, 0) & 0xffffff"
         self.id = f"printf('%d-%08x%06x', m.ROWID, IFNULL(m.date_received, 0) & 0xffffffff, {self.check})"
@@ -49,6 +50,14 @@ class Schema:
                 self._totals = {}
             rows = self._totals[key] = self.store.query(sql, parameters)
         return rows
+
+    def ids(self, sql: str, parameters: Mapping[str, object]) -> frozenset[str]:
+        """The ids that a query selects. The last answer is kept, as one object, which the index then recognises."""
+        key, kept = (sql, *parameters.values()), self._ids
+        if kept[0] != key:
+            [(joined,)] = self.store.query(f"WITH found(id) AS ({sql}) SELECT group_concat(id) FROM found", parameters)
+            kept = self._ids = key, frozenset(joined.split(",") if joined else ())
+        return kept[1]
 
     def column(self, name: str, alias: str = "m", default: str = "NULL") -> str:
         return Table(self.store, "messages", alias).field(name, default)

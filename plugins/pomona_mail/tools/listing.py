@@ -276,8 +276,7 @@ def _with_live_state(ctx: MailContext, hits: Sequence[object]) -> list[object]:
     found = [hit for hit in hits if isinstance(hit, Hit)]
     messages = ctx.source.store.by_ids([hit.id for hit in found])
     names = known_names(ctx, messages)
-    kinds = categories(ctx, messages)
-    live = {message.id: summary(ctx, message, names) | kinds[message.id] for message in messages}
+    live = {message.id: summary(ctx, message, names) for message in messages}
     return [
         {**hit.shown, **live.get(hit.id, {}), **{key: hit.shown.get(key) for key in ("ref", "snippet", "url")}}
         for hit in found

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import platform
+from contextlib import closing
 from datetime import UTC, datetime
 
 import numpy as np
@@ -143,3 +144,14 @@ def test_a_record_of_names_that_cannot_be_read_is_kept(tmp_path, stored, reason)
     with pytest.raises(ValueError, match=reason):
         naming.collection_name(tmp_path / "notes", record, lambda _: False)
     assert record.read_text() == stored
+
+
+def test_compaction_drops_edges_log_and_the_point_written_last_can_still_change(tmp_path):
+    with closing(open_vector_store("edge", tmp_path / "vectors")) as store:
+        for number in range(200):
+            store.place([Point(number, [10], None, Sparse(list(range(500)), [1.0] * 500))])
+        store.compact(lambda: False)
+        assert sum(file.stat().st_blocks * 512 for file in tmp_path.glob("vectors/wal/*")) < 100_000
+        store.place([Point(199, [20], None, WORD)])
+    with closing(open_vector_store("edge", tmp_path / "vectors")) as store:
+        assert list(store.search(WORD, PointFilter(required=[[20]]), 9)) == [199]

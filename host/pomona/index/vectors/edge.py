@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 import subprocess
 import tempfile
@@ -22,7 +23,8 @@ from pomona.system.child import Child, ChildFailedError
 if TYPE_CHECKING:
     from pomona.index.vectors import Dense
 
-OVERSAMPLING = 4
+OVERSAMPLING = 3
+OVERSAMPLING_FOR_IDS = 40
 POLL_SECONDS = 0.1
 
 log = structlog.get_logger()
@@ -116,13 +118,18 @@ class EdgeStore(VectorStore):
 
     def search(self, query: Sparse | Dense, where: PointFilter, limit: int) -> dict[int, float]:
         if isinstance(query, Sparse):
-            return self._search(edge.Query.Nearest(edge.SparseVector(*query), SPARSE), where, limit)
-        nearest = edge.Query.Nearest(query.tolist(), DENSE)
-        if where.forbidden and not (where.required or where.dates or where.ids is not None):
-            # Testing every point against Junk and Trash costs several times the scan. The answer is the same.
-            best = self._search(nearest, PointFilter(), limit * OVERSAMPLING)
-            found = self._search(nearest, replace(where, ids=best), limit)
-            if len(found) == limit or len(best) < limit * OVERSAMPLING:
+            nearest, hidden_only = edge.Query.Nearest(edge.SparseVector(*query), SPARSE), False
+        else:
+            nearest = edge.Query.Nearest(query.tolist(), DENSE)
+            hidden_only = bool(where.forbidden) and not (where.required or where.dates or where.ids is not None)
+        # Testing every point against Junk and Trash, or against thousands of ids, costs several times the search. So
+        # only the best are tested, if enough of those pass. The answer is the same.
+        if hidden_only or len(where.ids or ()) > limit * OVERSAMPLING_FOR_IDS:
+            count = limit * (OVERSAMPLING if hidden_only else OVERSAMPLING_FOR_IDS)
+            best = self._search(nearest, PointFilter(), count)
+            passing = [point for point in best if where.ids is None or point in where.ids]
+            found = self._search(nearest, replace(where, ids=passing), limit)
+            if len(found) == limit or len(best) < count:
                 return found
         return self._search(nearest, where, limit)
 
@@ -171,7 +178,27 @@ def _optimise_copy(folder: Path, copy: Path) -> None:
     subprocess.run(["/bin/cp", "-R", folder, copy], check=True)  # unlike shutil, it keeps sparse files sparse
     shard = edge.EdgeShard.load(str(copy))
     shard.optimize()
+    shard.flush()
     shard.close()
+    _shrink_log(copy)
+
+
+def _shrink_log(folder: Path) -> None:
+    """Edge keeps up to 64 MB of log that it has applied, and reads it all at each start.
+
+    Deleting it is no way out: a point ignores any update whose number in the log is below that of its last one. So the
+    log is swapped for one of an empty shard, which has as many entries, all of which do nothing.
+    """
+    last = max(json.loads(file.read_bytes())["version"] or 0 for file in folder.glob("segments/*/segment.json"))
+    blank = folder.with_name("blank")
+    blank.mkdir()
+    shard = edge.EdgeShard.create(str(blank), edge.EdgeConfig(sparse_vectors={SPARSE: edge.EdgeSparseVectorParams()}))
+    for _ in range(last + 1):
+        shard.update(UpdateOperation.delete_points([]))
+    shard.flush()
+    shard.close()
+    shutil.rmtree(folder / "wal")
+    (blank / "wal").rename(folder / "wal")
 
 
 def _filter(where: PointFilter) -> edge.Filter | None:
