@@ -30,12 +30,13 @@ PARTS = {
         building.references,
     )
 }
+SHORT_CUTS = {"indexing_with_stand_ins": building.indexing_with_stand_ins}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("times", type=float)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; default: all")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; default: all. Or {', '.join(SHORT_CUTS)}")
     options = parser.parse_args()
     stage = Stage(options.folder.absolute() / f"{options.times:g}x", options.times)
     if not stage.home.exists():
@@ -44,6 +45,6 @@ if __name__ == "__main__":
         (stage.root / "draft").rename(stage.home)
     for name in options.parts or PARTS:
         try:
-            asyncio.run(PARTS[name](stage))
+            asyncio.run((PARTS | SHORT_CUTS)[name](stage))
         finally:
             stage.stop()

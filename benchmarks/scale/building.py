@@ -11,6 +11,8 @@ import time
 from contextlib import closing
 from typing import Any
 
+import psutil
+
 from benchmarks.harness import Agent, BenchMac, report, report_ratio
 from benchmarks.scale.processes import host_process, processor_seconds, watching_memory
 from benchmarks.scale.stage import MAIL_KEYWORDS, Stage, questions
@@ -40,7 +42,7 @@ async def mail(stage: Stage) -> None:
     report_ratio("... processor time, compaction included", ours_worked, _childrens_seconds() - before, "s")
 
 
-async def indexing(stage: Stage) -> None:
+async def indexing(stage: Stage, *, to_the_end: bool = True) -> None:
     mac = stage.ours
     shutil.rmtree(mac.data_dir, ignore_errors=True)
     async with mac.agent() as agent:
@@ -54,6 +56,9 @@ async def indexing(stage: Stage) -> None:
         with watching_memory(host):
             await _until_keywords(agent)
             reached("Everything searchable by keyword")
+            if not to_the_end:
+                await agent.call("apple_index", wait_seconds=SAMPLE_SECONDS)
+                return
             while _peoples_last_year_is_owed(mac):
                 await agent.call("apple_index", wait_seconds=POLL_SECONDS * stage.times)
             reached("What people wrote in the last year is embedded")
@@ -61,6 +66,16 @@ async def indexing(stage: Stage) -> None:
             report("Hybrid search while embedding", await agent.timed("apple_search", searches))
             await agent.index()
         stage.remember(**reached(f"All {_chunks(mac)[1]:,} chunks are embedded"))
+
+
+async def indexing_with_stand_ins(stage: Stage) -> None:
+    """In place of `indexing`, to save hours: mixtures of real vectors stand in for nearly all."""
+    from benchmarks.scale.embedding import fill_with_stand_ins
+
+    await indexing(stage, to_the_end=False)
+    stage.stop()
+    with watching_memory(psutil.Process()):
+        fill_with_stand_ins(stage.ours)
 
 
 async def release_indexing(stage: Stage) -> None:
@@ -80,13 +95,15 @@ async def release_indexing(stage: Stage) -> None:
         while not _chunks(mac)[0]:
             await asyncio.sleep(POLL_SECONDS)
         first = progress()
+        report("The release: everything searchable by keyword", f"{first[0]:.0f} s; processor time {first[1]:.0f} s")
         await asyncio.sleep(SAMPLE_SECONDS)
         last = progress()
     mac.stop()
     left = (_chunks(mac)[1] - last[2]) / (last[2] - first[2])
     for at, (name, measure) in enumerate({"seconds": "time", "worked": "processor time"}.items()):
         whole = last[at] + left * (last[at] - first[at])
-        report_ratio(f"Everything embedded, against the release: {measure}", stage.figures.get(name, 0), whole, "s")
+        if name in stage.figures:
+            report_ratio(f"Everything embedded, against the release: {measure}", stage.figures[name], whole, "s")
     if left:
         subprocess.run([mac.python, "-c", _FILL, link, mac.data_dir], cwd=mac.python.parents[2], check=True)
 

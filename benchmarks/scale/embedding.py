@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import sqlite3
 import time
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import onnxruntime
@@ -19,12 +21,13 @@ from qdrant_client import QdrantClient, models
 from qdrant_edge import Bm25
 from tokenizers import Tokenizer
 
-from benchmarks.harness import Timings, model_cache, report
+from benchmarks.harness import BenchMac, Timings, model_cache, report
 from pomona.index.chunking import embedding_text
 from pomona.index.embedder import DEFAULT_MODEL, Model
 from pomona.index.embedding import WORKERS
 from pomona.index.network import MAX_TOKENS
 from pomona.index.vectors import Point, PointFilter, Sparse, open_vector_store
+from pomona.testing import SampleMac
 
 
 def chunk_texts(data_dir: Path, count: int, surface: str = "%") -> list[str]:
@@ -58,6 +61,27 @@ def bare_model(texts: Sequence[str]) -> np.ndarray:
         vectors = np.array(list(pool.map(embed, tokens)))
     report("Bare ONNX model", f"{len(texts) / (time.perf_counter() - started):.0f} chunks/s")
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def fill_with_stand_ins(mac: BenchMac) -> None:
+    """Finish an index through its usual job, with each missing vector a mixture of two real ones.
+
+    They take the same room and the same time to scan, but mean nothing: never judge a ranking by them.
+    """
+    real = bare_model(chunk_texts(mac.data_dir, 1000))
+    chance = random.Random(0)
+
+    def mixture(*_: object) -> np.ndarray:
+        vector = 0.8 * real[chance.randrange(len(real))] + 0.2 * real[chance.randrange(len(real))]
+        return vector / np.linalg.norm(vector)
+
+    settings = {"POMONA_MODEL": DEFAULT_MODEL, "POMONA_MODEL_CACHE": str(model_cache())}
+    with (
+        patch.object(Model, "embed", mixture),
+        patch("pomona.index.embedding.BATCH_CHUNKS", 250),
+        SampleMac(mac.home.parent, **settings) as sample,
+    ):
+        sample.client().index()
 
 
 def recall(vectors: np.ndarray, queries: Sequence[str]) -> None:

@@ -37,7 +37,7 @@ from pomona.index.items import Item
 from pomona.index.labelling import admits
 from pomona.index.storage import Parts
 from pomona.search.caller import Caller
-from pomona.search.conversation import Conversations
+from pomona.search.conversation import SELF_CONTAINED_BYTES, Conversations
 from pomona.search.gathering import Meaning
 from pomona.search.judgement import JUDGED_HITS, Judgement, missing_words
 from pomona.search.keywords import Keywords, Sought, weigh
@@ -345,8 +345,9 @@ class Search:
         return author and (self._call.names([author.handle]).get(author.handle) or author.name or author.handle)
 
     def _as_judged(self, parts: Parts, each: Scored) -> str:
-        author = self._author(each.item)
-        text = embedding_text(each.item.title, each.passage.text, parts.catalogue.context(each.item.id))
+        item, text, author = each.item, each.passage.text, self._author(each.item)
+        if not item.is_chat_line or len(text.encode()) < SELF_CONTAINED_BYTES:
+            text = embedding_text(item.title, text, parts.catalogue.context(item.id))
         return f"{author}: {text}" if author else text
 
     def _cross_encoder(self, query: str) -> CrossEncoder | None:

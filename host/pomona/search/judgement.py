@@ -12,7 +12,8 @@ JUDGED_HITS = 10
 """The result is judged by its first hits, whichever page is asked for."""
 CLOSENESS_WEIGHT = 1.5
 AUTHOR_CREDIT = 0.15
-VERDICT_WEIGHT = 0.03
+VERDICT_WEIGHT, NEUTRAL_VERDICT = 0.045, -4
+"""The cross-encoder gives logits from about -11 to 11, and is hard on whatever is no question."""
 CONVINCING_STRENGTH = 1.12
 SHARE_OF_BEST = 0.65
 RIVAL_SHARE = 0.9
@@ -51,7 +52,8 @@ def _involves(each: Scored, handles: Collection[str]) -> bool:
 def strength(each: Scored) -> float:
     closeness = CLOSENESS_BY_COVERAGE * each.coverage if each.closeness is None else each.closeness
     by_author = AUTHOR_CREDIT if each.author_boost > 1 and each.closeness is not None else 0.0
-    total = each.coverage + CLOSENESS_WEIGHT * closeness + by_author + VERDICT_WEIGHT * (each.verdict or 0.0)
+    verdict = 0.0 if each.verdict is None else VERDICT_WEIGHT * (each.verdict - NEUTRAL_VERDICT)
+    total = each.coverage + CLOSENESS_WEIGHT * closeness + by_author + verdict
     return total * NOISE_FACTOR if each.voice == NOISE_FACTOR else total
 
 

@@ -17,9 +17,9 @@ from pomona.search.ranking import Scored
 
 # The time goes by the length of the text, so short messages can be judged in greater number than long mails.
 MAX_PASSAGES = 50
-MAX_TOTAL_CHARS = 8000
+MAX_TOTAL_CHARS = 5000
 MAX_PASSAGE_CHARS = 600
-RERANK_WEIGHT = 0.7
+RERANK_WEIGHT = 0.6
 
 
 class CrossEncoder:
