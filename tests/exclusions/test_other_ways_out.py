@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import pomona_messages.testing
 from pomona.testing import SampleMac
 from pomona_calendar.testing import CalendarBuilder, Guest
 from pomona_contacts.testing import ContactsBuilder
@@ -135,3 +136,16 @@ def test_an_exclusion_that_nothing_reads_is_not_passed_over(stocked, config, env
     said = json.dumps(mac.client(**environ).attempt("apple_voice_memos_list_folders").payload)
     mac.configure("")
     assert cause in said
+
+
+def test_an_excluded_persons_saved_mail_is_not_copied_out_of_a_chat(mac):
+    messages = MessagesBuilder(mac.home)
+    chat = messages.add_chat("+12125550188")
+    for sender in (DANA, "bo@example.com"):
+        file = pomona_messages.testing.Attached("a.eml", saved_mail(sender, "walrus"))
+        messages.add_message(chat, "See this", sender="+12125550188", attachments=[file])
+    client = mac.client(APPLE_MESSAGES_ALLOW_WRITES="1", POMONA_EXCLUDE_PEOPLE="dana@post.example")
+    listed = client.call("apple_messages_list_messages", chat=chat)["items"]
+    saved = [client.attempt("apple_messages_save_attachment", ref=each["attachments"][0]["ref"]) for each in listed]
+    assert sorted(each.failed for each in saved) == [False, True]
+    assert [b"dana" in each.read_bytes() for each in (mac.home / "Downloads").iterdir()] == [False]

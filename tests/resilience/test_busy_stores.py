@@ -58,7 +58,8 @@ def ask(mac, seed, steady, deadline):
             assert refs(results[0])[:1] == refs(results[1]) == [steady[name]]
             assert len(set(refs(results[2]))) == len(refs(results[2]))
             lacking = {gap["capability"] for result in results for gap in result.get("degraded", ())}
-            assert lacking <= {"index", "semantic-search", "attachments"}, results  # it may lag, but no store may fail
+            # It may lag, and the photos have no pictures, but no store may fail.
+            assert lacking <= {"index", "semantic-search", "attachments", "picture"}, results
             rounds += 1
             time.sleep(chance.random() * 8 * PAUSE_SECONDS)
     return rounds

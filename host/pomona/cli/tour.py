@@ -15,6 +15,7 @@ from pomona.cli.output import console, line, print_degraded, text
 
 MAX_WIDTH = 120
 HITS = 5
+APP_WIDTH = 12
 _WRITE_FACTS = ("title", "list", "folder", "calendar", "weekday", "due", "start", "undid")
 
 Result = Mapping[str, Any]
@@ -51,7 +52,7 @@ def _print_searches(searches: Sequence[Result]) -> None:
     for number, hit in enumerate(widest["items"][:HITS], 1):
         _row(f"{number}. ", _app(hit), text(_title(hit), "bold"), text(f"  {_day(hit)}", "dim"))
         if "snippet" in hit:
-            _row(" " * 14, text(hit["snippet"]))
+            _row(" " * (APP_WIDTH + len("1. ")), text(hit["snippet"]))
     others = [search for search in searches if search is not widest]
     if others:
         line("")
@@ -79,7 +80,7 @@ def _row(*parts: Text | str) -> None:
 
 
 def _app(item: Result) -> Text:
-    return text(f"{item['surface']:<11}", "cyan")
+    return text(f"{item['surface']:<{APP_WIDTH}}", "cyan")
 
 
 def _title(item: Result) -> str:
@@ -88,8 +89,10 @@ def _title(item: Result) -> str:
 
 def _summary(item: Result) -> tuple[Text, Text]:
     if "quote" in item:
-        return text(item.get("from") or _title(item), "bold"), text(f"  “{item['quote']}”")
-    snippet = item.get("snippet", "")
+        return text(item.get("from") or ", ".join(item.get("to", ())) or _title(item), "bold"), text(
+            f"  “{item['quote']}”"
+        )
+    snippet = item.get("snippet", "").removeprefix(f"{_title(item)} " if "attachment" in item else "")
     if snippet.endswith(("?", "？")) and "followed_by" in item:  # a row has no room for both
         answer = item["followed_by"][0]
         return text(answer.get("from", ""), "bold"), text(f"  {answer['text']}")

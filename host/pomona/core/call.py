@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -12,8 +12,10 @@ from pathlib import Path
 
 from pomona.api import (
     SAVE_ATTACHMENT,
+    Attachment,
     Category,
     Degraded,
+    File,
     Participant,
     Person,
     Picture,
@@ -27,8 +29,11 @@ from pomona.api import (
     handle_kind,
     normalise_handle,
     quoted,
+    split_ref,
 )
+from pomona.api.excluded import ExcludedPeople
 from pomona.api.scope import Limits
+from pomona.attachments.extractor import Extractor
 from pomona.config.layers import SettingsError
 from pomona.core.audit import check_people, check_places
 from pomona.core.directory import GuardedDirectory
@@ -41,6 +46,7 @@ from pomona.index.surface import Surface, View, unchanged_views
 from pomona.search.caller import Completeness
 from pomona.system.faults import PluginError
 from pomona.tools.exporting import EXPORT
+from pomona.tools.files import refuse_if_excluded
 from pomona.tools.served import ServedTool
 from pomona.writing.caller import Caller
 from pomona.writing.gate import Ask
@@ -91,6 +97,7 @@ class Call:
             settings=lambda name: policy.of(name).settings,
             view=self.view,
             store_view=self.store_view,
+            whole_file=self.whole_file,
             is_limited=policy.limits_any_of,
             approval_required=policy.approve_sends,
             ask=self.ask,
@@ -267,6 +274,21 @@ class Call:
             and isinstance(bounds := self.policy.by_surface.get(name), SurfacePolicy)
             and bounds.settings.index_mode != "off"
         }
+
+    def excluded_people(self, app: str) -> ExcludedPeople:
+        bounds = self.policy.of(app)
+        return ExcludedPeople(bounds.ceiling.exclude_people | bounds.narrowing.exclude_people)
+
+    def whole_file(self, ref: str) -> tuple[Attachment, Path | bytes]:
+        """An attachment to save, send or download. It can be an excluded person's mail, which only reading it shows."""
+        app = split_ref(ref)[0]
+        attachment, content = self.view(app).attachment(ref)
+        found, excluded, kind = content(), self.excluded_people(app), self.host.formats.current().of(attachment)
+        if excluded and kind and kind.is_mail:
+            with closing(Extractor()) as extractor:
+                text = extractor.read(kind, File(attachment.name, found, attachment.charset))[0].text
+            refuse_if_excluded(attachment, kind, text, excluded)
+        return attachment, found
 
     def max_results(self, surfaces: Sequence[str]) -> int:
         bounds = [self.policy.by_surface.get(name.strip().lower()) for name in surfaces]

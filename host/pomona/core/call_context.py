@@ -27,7 +27,6 @@ from pomona.api import (
     ToolError,
     UnavailableError,
 )
-from pomona.api.excluded import ExcludedPeople
 from pomona.api.paging import DEFAULT_LIMIT
 from pomona.api.search import DEFAULT_SEARCH_LIMIT
 from pomona.attachments.extractor import readable_kind
@@ -218,10 +217,9 @@ class CallContext(HostContext, UndoContext):
         page: int | None,
         encoding: str | None,
     ) -> dict[str, object]:
-        files, bounds = self._files(), self.state.policy.of(app)
+        files = self._files()
         readable_kind(files.formats, attachment)
-        excluded = ExcludedPeople(bounds.ceiling.exclude_people | bounds.narrowing.exclude_people)
-        return files.read(attachment, content(), excluded, cursor, page, encoding)
+        return files.read(attachment, content(), self.state.excluded_people(app), cursor, page, encoding)
 
     def show_picture(self, content: Path | bytes, name: str) -> dict[str, object]:
         return self._files().show(content, name)

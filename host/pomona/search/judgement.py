@@ -59,7 +59,7 @@ def strength(each: Scored) -> float:
 
 def _has_every_word(each: Scored) -> bool:
     """That convinces, unless they are scattered and the cross-encoder has read the passage."""
-    return each.coverage > 0.999 and not each.bystander and (each.verdict is None or each.literal >= LITERAL_WEIGHT)
+    return each.coverage > 0.999 and (each.verdict is None or each.literal >= LITERAL_WEIGHT)
 
 
 class Judgement:

@@ -67,8 +67,6 @@ class Scored:
     whole_query: bool = False
     """It holds the query as it was typed."""
     in_period: bool = False
-    bystander: bool = False
-    """A chat's line that has the query's words only in its neighbours, and is unlikely to be an answer to them."""
     has: frozenset[int] = frozenset()
     """The places in `Keywords.sought` of the words that it has."""
     coverage: float = 0.0

@@ -104,10 +104,6 @@ class Retrieval:
             self._boost(each, found_literally=each.passage.chunk in literal[each.item.surface])
             if now and self._answers_concern(each, found.coming):
                 each.concern_boost = 1 + ranking.CONCERN_BOOST
-        said_outright = any(each.literal >= ranking.LITERAL_WEIGHT for each in scored)
-        for each in scored:
-            each.bystander = self._is_bystander(each, said_outright=said_outright)
-            each.voice = self._voice(each)
         measure_coverage(scored, keywords.sought, self._chunks)
         ranking.fuse(scored, keywords.full_match, understood=self._meaning is not None and self._meaning.understood)
         scored = [each for each in scored if each.match > 0]
@@ -164,27 +160,21 @@ class Retrieval:
             author.handle in self._keywords.handles or not self._words.isdisjoint(fold(author.name).split())
         ):
             each.author_boost = 1 + ranking.AUTHOR_BOOST
+        each.voice = self._voice(each)
         weights = self._keywords.weights
         if title and self._keywords.full_match:
             in_title = sum(weights.get(term, 0.0) for term in _title_terms(title))
             each.title_boost = 1 + ranking.TITLE_BOOST * min(in_title / self._keywords.full_match, 1.0)
 
-    def _is_bystander(self, each: Scored, *, said_outright: bool) -> bool:
-        """A chat's line is also found by its neighbours. That says nothing for a "haha", for a shop's next text, or
-        when the query is a name or a phrase that another passage has word for word."""
-        item, text = each.item, each.passage.text
-        if not each.bm25 or each.literal or not item.is_chat_line:
-            return False
-        doubtful = said_outright or item.is_by_machine or len(text.encode()) < SLIGHT_BYTES
-        return doubtful and not occurrences(fold(text), self._keywords.ids)
-
     def _voice(self, each: Scored) -> float:
-        category, text = each.item.category, each.passage.text
-        if each.bystander:
+        item, category, text = each.item, each.item.category, each.passage.text
+        # A chat's line is also found by its neighbours. That says nothing for a "haha", or for a shop's next text.
+        doubtful = item.is_chat_line and not each.literal and (item.is_by_machine or len(text.encode()) < SLIGHT_BYTES)
+        if doubtful and each.bm25 and not occurrences(fold(text), self._keywords.ids):
             return ranking.NOISE_FACTOR
-        if each.item.is_by_machine and category not in self._parsed.machines and each.author_boost == 1:
+        if item.is_by_machine and category not in self._parsed.machines and each.author_boost == 1:
             return ranking.NOISE_FACTOR if category is Category.CODE else ranking.MACHINE_FACTOR
-        return ranking.QUESTION_FACTOR if each.item.is_chat_line and text.rstrip().endswith(("?", "？")) else 1.0
+        return ranking.QUESTION_FACTOR if item.is_chat_line and text.rstrip().endswith(("?", "？")) else 1.0
 
     def _lanes(self, now: datetime | None) -> Iterator[Lane]:
         """What a query singles out (a person, a time, a receipt) must not be lost among closer matches."""

@@ -28,6 +28,11 @@ MAX_LISTED_PAGES = 50
 _OPEN_IT = "Open it in its app."
 
 
+def refuse_if_excluded(attachment: Attachment, kind: Kind, text: str, excluded: frozenset[str]) -> None:
+    if not excluded.isdisjoint(kind.people_in(text)):
+        raise ToolError(f"{quoted(attachment.name)} is outside what this client may see.", _OPEN_IT)
+
+
 @dataclass(frozen=True)
 class FileResults:
     ctx: HostContext
@@ -48,8 +53,7 @@ class FileResults:
         file = File(attachment.name, content, attachment.charset, codec_named(encoding) if encoding else None)
         with closing(Extractor()) as extractor:
             found, guess = extractor.read(kind, file)
-            if not excluded.isdisjoint(kind.people_in(found.text)):
-                raise ToolError(f"{quoted(file.name)} is outside what this client may see.", _OPEN_IT)
+            refuse_if_excluded(attachment, kind, found.text, excluded)
             result = {"name": file.name, "format": kind.name, "guessed_encoding": guess}
             if page is None and kind.draws and found.scanned and (len(found.scanned) == found.pages or not found.text):
                 page = None if cursor else found.scanned[0]

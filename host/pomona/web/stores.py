@@ -54,11 +54,7 @@ def file_content(session: Session, ref: str, *, is_item: bool) -> Path | bytes:
         if len(attachments) != 1:
             raise ToolError("That item is not a file.", _OPEN_IT)
         ref = attachment_ref(ref, attachments[0].id)
-    attachment, content = view.attachment(ref)
-    # A file can be a mail from an excluded person, which only reading it shows.
-    if view.scope.visible.exclude_people and session.call("apple_read_attachment", {"ref": ref}, quiet=True).failed:
-        raise ToolError(f"{quoted(attachment.name)} may involve someone who is excluded.", _OPEN_IT)
-    found = content()
+    attachment, found = call.whole_file(ref)
     if isinstance(found, Path) and not (found.is_file() and os.access(found, os.R_OK)):
         raise ToolError(f"{quoted(attachment.name)} is a folder, or cannot be read.", _OPEN_IT)
     return found

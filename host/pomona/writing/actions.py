@@ -160,8 +160,8 @@ class CallActions(Actions):
         return self._caller.lane.run(script, values, if_closed, timeout, self._caller.cancelled, by_item=by_item)
 
     def _attachment(self, ref: str) -> tuple[str, Path | bytes]:
-        attachment, content = self._caller.view(split_ref(ref)[0]).attachment(ref)
-        return attachment.name, content()
+        attachment, content = self._caller.whole_file(ref)
+        return attachment.name, content
 
 
 class _Entry(JournalEntry):

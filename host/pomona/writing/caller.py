@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from pomona.api import Degraded, Settings
+from pomona.api import Attachment, Degraded, Settings
 from pomona.index.surface import View
 from pomona.writing.gate import Ask
 from pomona.writing.journal import Journal
@@ -25,6 +25,7 @@ class Caller:
     view: Callable[[str], View]
     """A surface within the client's scope, through its fallback if need be."""
     store_view: Callable[[str], View]
+    whole_file: Callable[[str], tuple[Attachment, Path | bytes]]
     is_limited: Callable[[str], bool]
     """Whether any setting hides a part of the surface from the client."""
     approval_required: bool

@@ -11,7 +11,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from pomona.api import ToolError, replace_file
+from pomona.api import VersionedList, replace_file
 
 FORMAT = 1
 LEARNING_RATE = 0.25
@@ -31,15 +31,8 @@ class Vote(BaseModel, allow_inf_nan=False):
     """Kept with the vote, so that it still teaches when its item is gone. Names in them are digests."""
 
 
-class _Header(BaseModel):
+class _ShownFile(BaseModel):
     format: int
-
-
-class _File(_Header):
-    votes: list[Vote]
-
-
-class _ShownFile(_Header):
     cards: dict[str, dict[str, float]]
 
 
@@ -72,27 +65,19 @@ class VoteLog:
     """Every vote in order. It only grows, so its length names the ranking that a page was cut from."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / "votes.json"
+        path = folder / "votes.json"
+        advice = f"Restore {path}, or move it away to start again."
+        self._file = VersionedList(path, "votes", Vote, if_damaged=advice, version=FORMAT, version_key="format")
 
     def read(self) -> list[Vote]:
-        """A file that cannot be read is an error, and so is never overwritten."""
-        try:
-            content = self._path.read_bytes()
-            if _Header.model_validate_json(content).format > FORMAT:
-                raise ToolError("The votes were saved by a newer Pomona.", "Upgrade Pomona.")
-            return _File.model_validate_json(content).votes
-        except FileNotFoundError:
-            return []
-        except (OSError, ValidationError) as error:
-            hint = f"Restore {self._path}, or move it away to start again."
-            raise ToolError("The file of votes cannot be read.", hint) from error
+        return self._file.read()
 
     def add(self, vote: Vote) -> None:
         with _writing:
             votes = self.read()
             earlier = standing(votes).get(vote.id)
             if vote.vote != (earlier.vote if earlier else 0):
-                replace_file(self._path, _File(format=FORMAT, votes=[*votes, vote]).model_dump_json().encode())
+                self._file.write([*votes, vote])
 
 
 def standing(votes: Sequence[Vote]) -> dict[str, Vote]:

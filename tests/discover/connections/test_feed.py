@@ -79,7 +79,7 @@ def test_votes_survive_a_restart_and_a_rebuild_and_hold_no_content(mac, client, 
     assert not any(word in votes_file.read_text().lower() for word in ("tarvia", "three", "notes:"))
 
 
-@pytest.mark.parametrize(("content", "reason"), [('{"format": 2}', "newer Pomona"), ("{broken", "cannot be read")])
+@pytest.mark.parametrize(("content", "reason"), [('{"format": 2}', "newer Pomona"), ("{broken", "Could not read")])
 def test_votes_that_cannot_be_read_are_reported_and_never_overwritten(client, ask, votes_file, content, reason):
     [card] = ask("apple_feed", limit=1)["items"]
     votes_file.write_text(content)

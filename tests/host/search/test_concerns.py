@@ -65,9 +65,3 @@ def test_having_more_of_the_words_counts_for_more_than_repeating_one(shelf, sear
     shelf.put("a", "kettle kettle kettle")
     ref = shelf.put("b", "The kettle that we bought for the office kitchen last spring has its end date in May")
     assert refs(search("kettle end date"))[0] == ref
-
-
-def test_a_line_beside_the_name_that_was_searched_is_no_hit_of_its_own(shelf, search):
-    ref = shelf.put("a", "halfway through the Tolstoy book", thread="chat", context="it does drag on a bit")
-    shelf.put("b", "it does drag on a bit", thread="chat", context="halfway through the Tolstoy book")
-    assert refs(search("Tolstoy")) == [ref]

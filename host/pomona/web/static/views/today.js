@@ -117,6 +117,7 @@ function planRow(plan) {
     plan.location,
     plan.code,
     plan.changed_from && `was ${longDate(plan.changed_from)}`,
+    plan.later && `they wrote again: “${plan.later.quote}”`,
     plan.calendar_has && `your calendar has ${longDate(plan.calendar_has)}`,
     plan.booking_cancelled && "its booking was cancelled",
     plan.booking_moved && `its booking moved to ${longDate(plan.booking_moved.start)}`,
