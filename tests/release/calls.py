@@ -61,6 +61,8 @@ def furnish(mac):
 def result_keys(mac):
     with time_machine.travel(MOMENT):
         furnish(mac)
+        with NotesBuilder(mac.home) as notes:
+            notes.add_note("Cat")
         mac.app("safari").open()
         mac.app("safari").remember(windows=[{"tabs": [TAB], "current": 1}])
         call = Caller(mac)
@@ -165,6 +167,7 @@ def _read_across_apps(call):
     call.items("search", query="Atlas", explain=True)
     call.items("search", query="Harbroline", person="Priya")
     call.items("timeline", query="Kyoto")
+    call.items("timeline", query="feline")  # found by meaning alone
     call("person", person="Priya")
     call("brief")
     call("brief", date="tomorrow")
