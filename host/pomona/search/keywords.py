@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import string
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
@@ -30,6 +31,7 @@ COMPOUND_WEIGHT = 0.4
 MAX_COMPOUNDED_WORDS = 8
 MIN_DISTINCTIVE_CHARS = 6
 """A shorter word is one letter away from other real words in any language."""
+_DOER = re.compile(r"([a-z]{4,}?)(?:er|or|ist|ian)s?")
 _CONSONANT_KEYS = [each for row in ("qw", "rt", "sdfghjkl", "zxcvbnm") for each in (row, row[::-1])]
 
 
@@ -118,6 +120,9 @@ def weigh(parsed: Parsed, catalogue: Catalogue, chunks: int, named: Mapping[str,
                 keywords.guesses[term] = word
         if not guesses:
             keywords.unknown.append(word)
+            # It only helps a hit up: "tower" has nothing to do with "towing", so the word still counts as missing.
+            for term, found in catalogue.terms(_work_of(word)).items():
+                add(term, found, GUESS_WEIGHT)
         keywords.full_match += rarity(max((found.chunks for found in guesses.values()), default=1), chunks)
     sought = parsed.plain_words
     for word in sought[:MAX_COMPOUNDED_WORDS]:
@@ -159,6 +164,13 @@ def _sought(
             if terms := query_terms(part):
                 spelt = [*terms, stem("".join(parts)), *others]
                 yield replace(typed, terms=known(spelt), of_date=word in parsed.date_words)
+
+
+def _work_of(word: str) -> list[str]:
+    """A plumber's mail says "plumbing", and a dentist's "dental"."""
+    doer = _DOER.fullmatch(word)
+    forms = [doer[1] + ending for ending in ("ing", "al", "y")] if doer else []
+    return [stem(form) for form in forms if is_english(form)]
 
 
 def _guess(word: str, typed: str, catalogue: Catalogue) -> dict[str, Term]:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pomona.api import DateRange
+from pomona.api import Category, DateRange
 from pomona.index.items import Item, Passage
 from pomona.search.asking import Concern
 from pomona.search.parsing import Parsed, Timing
@@ -28,6 +28,7 @@ CONCERN_BOOST = 0.6
 PERIOD_BOOST, PERIOD_HALF_LIFE_DAYS = 0.6, 7
 MACHINE_FACTOR = 0.8
 QUESTION_FACTOR = 0.9
+REPEAT_FACTOR = 0.8
 NOISE_FACTOR = 0.6
 """For a one-time code that was not asked for, and for a "haha" that is found only by the lines beside it."""
 SITTING_PULL, SITTING_SECONDS = 0.3, 6 * 3600
@@ -56,7 +57,7 @@ class Scored:
     period_boost: float = 1.0
     concern_boost: float = 1.0
     voice: float = 1.0
-    """Below 1 for a machine that was not asked for, a question in a chat, and noise."""
+    """Below 1 for a machine that was not asked for, a question in a chat, a repeat, and noise."""
     reranked: float | None = None
     verdict: float | None = None
     """The cross-encoder's logit."""
@@ -145,8 +146,9 @@ def apply_recency(scored: Sequence[Scored], parsed: Parsed, now: float) -> None:
         freshness = 0.0 if date is None else 0.5 ** (abs(present - date) / SECONDS_A_DAY / half_life)
         each.recency = 1 - weight + weight * freshness
         if Concern.OWN_LIFE in parsed.concerns and date is not None:
-            # Most of what is new is machines' mail, which must not gain on an old note.
-            each.recency = 1 - OWN_LIFE_WEIGHT * (1 - (freshness if each.voice > MACHINE_FACTOR else 0))
+            # Most of what is new is adverts and alerts, which must not gain on an old note.
+            is_own = each.voice > MACHINE_FACTOR or each.item.category is Category.TRANSACTION
+            each.recency = 1 - OWN_LIFE_WEIGHT * (1 - (freshness if is_own else 0))
 
 
 def apply_periods(scored: Sequence[Scored], periods: Sequence[DateRange]) -> None:
@@ -170,6 +172,16 @@ def apply_conversation(scored: Sequence[Scored]) -> None:
         for date, each in lines:
             best = next(other for then, other in lines if abs(then - date) <= SITTING_SECONDS)
             each.conversation = SITTING_PULL * (best.match - each.match)
+
+
+def apply_repeats(scored: Sequence[Scored]) -> None:
+    """A chore that comes round each week leaves many equal reminders, and the second says nothing new."""
+    seen = set()
+    for each in sorted((each for each in scored if each.item.author is None), key=lambda each: -each.score):
+        item = each.item
+        if (said := (item.surface, item.title, each.passage.text)) in seen and not item.tags_only:
+            each.voice *= REPEAT_FACTOR
+        seen.add(said)
 
 
 def one_per_item(scored: Iterable[Scored]) -> list[Scored]:

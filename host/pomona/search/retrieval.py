@@ -69,6 +69,7 @@ class Retrieval:
             scored, exhausted = self._score(pool, now if recency else None)
             if recency:
                 ranking.apply_recency(scored, self._parsed, now.timestamp())
+            ranking.apply_repeats(scored)
             last = exhausted or pool >= MAX_POOL
             items = [each for each in ranking.one_per_item(scored) if ranking.identity(each.item) not in given]
             rows = folding.rows(items) if folding else items

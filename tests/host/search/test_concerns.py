@@ -65,3 +65,17 @@ def test_having_more_of_the_words_counts_for_more_than_repeating_one(shelf, sear
     shelf.put("a", "kettle kettle kettle")
     ref = shelf.put("b", "The kettle that we bought for the office kitchen last spring has its end date in May")
     assert refs(search("kettle end date"))[0] == ref
+
+
+def test_a_trade_helps_to_find_who_does_it_but_is_not_taken_for_the_word(shelf, search):
+    shelf.fill(3, "order")
+    ref = shelf.put("a", "Baywater Plumbing did the bathroom")
+    found = search("number for a plumber")
+    assert (refs(found)[0], found["confidence"], "plumber" in found["missing_words"]) == (ref, "low", True)
+
+
+def test_the_repeats_of_a_chore_leave_room_for_other_hits(shelf, search):
+    for week in range(4):
+        shelf.put(f"chore{week}", "Back up the laptop")
+    ref = shelf.put("a", "The laptop is insured against theft and water damage until June")
+    assert refs(search("laptop")).index(ref) == 1
