@@ -106,7 +106,7 @@ class Search:
                 model = self._indexer.embedder.model(MODEL_LOAD_SECONDS)
             self.report_completeness(parts, by_meaning=self._is_ranked, model_missing=model is None)
             if self._is_ranked:
-                meaning = model and (self._meaning or self._meaning_by(model))
+                meaning = (self._meaning or self._meaning_by(model)) if model else None
                 return self._between_rewrites(parts, partial(self._ranked, parts, meaning, limit, offset))
             items = (item for item in self.in_date_order(parts) if self.still_true(parts, item))
             page = list(islice(items, offset, offset + limit))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from operator import and_
 
 from pomona.api import (
     Category,
@@ -59,7 +60,7 @@ class Target:
             where.required.append(by_handle or facets.of(surface, "name", _spellings(each.name)))
         where.dates = query.dates if self.occurrences is None else DateRange()
         if keys := [frozenset(keys) for keys in (query.ids, self.occurrences) if keys is not None]:
-            where.items = catalogue.item_ids(surface, reduce(frozenset.intersection, keys))
+            where.items = catalogue.item_ids(surface, reduce(and_, keys))
         if query.has_attachment and not where.impossible:
             where.items = catalogue.with_attachments(where)
         if sender and not where.impossible:
