@@ -70,6 +70,8 @@ class Scored:
     in_period: bool = False
     has: frozenset[int] = frozenset()
     """The places in `Keywords.sought` of the words that it has."""
+    own_terms: frozenset[str] = frozenset()
+    """Of a machine's line in a chat, the query's terms in the line itself. `has` counts the lines beside it too."""
     coverage: float = 0.0
     similar: Sequence[Item] = ()
 

@@ -161,6 +161,8 @@ class Retrieval:
             author.handle in self._keywords.handles or not self._words.isdisjoint(fold(author.name).split())
         ):
             each.author_boost = 1 + ranking.AUTHOR_BOOST
+        if each.item.is_chat_line and each.item.is_by_machine and each.bm25:
+            each.own_terms = frozenset(term for _, term, _ in occurrences(fold(text), self._keywords.ids))
         each.voice = self._voice(each)
         weights = self._keywords.weights
         if title and self._keywords.full_match:

@@ -90,7 +90,7 @@ def _kind(each: Scored) -> Hashable:
     if item.author is None:
         return item.id
     conversation = item.fields.get("thread") if item.category is Category.PERSON else None
-    return item.surface, item.author.handle, conversation, each.has, each.whole_query, each.in_period
+    return item.surface, item.author.handle, conversation, each.has, each.own_terms, each.whole_query, each.in_period
 
 
 def copies_of(catalogue: Catalogue, item: Item, where: Filter) -> Iterator[Item]:
