@@ -125,6 +125,7 @@ def test_nothing_is_guessed(text, reason):
         ("Oct 27", "Oct 29", "10-27", 72),
         ("yesterday 2pm", "5pm", "10-27", 3),
         ("9am", "5pm", "10-28", 8),
+        ("since yesterday", "today", "10-27", 48),
     ],
 )
 def test_two_bounds_are_read_together(after, before, start, hours, past):
@@ -137,6 +138,17 @@ def test_two_bounds_are_read_together(after, before, start, hours, past):
 def test_swapped_days_are_not_most_of_a_year(past):
     with pytest.raises(ToolError, match="not earlier"):
         parse_range("Oct 10", "Oct 5", NOW, past=past)
+
+
+@pytest.mark.parametrize("text", ["tomorrow 3:30", "3:30 tomorrow", "4:15", "friday at 2:00 ET"])
+def test_nothing_is_scheduled_in_the_small_hours_by_accident(text):
+    with pytest.raises(ToolError, match="morning or in the evening"):
+        parse_when(text, NOW)
+
+
+def test_the_small_hours_can_be_named():
+    texts = ("tomorrow 03:30", "tomorrow 3:30am", "tomorrow morning 3:30", "tomorrow 3h30")
+    assert {shown(parse_when(text, NOW)) for text in texts} == {"10-29 03:30"}
 
 
 def test_tonight_is_never_scheduled_in_the_past():
@@ -160,6 +172,9 @@ def test_tonight_is_never_scheduled_in_the_past():
         Your stay, 8–11 Jan | 8–11 Jan | 2027-01-08..2027-01-11
         Stay 28 Dec – 3 Jan 2028 | 28 Dec – 3 Jan 2028 | 2027-12-28..2028-01-03
         your letter of Sept 20th | Sept 20th | 09-20
+        a table for the 16th at 1pm | the 16th at 1pm | 11-16 13:00
+        the dentist is the 3rd, 9:30am | the 3rd, 9:30am | 11-03 09:30
+        we moved it to the 16th. | the 16th | 11-16
         a week from today, then | a week from today | 11-04
         明天一点都不忙 | 明天 | 10-29
     """),
@@ -172,6 +187,7 @@ def test_a_date_is_found_in_prose(text, words, meaning):
     "text",
     [
         *("may I", "march on", "sat down", "on sun cream", "Mark", "5 people", "1/2 cup", "$12.50", "asap", "now"),
+        *("booked for the 3rd time", "we loved the 2nd night", "take the lift to the 5th.", "the 40th, at last"),
         *("this may be", "5 may be enough", "ask April", "version 2024.1.15", "v1.13.2026", "order 2026-12-05"),
         *("#2026-1205", "+1 415-555-2026", "John 3:16", "open 24/7", "on the 5th floor", "Black Friday", "in 3D"),
         *(

@@ -15,6 +15,7 @@ from pomona.api.errors import ToolError, quoted
 DATE_HINT = "Use ISO (2026-03-14, 2026-03-14T09:00), 5 Dec, today, friday 2pm, last week, in 3 days, -7d or +2w."
 
 _CAPITAL_M = re.compile(r"(?<=\d) ?M\b")  # months, where a small m is minutes
+_SINCE = re.compile(r"(?i)^\s*(?:since|from) (?=\S)")
 _FILLER = re.compile(r"^(?:(?:on|by|during|in|over|within) (?=the |last |past |next )|on |by |during )|[.。,]$")
 
 
@@ -44,6 +45,7 @@ def parse_range(after: str | None, before: str | None, now: datetime, *, past: b
 
     "monday" to "friday" ends on the Friday after that Monday, on whichever day it is asked.
     """
+    after = _SINCE.sub("", after) if after else after
     first = _read(after, now, past) if after else None
     start = first.when.start if first else None
     if not before:

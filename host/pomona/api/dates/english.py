@@ -50,6 +50,7 @@ _DOUBTFUL_WEEKDAYS = {name for name in WEEKDAYS if not name.endswith("day")} - {
 _BEFORE_A_DAY = {"on", "by", "until", "till", "til", "before", "after", "since", "due", "date", "deadline"}
 _BEFORE_A_MONTH = {"in", "since", "during", "until", "till", "by", "before", "early", "mid", "late", "last", "next"}
 _BEFORE_A_NAME = {"black", "cyber", "good", "every", "each", "happy"}
+_PLANNED_FOR = Pattern(r"\b(?:book|(?:re)?schedul|reserv|confirm|postpon|moved|pushed)\w* (?:\w+ ){0,3}(?:for|to) $")
 _PHRASE_GOES_ON = Pattern(r" (?!(?:at|and|or|to|from|for|in|if|so|then|please|pls|i|we|with|about|is|works)\b)[a-z]")
 
 MONTH, UNIT = any_of(MONTHS), any_of(_UNITS)
@@ -152,9 +153,14 @@ def _day_and_month(found: Match, view: Viewpoint) -> Days | None:
 def _ordinal_day(found: Match, view: Viewpoint) -> Days | None:
     if found["step"]:
         return one_day(period(view.today, "month", STEPS[found["step"]])[0].replace(day=int(found["day"])))
-    if view.prose and not found["weekday"] and (_goes_on(found) or not _follows(found, _BEFORE_A_DAY)):
+    if not view.prose or found["weekday"]:
+        return grammar.day_of_month(view, int(found["day"]), WEEKDAYS.get(found["weekday"]))
+    has_article = found[0].startswith("the")
+    planned = has_article and _PLANNED_FOR.regex.search(found.string, max(0, found.start() - 60), found.start())
+    led = planned or _follows(found, _BEFORE_A_DAY)
+    if _goes_on(found) or not (led or has_article):
         return None
-    return grammar.day_of_month(view, int(found["day"]), WEEKDAYS.get(found["weekday"]))
+    return grammar.day_of_month(view, int(found["day"]))._replace(doubtful=not led)
 
 
 def _some_months(found: Match, view: Viewpoint, month: int, count: int) -> Days:
