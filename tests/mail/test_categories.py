@@ -34,6 +34,12 @@ def kinds(client, tool="apple_mail_list_messages", **arguments):
     return {item["ref"]: item.get("category") for item in client.call(tool, **arguments)["items"]}
 
 
+def test_a_link_to_sign_in_is_a_code_and_a_warning_of_a_sign_in_is_not(client, mail):
+    link = mail.add_message("Log in to Slate", "Click this magic link.", sender="no-reply@slate.example")
+    warning = mail.add_message("New sign-in", "If it was not you, reset your password.", sender="no-reply@x.example")
+    assert kinds(client) == {link: "code", warning: "notification"}
+
+
 def test_lists_gets_and_hits_agree(client, inbox):
     assert kinds(client) == inbox
     assert kinds(client, "apple_get", refs=list(inbox)) == inbox

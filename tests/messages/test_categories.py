@@ -11,6 +11,10 @@ FRIEND, UNKNOWN, SHOP = "+14155550111", "+14155550177", "28777"
         (UNKNOWN, "the door code is 4471", "stranger"),
         (UNKNOWN, "Your verification code is 482913", "code"),
         ("1069000012345", "【青山】验证码482913，五分钟内有效", "code"),
+        (SHOP, "Ihr Bestätigungscode lautet 482913", "code"),
+        (UNKNOWN, "Tu código de verificación es 481920", "code"),
+        (SHOP, "Here is the code you need to log in: F4K2P", "code"),
+        (SHOP, "Your flight is booked. Log in with the code: F4K2P", "transaction"),
         ("ACME", "Your parcel was delivered", "transaction"),
         (SHOP, "20% off with code 2026. Reply STOP to end", "newsletter"),
     ],
@@ -58,3 +62,9 @@ def test_an_excluded_category_leaves_no_trace_in_chats(mac, talk):
         [chats, shipped, client.call("apple_messages_get_message", ref=shipped[0]["ref"], around=5)]
     )
     client.error("apple_get", refs=[talk])
+
+
+def test_a_shops_text_is_not_folded_into_the_one_beside_it_when_its_number_is_asked_for(store, say, found):
+    shop = store.add_chat(SHOP)
+    texts = [say(shop, f"Your order {4400 + number} has shipped", sender=SHOP) for number in range(6)]
+    assert found("order 4402")[0] == texts[2]

@@ -23,7 +23,11 @@ NEAR_CHARS = 60
 _SECRET = re.compile(
     r"\b(?:(?:verification|security|authentication|authori[sz]ation|log ?-?in|sign[ -]?in|one[ -]time|single[ -]use"
     r"|two[ -](?:factor|step)|2fa|reset|activation) (?:pass)?(?:code|pin|password)|otp|passcode)\b"
-    r"|验证码|校验码|动态密?码|动态口令|驗證碼",
+    r"|验证码|校验码|动态密?码|动态口令|驗證碼"
+    # A client may be barred from codes, so their names are known in more languages than the other kinds' words.
+    r"|c[óo]digo de (?:verifica|segur|acces|aces)|code de (?:v[ée]rification|s[ée]curit|connexion)|codice di verifica"
+    r"|(?:bestätigungs|sicherheits|verifizierungs|anmelde)code"
+    r"|認証コード|確認コード|인증 ?번호|код подтверждения|رمز التحقق",
     re.ASCII,
 )
 _LINK_TO_SIGN_IN = re.compile(
@@ -31,6 +35,8 @@ _LINK_TO_SIGN_IN = re.compile(
     r"|(?:verify|confirm) your (?:e-?mail|account|identity))\b|重置密码|验证您?的?邮箱",
     re.ASCII,
 )
+_SIGNING_IN = re.compile(r"\b(?:log ?-?in|sign[ -]?in|signing in|browser window)\b", re.ASCII)
+_LINK_IN_A_TEXT = re.compile(r"\b(?:magic link|(?:link|button)(?: below)? to (?:log|sign) ?-?in)\b", re.ASCII)
 _ANY_CODE = re.compile(r"\b(?:code|pin|to (?:log ?in|sign in|verify))\b", re.ASCII)
 _NO_SECRET = re.compile(
     r"\b(?:promo\w*|discount|coupon|voucher|referral|zip|postal|area|source|error|dress|door|gate|locker|entry"
@@ -67,17 +73,24 @@ def gives_a_code(text: str, *, surely_a_machine: bool = True) -> bool:
     def beside(name: re.Match[str]) -> bool:
         return bool(_NUMBER.search(text, max(name.start() - NEAR_CHARS, 0), name.end() + NEAR_CHARS))
 
-    if any(beside(name) or _MIXED.search(text, name.end(), name.end() + NEAR_CHARS) for name in _SECRET.finditer(text)):
+    def beside_in_any_form(name: re.Match[str]) -> bool:
+        return beside(name) or bool(_MIXED.search(text, name.end(), name.end() + NEAR_CHARS))
+
+    if any(map(beside_in_any_form, _SECRET.finditer(text))):
         return True
     if not surely_a_machine or len(text) > MAX_BARE_CODE_CHARS or _NO_SECRET.search(text):
         return False
-    return any(map(beside, _ANY_CODE.finditer(text))) and not _CUES[Category.TRANSACTION].search(text)
+    # Letters and figures after a bare "code" are a booking's, unless the text is about signing in.
+    given = beside_in_any_form if _SIGNING_IN.search(text) else beside
+    return any(map(given, _ANY_CODE.finditer(text))) and not _CUES[Category.TRANSACTION].search(text)
 
 
 def machine_kind(title: str, text: str = "", hints: Iterable[Category] = ()) -> Category:
     """The kind that the words and the `hints` speak for most. A title counts for more than the text."""
     title, text = title[:MAX_CUE_CHARS].lower(), text[:MAX_CUE_CHARS].lower()
     if _SECRET.search(title) or _LINK_TO_SIGN_IN.search(title) or gives_a_code(f"{title}\n{text}"):
+        return Category.CODE
+    if _SIGNING_IN.search(title) and _LINK_IN_A_TEXT.search(text):
         return Category.CODE
     votes = Counter({Category.NOTIFICATION: 0})  # first, so that it wins a tie
     for kind, cue in _CUES.items():
