@@ -94,6 +94,8 @@ _SHORT_REQUEST = rule(
     (?! (?:is|was|crazy|later)\b)
     |(?:^|[,;] |\b(?:i|we) )(?:still |really |also |just |going to |will )?need (?:the|that|those|your|it|them|my)\b
     |(?:有空|方便|尽快|抽空|辛苦|希望[你您贵]).{{0,10}}[回发给看审提签确打交]|[你您].{{0,12}}还没[交发给回签]|前[给发交]
+    |{_START}need you to\b|\bany chance of \w+ing\b.*\b(?:my|me|your)\b
+    |\byour (?:half|share)\b.{{0,40}}[$€£]\d|[$€£]\d.{{0,20}}\byour (?:half|share)\b
     |\bneed\b.*\b(?:asap|urgently)\b|\b(?:needs?|wants?) your\b|\bneed to know\b"""
 )
 # It has the form of a request, and a word in reply settles it.
@@ -114,7 +116,7 @@ _SHORT_QUESTION = rule(
     rf"""^\w+ (?:did|do|are|have) you\b(?! not)|^(?:we |you )?still (?:on|good|up) for\b
     |\w \S*\w ?\?|^\W*(?:thoughts|eta|status)\?
     |{_START}(?:did|do|are|were|have|should|shall|can|could) (?:you|we)\b|^(?:is|did|does
-    |has) (?:it|the|that|this|there)\b
+    |has) (?:it|the|that|this|there)\b(?!$| (?:already|earlier|yesterday|today|this morning|last \w+)\W*$)
     |{_START}(?:what(?: time| day)?|when|where|which \w+|who|how (?:much|many|long))(?:'s
     | is| are| do| does| did| should
     | can| will) (?:you|we|i|the|your|our|it)\b|^you (?:free|around|available|coming|in for|still)\b
@@ -165,7 +167,7 @@ SMALL_TALK = rule(
     |\b(?:happy|merry) (?:\w+day|new year|christmas|holidays|anniversary|thanksgiving)|\bcongrat
     |\bhope (?:you(?! can)|all|the|your)
     |\b(?:great|good|nice|lovely) (?:to see|seeing|to meet|meeting|catching up)|\b(?:drive
-    |stay|be|travel) safe|\bsay hi\b
+    |stay|be|travel) safe|\bsay hi\b|\b(?:check (?:this|it) out|look at this)\b
     |你好吗|最近(?:怎么样|好吗)|在吗|在干[嘛吗]|(?:吃|睡|起|到家)饭?了[吗没]|好[吃玩看喝]吗
     |太.{1,8}了吧|难道|怎么这么|不[是会]吧
     |真的(?:吗|假的)|快乐|恭喜|注意(?:身体|安全|休息)|多穿|早点(?:睡|休息)"""
@@ -181,6 +183,7 @@ _BOILERPLATE = rule(
     |additional) (?:information|details)\b
     |\bplease,? (?:find|see|note|let this|advise that|be (?:advised|aware)|accept|enjoy|excuse|forgive|ignore|disregard|
     know|keep in mind|consider the env|give my|join (?:me|us) in|welcome|don't worry)
+    |\bcall me (?:crazy|old|naive|paranoid)|\btell me you(?:'re| are) (?:joking|kidding|not)\b
     |如有|如果有|若有|有(?:任何)?问题"""
 )
 
@@ -201,7 +204,8 @@ _PROMISE = rule(
     |\byou(?:'ll| will| should) (?:have|get|receive) (?:it|them|(?:the|an?|my|our)\b.*\b(?:by {_WHEN}|{_DAY}))
     |^expect\b.*\b(?:from (?:me|us)|by {_WHEN})|\b(?:our \w+|we) will (?:issue|process|{_TASK_VERBS})\b
     |\bleave .{{1,40}} (?:to|with) me\b|\bi(?: can|'m happy to) (?:{_TASK_VERBS}|have|get)\b.*\b(?:by {_WHEN}|{_DAY})
-    |^sending\b.*\b(?:{_DAY}|shortly|later)|\bi (?:still )?owe you\b(?! (?:one|big))
+    |\bremind me to (?:{_TASK_VERBS}|give|get) you\b
+    |(?:^|, )sending\b.*\b(?:{_DAY}|shortly|later)|\bi (?:still )?owe you\b(?! (?:one|big))
     |(?:我们?[^。？！，]{{0,3}}|^)(?:会|来|将|稍后|回头|晚点|待会|等下|一会|今天|今晚|晚上|下午|明天|明早|后天
     |[下这本]个?[周月]|周.|月底|尽快|马上)[^。？！]{{0,20}}
     (?:[发给还转寄带][你您给]|回复|答复|确认|安排|处理|联系|准备|整理|提交|交付|付款|搞定)(?![了我])

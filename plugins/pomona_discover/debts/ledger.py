@@ -196,7 +196,8 @@ def _delivers(debt: Debt, message: Message, is_next: bool) -> bool:
     named = says.matter if handed else matter_of(says.completions)
     if not message.in_chat or not debt.matter.isdisjoint(named):
         return True
-    return (handed and is_next) or (says.just_done and debt.turns <= QUESTION_TURNS)
+    in_passing = says.changes_subject and not says.handovers  # a link or a picture with "look at this"
+    return (handed and is_next and not in_passing) or (says.just_done and debt.turns <= QUESTION_TURNS)
 
 
 def _debtor_elsewhere(debt: Debt, message: Message) -> bool:

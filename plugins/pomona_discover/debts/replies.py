@@ -31,7 +31,8 @@ _DEFERS = rule(
     in a bit|shortly|(?:haven't|have not|not)\b.*\byet|almost (?:done|ready)|forgot|
     (?:i|we)(?:'ll| will)(?! (?:be|see|let you go|pass|have to pass|not)\b)|i'm going to
     |when i(?:'m| am| get) (?:back|home))\b
-    |\b(?:checking|asking) with\b|\bswamped\b|\bget to (?:it|this)\b|\bstill (?:need to|have to|\w+ing)\b
+    |\b(?:checking|asking) with\b|\bswamped\b|\bi promise\W*$|\bcan't (?:today|tonight|(?:right )?now),? but\b
+    |\bget to (?:it|this)\b|\bstill (?:need to|have to|\w+ing)\b
     |^(?:checking|looking|will \w+|(?:ok |sure |yes |yep )?(?:tomorrow|tonight|later|soon
     |after \w+|by \w+day))\W*$|^will (?!you)
     |稍等|等一?下|等会|马上|稍后|晚点|回头|待会|这就|尽快|还没|正在|在[弄做办]|我(?:先|去|来)?(?:看|查|问
@@ -45,12 +46,12 @@ _DECLINES = rule(
 )
 _HANDS_OVER = rule(
     r"""\b(?:attach(?:ed|ing)|enclosed|here(?:'s| is| are| it is| they are| you (?:go|are))|there you go|as (?:promised|
-    requested)|sent|resent|e-?mailed|forwarded|shared|uploaded|see below|in your inbox|on your desk|looks? (?:good|fine|
-    great)|lgtm|go ahead|all set)\b|\w\.(?:pdf|jpe?g|png|heic|docx?|xlsx?|pptx?|zip|mov|csv|vcf)\b
+    requested)|sent|resent|e-?mailed|forwarded|shared|uploaded|see below|in your (?:inbox|e-?mail)|on your desk|
+    looks? (?:good|fine|great)|lgtm|go ahead|all set)\b|\w\.(?:pdf|jpe?g|png|heic|docx?|xlsx?|pptx?|zip|mov|csv|vcf)\b
     |附件|附上|已经?发|[发寄](?:给?[你您]|过去|出)?(?:邮箱)?了|请查收|如下"""
 )
 _COMPLETES = rule(
-    r"""\b(?:done|did it|(?:already|just) did
+    r"""\b(?:done|did (?:it|that)|(?:already|just) did
     |booked|paid|fixed|finished|(?:counter)?signed|ordered|approved
     |submitted|merged|added|confirmed|
     transferred|wired|venmo'?e?d|zelled|refunded|returned|reviewed|updated|scheduled|cancell?ed|mailed|shipped|posted|
@@ -80,7 +81,7 @@ _EMPTY = rule(
 _ASKS_OUTRIGHT = rule(r"\b(?:(?:can|could|would) you|please|let (?:me|us) know)\b|麻烦|帮我")
 _THE_REST = rule(r"\b(?:still|rest|remaining|other|second|to follow)\b|剩下|其余|另一")
 _LINK = re.compile(r"https?://|www\.")
-_FIGURES = re.compile(r"\d{3}|[$€£¥]\d|\d(?:k\b|%)|\w@\w")
+_FIGURES = re.compile(r"\d{3}|[$€£¥]\d|\d(?:k\b|%)|\w@\w|\d (?:\w+ ){1,2}(?:st|street|ave|avenue|rd|road|lane|blvd)\b")
 
 
 class Reading:
