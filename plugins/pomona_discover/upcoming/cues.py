@@ -193,6 +193,14 @@ IN_GENERAL = Cue(
     "", r"^ (?:within|with less|(?:less|fewer|more|later) than|after|before|prior|up to|at least)|[?？]|吗"
 )
 
+# A receipt or a request for a review names a weekday too, and means the last one.
+LOOKING_BACK = Cue(
+    r"thank(?:s| you) for (?:riding|staying|dining|visiting|coming)|how was|hope you enjoyed|you missed"
+    r"|(?:rate|tell us about) your"
+)
+LOOKING_AHEAD = Cue(r"next|again|see you|look(?:ing)? forward|upcoming|will|confirmed|(?:re-?)?booked|rescheduled")
+A_WEEKDAY = Cue("", r"^[a-z]+day(?: (?:morning|afternoon|evening|night))?(?:$|,? at )")
+
 # These look at the words just before a date.
 BESIDE_THE_POINT = Cue(
     r"cancel(?:lations?)?(?! \d)|refund\w*|expir\w+|valid|(?<!trial )ends?|returns|exchanges|closed|unavailable"

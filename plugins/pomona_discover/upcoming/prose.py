@@ -149,7 +149,16 @@ class Prose:
             and each.found.when.end - each.found.when.start <= MAX_RANGE
             and not each.is_beside_the_point
             and not cues.IN_HOURS(each.written)  # "we answer within 24 hours"
+            and not self._is_last_weeks(each)
         ]
+
+    def _is_last_weeks(self, mention: Mention) -> bool:
+        """A weekday in a sentence that looks back, or with no time in the title of a text that does."""
+        if not cues.A_WEEKDAY(mention.written):
+            return False
+        in_title = mention.found.span[0] < self.text.find("\n") and not mention.found.time_stated
+        words = self.text if in_title else mention.lead
+        return cues.LOOKING_BACK(words) and not cues.LOOKING_AHEAD(words)
 
     def quote(self, first: Mention, last: Mention | None = None) -> str:
         start, end = first.found.span
