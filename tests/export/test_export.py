@@ -67,3 +67,14 @@ def test_nothing_is_written_by_a_dry_run_or_outside_the_folder(mac, refs):
     assert client.call("apple_export", ref=refs["mail"], dry_run=True)["items_written"] == 3
     assert "not inside" in client.error("apple_export", ref=refs["mail"], directory="..")["error"]
     assert not list(mac.home.rglob("*.md"))
+
+
+def test_the_users_own_texts_are_marked(mac):
+    messages = MessagesBuilder(mac.home, me="+14155550100")
+    chat = messages.add_chat("+14155550111")
+    messages.add_message(chat, "nine?", sender="+14155550111")
+    messages.add_message(chat, "nine it is")
+    client = mac.client(**MESSAGES)
+    client.index()
+    text = written(client, ref=chat)
+    assert (text.count("## Me"), text.count("## Me, +14155550100")) == (1, 1)

@@ -23,6 +23,8 @@ def render(
     blocks = [f"# {_text(title)}", *map(_text, notes)]
     for ref, document in items:
         author = next((_name(each, names) for each in document.people if each.role == "from"), "")
+        if "sent" in document.labels:  # few people know their own number at sight
+            author = f"Me, {author}" if author else "Me"
         date = f"{document.date.astimezone(zone):%Y-%m-%d %H:%M}" if document.date else ""
         heading = " · ".join(filter(None, (document.title or author, date))) or "Untitled"
         # A chat's message is headed by its author, and its members would only repeat.
