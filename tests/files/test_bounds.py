@@ -152,3 +152,12 @@ def test_a_file_can_be_attached_only_if_the_user_allows_it(mac, files):
     mac.configure("[files]\nallow_attaching = false")
     with pytest.raises(ToolError, match="may not be attached"):
         outgoing(ref, APPLE_FILES_ALLOW_ATTACHING="1")
+
+
+def test_a_private_key_is_no_fault_of_the_plugin_and_leaves_searches_complete(files, client):
+    files.add("Documents/server.txt", "-----BEGIN PRIVATE KEY-----\nokapi\n-----END PRIVATE KEY-----\n")
+    client.index()
+    result = client.call("apple_search", query="okapi")
+    assert (result["items"], result.get("degraded")) == ([], None)
+    refusal = client.error("apple_read_attachment", ref="files:Documents/server.txt#file")
+    assert refusal["error"] == "'server.txt' is a private key."

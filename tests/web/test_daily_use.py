@@ -13,6 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from pomona.testing import SampleMac
+from pomona_files.testing import FilesBuilder
 from pomona_mail.testing import Attached, MailBuilder
 from pomona_notes.testing import NotesBuilder
 from tests.discover.chat_server import ChatServer
@@ -51,6 +52,9 @@ def mac(tmp_path_factory):
         html = '<p>See <a href="https://zoo.example/map">the map</a>, or https://zoo.example/hours.</p>'
         files = [Attached("tapir.png", picture.getvalue()), Attached("form.html", PAGE_OF_SCRIPT)]
         mail.add_message("Tapir visit", html=html, attachments=files)
+    sheet = Image.new("RGB", (500, 400), "white")
+    sheet.save(scan := BytesIO(), "PDF", save_all=True, append_images=[sheet])
+    FilesBuilder(mac.home).add("Documents/Deeds.pdf", scan.getvalue())
     mac.configure(CONFIG)
     return mac
 
@@ -232,6 +236,16 @@ def test_a_mail_comes_with_its_thread_links_pictures_and_files(page):
     assert (download.value.suggested_filename, download.value.path().read_bytes()) == ("form.html", PAGE_OF_SCRIPT)
     assert page.title() == "Search – Pomona"
     assert is_accessible(page)
+
+
+def test_a_file_is_shown_once_and_a_scan_can_be_leafed_through(page):
+    go(page, "search", surfaces="files")
+    reader = open_hit(page, "sixty days notice", "Lease.txt")
+    expect(reader.get_by_text("The deposit is returned")).to_have_count(1)
+    expect(reader.get_by_role("button", name="Download")).to_have_count(1)
+    open_hit(page, "deeds", "Deeds.pdf").get_by_role("button", name="Next").click()
+    expect(reader).to_contain_text("Page 2 of 2")
+    expect(reader.locator("img.picture")).to_have_count(1)
 
 
 def test_doubtful_connections_are_labelled(page):

@@ -215,7 +215,7 @@ class Source(ABC):
         return
 
     def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
-        """The content of one of a document's `attachments`; None if it is not on this Mac."""
+        """The content of one of a document's `attachments`; None if it is not on this Mac. `ToolError` refuses it."""
         return None
 
     def people_named(self, name: str, selection: Selection) -> Iterable[Participant]:

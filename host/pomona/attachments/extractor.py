@@ -18,7 +18,7 @@ MAX_FILE_BYTES = 50_000_000
 MAX_FILE_BYTES_IN_PARTS = 4_000_000_000
 TIME_LIMIT_SECONDS = 20
 LOW_PRIORITY_SECONDS = 120
-_SAVE_INSTEAD = "Open it in its app, or save it with the app's save_attachment tool."
+_SAVE_INSTEAD = "Open it in its app. Call the app's save_attachment tool, if it has one, to get the file."
 
 T = TypeVar("T")
 

@@ -237,7 +237,17 @@ class Surface:
         return self._call("categories()", lambda: dict(self.source.categories(ids)), ANSWER_SECONDS)
 
     def attachment(self, item_id: str, attachment_id: str) -> Path | bytes | None:
-        return self._call("attachment()", lambda: self.source.attachment(item_id, attachment_id), SLOW_ANSWER_SECONDS)
+        def ask() -> Path | bytes | ToolError | None:
+            try:
+                return self.source.attachment(item_id, attachment_id)
+            except UnavailableError:
+                raise
+            except ToolError as refusal:  # of this one file, and so no fault of the plugin
+                return refusal
+
+        if isinstance(found := self._call("attachment()", ask, SLOW_ANSWER_SECONDS), ToolError):
+            raise found
+        return found
 
     def occurrences(self, dates: DateRange) -> dict[str, Occurrence] | None:
         def ask() -> dict[str, Occurrence] | None:

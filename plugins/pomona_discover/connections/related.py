@@ -80,7 +80,9 @@ class Relative:
 
     @property
     def why(self) -> list[str]:
-        return [f"{reason}: {', '.join(each)}" if each else reason for reason, each in self.reasons.items()]
+        """A tie says more than a likeness, and so comes first."""
+        reasons = sorted(self.reasons.items(), key=lambda each: each[0].startswith(("similar meaning", "words")))
+        return [f"{reason}: {', '.join(each)}" if each else reason for reason, each in reasons]
 
 
 def related(shelf: Shelf, ref: str | None, title: str | None, paging: Paging) -> Page:
@@ -117,10 +119,23 @@ def related(shelf: Shelf, ref: str | None, title: str | None, paging: Paging) ->
             snippet=quote(each.passage, weights) or None,
             attachment=shelf.library.attachment_with(each.item, each.passage),
             why=each.why,
+            **_speaker(shelf, each.item),
         ),
         to=shown(origin),
         match=None if exact else "fuzzy",
     )
+
+
+def _speaker(shelf: Shelf, item: IndexedItem) -> dict[str, str | None]:
+    """A chat's line has no title, so who said it, and in which chat, is all that names it."""
+    author = next((person for person in item.people if person.role == "from"), None)
+    if not author or not _is_chat_line(item):
+        return {}
+    names = shelf.ctx.names([person.handle for person in item.people])
+    return {
+        "from": names.get(author.handle) or author.name or author.handle,
+        "folder": names.get(item.folder or "", item.folder),
+    }
 
 
 def _is_tied_by(name: str, their_items: int, origin: IndexedItem, relative: Relative) -> bool:

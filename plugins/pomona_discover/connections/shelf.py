@@ -167,6 +167,7 @@ def shown(item: IndexedItem, **fields: object) -> Json:
         "surface": item.surface,
         "title": item.title or None,
         "date": item.shown_date,
+        "recurring": item.details.get("recurring"),
         "folder": item.folder,
         "url": item.url,
         **fields,

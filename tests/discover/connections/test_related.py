@@ -98,3 +98,11 @@ def test_a_title_is_exact_fuzzy_ambiguous_or_unknown(notes, client, ask):
     assert {each["ref"] for each in client.error("apple_related", title="Weekly sync")["candidates"]} == twins
     assert "Nothing is titled" in client.error("apple_related", title="zeppelin")["error"]
     assert "either" in client.error("apple_related")["error"]
+
+
+def test_a_relative_says_who_spoke_whether_it_repeats_and_its_tie_first(app, ask):
+    letters, ann = app("letters"), Participant("ann@example.com", "Ann Lee", "from")
+    origin = letters.put("origin", "glacier moraine crevasse", people=(ann,))
+    letters.put("line", "glacier crevasse", title="", thread="t", people=(ann,), details={"recurring": True})
+    [line] = ask("apple_related", ref=origin)["items"]
+    assert (line["from"], line["recurring"], line["why"][0]) == ("Ann Lee", True, "people: Ann Lee")

@@ -7,6 +7,8 @@ from datetime import date, datetime, time, timedelta
 import openpyxl
 import pptx
 import pytest
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from pomona.api import File, ToolError
 from pomona.attachments.readers.cell_formats import shown
@@ -227,3 +229,31 @@ def test_every_form_of_a_package_reads_alike(samples, tmp_path):
         index = zipped({name: original.read(name) for name in original.namelist() if name.startswith("Index/")})
     forms = path, path.read_bytes(), tmp_path, zipped({"Talk.key/Index.zip": index, "__MACOSX/._Talk.key": ""})
     assert {read("a.key", each).text for each in forms} == {"Slide 1\nExample Presentation\nThis is a subtitle."}
+
+
+def test_a_raised_digit_does_not_join_the_number_before_it():
+    raised = '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>-3</w:t></w:r>'
+    assert read("a.docx", docx(f"<w:p><w:r><w:t>10</w:t></w:r>{raised}</w:p>")).text == "10⁻³"
+
+
+def test_pptx_gives_the_words_of_a_chart():
+    deck, data = pptx.Presentation(), CategoryChartData()
+    data.categories = ["Lisbon", "Porto"]
+    data.add_series("Sales", (1, 2))
+    chart = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_chart(XL_CHART_TYPE.PIE, 0, 0, 9, 9, data).chart
+    title = chart.chart_title.text_frame.paragraphs[0]
+    for text, baseline in (("Per m", "0"), ("2", "30000")):
+        run = title.add_run()
+        run.text = text
+        run.font._element.set("baseline", baseline)
+    assert read("a.pptx", saved(deck)).text == "Slide 1\nChart: Per m²; Sales; Lisbon; Porto"
+
+
+def test_xlsx_reads_a_windows_line_break_as_a_space():
+    book = openpyxl.Workbook()
+    book.active["A1"] = "12 Harbour Road_x000D_\nLeith"
+    assert read("a.xlsx", saved(book)).text == "Sheet: Sheet\n12 Harbour Road Leith"
+
+
+def test_an_old_card_says_which_phone_is_which():
+    assert read("a.vcf", b"BEGIN:VCARD\r\nTEL;CELL:123\r\nEND:VCARD\r\n").text == "TEL (CELL): 123"

@@ -20,6 +20,7 @@ def pomona_formats() -> list[Format]:
             office.read_document,
             (".docx", ".docm", ".dotx"),
             (f"{_OFFICE}.wordprocessingml.document",),
+            version=2,
             reads_in_parts=True,
         ),
         Format(
@@ -27,6 +28,7 @@ def pomona_formats() -> list[Format]:
             spreadsheets.read_workbook,
             (".xlsx", ".xlsm", ".xltx"),
             (f"{_OFFICE}.spreadsheetml.sheet",),
+            version=2,
             reads_in_parts=True,
         ),
         Format(
@@ -34,6 +36,7 @@ def pomona_formats() -> list[Format]:
             office.read_presentation,
             (".pptx", ".pptm", ".ppsx"),
             (f"{_OFFICE}.presentationml.presentation",),
+            version=2,
             reads_in_parts=True,
         ),
         Format("pages", iwork.read_pages, (".pages",), _iwork_types("pages"), reads_in_parts=True),
@@ -44,7 +47,7 @@ def pomona_formats() -> list[Format]:
         Format("eml", mail.read, (".eml",), ("message/rfc822", "message/global"), is_mail=True),
         Format("html", plain.read_page, (".html", ".htm"), ("text/html",)),
         Format("ics", plain.read_cards_and_events, (".ics",), ("text/calendar", "application/ics")),
-        Format("vcf", plain.read_cards_and_events, (".vcf",), ("text/vcard", "text/x-vcard")),
+        Format("vcf", plain.read_cards_and_events, (".vcf",), ("text/vcard", "text/x-vcard"), version=2),
         Format(
             "text",
             lambda file: file.text(),

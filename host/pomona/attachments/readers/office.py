@@ -16,6 +16,7 @@ _NOTE_MARKS = {"footnoteReference": "", "endnoteReference": "e"}
 _BESIDE_THE_BODY = {"header": "Header", "footer": "Footer"}
 _NOTES = {"footnotes": "[{}]", "endnotes": "[e{}]", "comments": "Comment:"}
 _SLIDE_FURNITURE = {"sldNum", "sldImg"}
+_RAISED = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")  # or else 10² would read as 102
 
 
 def read_document(file: File) -> Extracted:
@@ -33,6 +34,8 @@ def read_document(file: File) -> Extracted:
                     blocks.append(f"{_NOTES[relation].format(attribute(note, 'id'))} {words}")
         elif relation == "diagramData":
             blocks += text.blocks(archive.xml(part))
+        elif relation == "chart":
+            blocks += text.chart(archive.xml(part))
     return Extracted("\n\n".join(blocks), text.hidden)
 
 
@@ -48,6 +51,8 @@ def read_presentation(file: File) -> str:
         for _, relation, part in _related(archive, slide):
             if relation == "diagramData":
                 lines += text.blocks(archive.xml(part))
+            elif relation == "chart":
+                lines += text.chart(archive.xml(part))
             elif relation == "notesSlide":
                 notes = "\n".join(text.blocks(archive.xml(part)))
         if lines or notes:
@@ -70,6 +75,12 @@ class _Text:
             elif name not in _NOT_TEXT and not (name == "sp" and _is_furniture(child)):
                 yield from self.blocks(child)
 
+    def chart(self, chart: Element) -> list[str]:
+        """Its titles, and the names of its series and categories."""
+        names = (each.text for each in chart.iterfind(".//{*}strCache/{*}pt/{*}v") if each.text)
+        words = "; ".join(dict.fromkeys([*self.blocks(chart), *names]))
+        return [f"Chart: {words}"] if words else []
+
     def _rows(self, table: Element) -> Iterator[str]:
         for row in _nearest(table, "tr"):
             cells = (" ".join(" ".join(self.blocks(cell)).split()) for cell in _nearest(row, "tc"))
@@ -80,7 +91,7 @@ class _Text:
         for child in element:
             name = local(child.tag)
             if name == "t":
-                yield child.text or ""
+                yield (child.text or "").translate(_RAISED) if _is_raised(element) else child.text or ""
             elif name in _CHARACTERS:
                 yield _CHARACTERS[name]
             elif name in _NOTE_MARKS:
@@ -102,6 +113,15 @@ def _nearest(element: Element, name: str) -> Iterator[Element]:
 def _is_hidden(run: Element) -> bool:
     mark = run.find("{*}rPr/{*}vanish")
     return mark is not None and attribute(mark, "val") not in ("0", "false", "off")
+
+
+def _is_raised(run: Element) -> bool:
+    if (style := run.find("{*}rPr")) is None:
+        return False
+    in_word = style.find("{*}vertAlign")
+    if in_word is not None:
+        return attribute(in_word, "val") == "superscript"
+    return not style.get("baseline", "0").startswith(("0", "-"))
 
 
 def _is_furniture(shape: Element) -> bool:

@@ -43,6 +43,7 @@ def read_cards_and_events(file: File) -> str:
             if not isinstance(child, vobject.base.Component):
                 if child.name not in _PICTURES_AND_KEYS:
                     notes = [value for key in ("CN", "TZID", "TYPE") for value in child.params.get(key, ())]
+                    notes += child.singletonparams  # vCard 2.1, as in TEL;CELL
                     value = ", ".join(map(str, child.value)) if isinstance(child.value, list) else child.value
                     yield f"{child.name} ({', '.join(notes)}): {value}" if notes else f"{child.name}: {value}"
             elif child.name != "VTIMEZONE":

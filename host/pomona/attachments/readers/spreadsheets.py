@@ -13,6 +13,7 @@ MAX_UNPACKED_PER_SHEET_BYTE = 10
 
 def read_workbook(file: File) -> Extracted:
     import openpyxl
+    from openpyxl.utils.escape import unescape  # Excel stores a carriage return as _x000D_
 
     archive = Archive(file)
     for name in archive.names:
@@ -24,7 +25,7 @@ def read_workbook(file: File) -> Extracted:
     def lines() -> Iterator[str]:
         for sheet in visible:
             sheet.reset_dimensions()  # many programs state a wrong size, at which the library would stop
-            rows = ((shown(cell.value, cell.number_format) for cell in row) for row in sheet.iter_rows())
+            rows = ((unescape(shown(cell.value, cell.number_format)) for cell in row) for row in sheet.iter_rows())
             yield from table(f"Sheet: {sheet.title}", rows)
 
     return Extracted(up_to_the_limit(lines()), hidden=len(visible) < len(workbook.worksheets))

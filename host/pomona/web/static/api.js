@@ -57,3 +57,6 @@ export async function computed(node, tool, given) {
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
+
+// An item of Files is its own attachment.
+export const isFile = (ref) => appOf(ref) === "files";

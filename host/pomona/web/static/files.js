@@ -6,6 +6,7 @@ import { joinPages, longText } from "./text.js";
 import { counted, fileSize, notices } from "./words.js";
 
 const FILE_READER = "apple_read_attachment";
+const FILE_GETTER = "apple_files_get_file";
 const PICTURE = /\.(jpe?g|png|gif|hei[cf]|tiff?|webp)$/i;
 const PICTURES_SHOWN_AT_ONCE = 2;
 const DOWNLOAD_MS = 60_000;
@@ -43,11 +44,28 @@ function attachment(file, open, query) {
   return node;
 }
 
+// An item that is itself a file, with its `text` already drawn.
+export function ownFile(item, text, query) {
+  const content = h("div");
+  const draw = (result, ...rest) => {
+    const buttons = [item.downloaded !== false && download(item.ref, item.title, { isItem: true }), pageButtons(result, load)];
+    show(content, h("div", { class: "actions" }, buttons), pictures(result, item.title), rest);
+  };
+  async function load(page) {
+    if (!page) return draw(item, text);
+    const fetchPage = (cursor) => call(FILE_GETTER, { ref: item.ref, page, cursor });
+    const result = await fetchPage();
+    draw(result, notices(result), await longText(result, fetchPage, query));
+  }
+  draw(item, text);
+  return content;
+}
+
 export const pictures = (result, name) =>
   result.picture_urls?.map((src) => h("img", { class: "picture", src, alt: name ?? "Picture" }));
 
 // A file of several pages can be leafed through as pictures. `load()` goes back to its text.
-export function pageButtons({ page, pages, next_page: next, format }, load) {
+function pageButtons({ page, pages, next_page: next, format }, load) {
   const button = (label, wanted) => h("button", { class: "button", onclick: () => load(wanted) }, label);
   if (!page) return format === "pdf" && pages > 1 && button("Show the pages", 1);
   return [

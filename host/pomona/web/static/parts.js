@@ -1,6 +1,6 @@
 // Pieces that several views show.
 import { amend, asked } from "./address.js";
-import { appOf, call, host } from "./api.js";
+import { appOf, call, host, isFile } from "./api.js";
 import { h, languageOf } from "./dom.js";
 import { highlighted } from "./matching.js";
 import { read } from "./reader.js";
@@ -57,7 +57,7 @@ export function row(item, query = "", { when, notes = [] } = {}) {
     item.snippet && h("span", { class: "snippet", lang: languageOf(item.snippet) }, highlighted(item.snippet, query)),
     facts(
       item,
-      inFile(item.attachment),
+      !isFile(item.ref) && inFile(item.attachment),
       item.guess && "a guess",
       item.weak && "weak match",
       item.at && `at ${item.at}`,
@@ -110,7 +110,7 @@ function whenSeen(node, ref, use) {
 // An item with the words that it contributes to a connection. `mark` goes before its title.
 export function evidence(item, quotes, { mark, query } = {}) {
   const title = titleOf(item);
-  const files = [item.attachment, item.attachment_a, item.attachment_c];
+  const files = item.ref && isFile(item.ref) ? [] : [item.attachment, item.attachment_a, item.attachment_c];
   const quote = (text) => h("span", { class: "quote", lang: languageOf(text) }, highlighted(text, query));
   if (!item.ref)
     return h(

@@ -1,11 +1,11 @@
 // The reading pane: any item, from any app, as its tools give it.
 import { amend, asked } from "./address.js";
-import { appOf, call, host } from "./api.js";
+import { appOf, call, host, isFile } from "./api.js";
 import { concerns, follow, moment } from "./changes.js";
 import { conversation } from "./conversation.js";
 import { appLink, h, keepingFocus, languageOf, show } from "./dom.js";
 import { fields } from "./fields.js";
-import { attachments, download, pictures } from "./files.js";
+import { attachments, download, ownFile, pictures } from "./files.js";
 import { anchorOf, placeOfMatch, reaches } from "./matching.js";
 import { empty, loading, row } from "./parts.js";
 import { joinPages, longText } from "./text.js";
@@ -27,8 +27,9 @@ let opener;
 
 // Opens `hit.ref`, at its match or its attachment. The pane takes the focus, but for a `preview`, and returns it `from`.
 export function read(hit, from, { preview = false } = {}) {
-  const state = { anchor: hit.attachment ? "" : anchorOf(hit.snippet ?? hit.quote, asked().q) };
-  amend({ open: hit.ref, attachment: hit.attachment?.ref }, { replace: preview && Boolean(reading), state });
+  const attachment = isFile(hit.ref) ? undefined : hit.attachment;
+  const state = { anchor: attachment ? "" : anchorOf(hit.snippet ?? hit.quote, asked().q) };
+  amend({ open: hit.ref, attachment: attachment?.ref }, { replace: preview && Boolean(reading), state });
   if (from || !pane.contains(document.activeElement)) opener = from ?? document.activeElement;
   showAddressed({ focus: !preview });
 }
@@ -155,6 +156,7 @@ async function page(item, turn) {
     item.problem && !item.degraded && notice(item.problem),
   ];
   const text = await longText(item, (cursor) => fetchItem(ref, cursor), query);
+  if (isFile(ref)) return [top, fields(item, read), ownFile(item, text, query)];
   const files = attachments(item, attachment, query);
   if (isChat(ref) && !item.title) return [top, conversation(item, text, read), files];
   // A browser follows no link from a page to a file.
