@@ -23,7 +23,7 @@ from tests.web.browsing import NARROW, WIDE, browser_context, needs_browser, ope
 pytestmark = needs_browser
 
 TYPED = ["Tr*ub4*dor_9", "30*60 cm, 20*20 cm", r"\\nas\photos", "a &amp; b", "__init__.py", "[1]: shelf"]
-TYPED += ["# 4 screws", "1. of May", r"C:\*.txt", "[a](b)"]
+TYPED += ["# 4 screws", "1. of May", r"C:\*.txt", "[a](b)", "pa`ss`word", "<ann@b.example>", "---"]
 PAGE_OF_SCRIPT = b"<script>document.title = 'ran'</script>"
 CONFIG = """[notes]
 allow_writes = false  # not on this Mac

@@ -195,8 +195,8 @@ class Routes:
 
 async def _markdown(request: Request) -> Response:
     body = await _body(request)
-    text, unescaped = str(body.get("text", "")), bool(body.get("unescaped"))
-    return _json({"tree": await run_in_threadpool(markdown_tree, text, unescaped=unescaped)})
+    text, unescaped, typed = str(body.get("text", "")), bool(body.get("unescaped")), bool(body.get("typed"))
+    return _json({"tree": await run_in_threadpool(markdown_tree, text, unescaped=unescaped, typed=typed)})
 
 
 async def _body(request: Request) -> dict[str, Any]:

@@ -92,6 +92,15 @@ function addThumbnail(node, ref) {
 }
 
 let queue = Promise.resolve();
+const unseen = new WeakMap();
+// One observer for all, since it reports rows in the list's order.
+const observer = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) {
+    if (!isIntersecting) continue;
+    observer.unobserve(target);
+    queue = queue.then(unseen.get(target));
+  }
+});
 
 // Reads an item for what its hit lacks: one at a time, and only once its row is in sight.
 function whenSeen(node, ref, use) {
@@ -99,11 +108,7 @@ function whenSeen(node, ref, use) {
     const { items, ...result } = node.isConnected ? await call("apple_get", { refs: [ref] }, { poll: true }) : {};
     if (items?.[0]) use({ ...items[0], ...result });
   };
-  const observer = new IntersectionObserver((entries) => {
-    if (!entries.at(-1).isIntersecting) return;
-    observer.disconnect();
-    queue = queue.then(fetchItem);
-  });
+  unseen.set(node, fetchItem);
   observer.observe(node);
 }
 

@@ -49,8 +49,8 @@ async function body({ text, format, title, surface }, query) {
   if (!text) return null;
   const lang = languageOf(text);
   const words = (part) => linked(part, query);
-  const unescaped = surface === "notes"; // its plugin escapes only what writing back would change
-  const { tree } = format === "markdown" ? await request("/api/markdown", { text, unescaped }) : {};
+  const typed = surface === "notes"; // its plugin escapes only what writing back would change
+  const { tree } = format === "markdown" ? await request("/api/markdown", { text, typed }) : {};
   if (!tree) {
     const dimOdd = (part, at) => (at % 2 ? h("span", { class: "quoted" }, words(part)) : words(part));
     return h("div", { class: "body plain", lang }, text.split(QUOTED_LINES).map(dimOdd));

@@ -126,7 +126,7 @@ function planRow(plan) {
   return row({ ...plan, snippet: plan.quote === plan.title ? undefined : plan.quote }, "", { when, notes });
 }
 
-const dueWords = (due) => due && `due ${shortDate(due)}`;
+const dueWords = (due) => due && `due ${shortDate(due)}`.replaceAll(" ", "\u00a0");
 
 function loopRow(loop) {
   const people = loop.from ?? loop.to?.join(", ");
