@@ -118,7 +118,7 @@ async def references(stage: Stage) -> None:
 
 async def _until_keywords(agent: Agent) -> None:
     while any(
-        gap["capability"] not in ("semantic-search", "attachments")
+        gap["capability"] == "index" or "still reading" in gap["reason"]
         for gap in (await agent.call("apple_search", query="budget", limit=1)).get("degraded", ())
     ):
         await asyncio.sleep(POLL_SECONDS)
