@@ -140,14 +140,8 @@ def test_swapped_days_are_not_most_of_a_year(past):
         parse_range("Oct 10", "Oct 5", NOW, past=past)
 
 
-@pytest.mark.parametrize("text", ["tomorrow 3:30", "3:30 tomorrow", "4:15", "friday at 2:00 ET"])
-def test_nothing_is_scheduled_in_the_small_hours_by_accident(text):
-    with pytest.raises(ToolError, match="morning or in the evening"):
-        parse_when(text, NOW)
-
-
-def test_the_small_hours_can_be_named():
-    texts = ("tomorrow 03:30", "tomorrow 3:30am", "tomorrow morning 3:30", "tomorrow 3h30")
+def test_a_time_with_minutes_is_on_the_24_hour_clock_as_it_was_in_the_release():
+    texts = ("tomorrow 3:30", "tomorrow 03:30", "tomorrow 3:30am", "tomorrow morning 3:30", "tomorrow 3h30")
     assert {shown(parse_when(text, NOW)) for text in texts} == {"10-29 03:30"}
 
 

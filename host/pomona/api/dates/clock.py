@@ -44,8 +44,6 @@ _REGIONS = {
 }
 _ZONES = {name: region for region, names in _REGIONS.items() for name in names.split()}
 _SHARED_NAMES = ("ist", "ast", "gst")
-# Whoever plans something for "3:30" hardly means the night. "03:30" does.
-_SMALL_HOURS = frozenset("123456")
 
 _SHORT_PARTS = {"早": "morning", "晚": "night"}  # only before an hour, and 晚一点 is "a little later"
 _PART = Pattern(
@@ -102,8 +100,6 @@ def read_clock(text: str, place: int, view: Viewpoint) -> Clock | None:
     if half and not 1 <= hour <= 12:
         raise UnclearDateError("With am or pm, the hour is from 1 to 12.")
     needs_part = not marked and (hour <= 12 or view.prose)
-    if not (half or view.prose or view.past or found["second"] or found["mark"] == "h"):
-        needs_part |= found["hour"] in _SMALL_HOURS
     alone = not view.prose or bool(half or zone or (found["at"] and found["mark"] == ":"))
     return Clock(found.end(), hour, int(found["minute"] or 0), int(found["second"] or 0), half, zone, needs_part, alone)
 

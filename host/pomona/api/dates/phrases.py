@@ -19,7 +19,6 @@ _TO_A_DAY = Pattern(r",? (?:on )?")
 _THROUGH = Pattern(r" ?[-~至到] ?| (?:to|through|until) ")
 _TIME_WORDS = ("at", "noon", "mid", "eod", "cob", "end", "close")
 _BLANK = Pattern(" ?")
-_WHICH_HALF = "The hour could be in the morning or in the evening."
 
 
 class Phrase(NamedTuple):
@@ -114,8 +113,6 @@ def _time_first(text: str, place: int, view: Viewpoint) -> Phrase | None:
         if not part and (later := read_part(text, _skip(_BLANK, text, end))):
             part, end = later
     part = part or days.part
-    if clock and not part and clock.needs_part and clock.minute and not view.prose and end == len(text):
-        raise UnclearDateError(_WHICH_HALF)
     if clock and not part and (clock.needs_part or (unsaid and not clock.alone)):
         return None
     if (not clock and view.prose) or days.following - days.first > ONE_DAY:
@@ -143,7 +140,7 @@ def _day_first(text: str, place: int, view: Viewpoint) -> Phrase | None:
     clock, part, time_end = _time(text, after, view)
     if clock and clock.needs_part and not (part or days.part):
         if not view.prose:
-            raise UnclearDateError(_WHICH_HALF)
+            raise UnclearDateError("The hour could be in the morning or in the evening.")
         clock, time_end = None, end
     if view.prose and days.doubtful and not clock and not part:
         return None
