@@ -50,6 +50,7 @@ _PLACE_BEFORE = re.compile(
     r"\b(?:in|(?:fly|flies|flying|flew|flights?|trip|travel\w*|train|ferry|mov(?:e|ed|ing)) (?:to|from)) $",
     re.IGNORECASE,
 )
+_ARTICLE_BEFORE = re.compile(r"\b(?:the|an?) $", re.IGNORECASE)
 _OBJECT_AFTER = re.compile(r" (?:the|an?|all|it|them|my|your|our|these|those|each|every|as|up|off|down)\b")
 
 _fold = lru_cache(maxsize=100_000)(fold)
@@ -194,6 +195,10 @@ class Finder:
         inside = _inside_sentence(before)
         if written.islower() and (word in WORD_NAMES or not first or (is_word and not as_person)):
             return None
+        # "The Maya ruins" or "the Priya meeting": it may be either.
+        as_thing = "contact" in form.entity.kinds and bool(_ARTICLE_BEFORE.search(before))
+        if is_word and as_thing:
+            return None
         if not as_person:
             if is_place or (is_word and not inside) or (not inside and _OBJECT_AFTER.match(after)):
                 return None
@@ -203,7 +208,7 @@ class Finder:
         if (after[:1] if first else before[-1:]) == " " and self._is_name(beside):
             # Someone else's full name, or in a heading perhaps a word that this library has nowhere else.
             return None if inside or after[1 + len(beside) :].lstrip(" ")[:1].islower() else True
-        return is_word or is_place or word in form.entity.shared_aliases
+        return is_word or is_place or as_thing or word in form.entity.shared_aliases
 
     def _is_word(self, word: str) -> bool:
         """Chats put names in lower case, so it takes more of that to make a word of a card's name."""

@@ -117,12 +117,13 @@ def test_only_changed_items_are_scanned_again(notes, listed, monkeypatch):
 def test_a_first_name_is_told_from_a_word_a_place_and_a_namesake(mac, notes, listed, ask):
     meant = {
         "Priya Raman": ["Send the contract to Priya Friday", "lunch with priya", "Priya's draft is late"],
-        "Maya Okafor": ["Maya Feedback", "Maya Onboarding Notes"],
+        "Maya Okafor": ["Maya Feedback", "Maya Onboarding Notes", "The Maya ruins"],
         "Sofía Marín": ["Lunch with Sofia", "SOFIA MARIN called"],
         "Paris Nolan": ["Paris said yes.", "Dinner with Paris Nolan"],
         "Mark Evans": ["Ask Mark about it.", "Mark wants the boxes."],
     }
     others = ["We fly to Paris", "Paris hotels", "Mark the boxes", "a mark on the wall", "A poem by Maya Angelou"]
+    others += ["Hit the Mark"]
     with ContactsBuilder(mac.home) as contacts:
         for name in meant:
             contacts.add_contact(name)
@@ -134,7 +135,7 @@ def test_a_first_name_is_told_from_a_word_a_place_and_a_namesake(mac, notes, lis
         assert {item["ref"] for item in items} == {added[text] for text in texts}, name
         assert found[name]["count"] == len(items)
         guessed |= {item["title"] for item in items if item.get("guess")}
-    assert guessed >= {"Paris said yes.", "Ask Mark about it."}
+    assert guessed >= {"Paris said yes.", "Ask Mark about it.", "The Maya ruins"}
     assert guessed.isdisjoint(["Dinner with Paris Nolan", "Lunch with Sofia", meant["Priya Raman"][0]])
     assert (found["Mark Evans"].get("guess"), found["Paris Nolan"].get("guess")) == (True, None)
 
