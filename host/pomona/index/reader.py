@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import cycle
 from typing import Any
 
 import structlog
@@ -27,8 +26,9 @@ from pomona.system.watch import Errand, Steps
 BATCH_ITEMS = 250
 LONG_BATCH_ITEMS = 2000
 MIN_ITEMS_FOR_A_CHILD = 4000  # it takes about as long to start as these take to read
-ITEMS_FOR_ANOTHER_CHILD = 12_000
-MAX_CHILDREN = 2 if (os.cpu_count() or 1) < 6 else 3  # mail takes three times as long to read as to write
+ITEMS_FOR_ANOTHER_CHILD = 8000
+CHILDREN = 2 if (os.cpu_count() or 1) < 6 else 3
+"""Mail takes three times as long to read as to write. So while all passes together have fewer, one takes another."""
 CHILD_SECONDS = 60
 UNREADABLE = "The plugin could not read this item."
 
@@ -36,6 +36,7 @@ FileTexts = Mapping[str, Mapping[str, str]]
 """For an item's id, the texts of its attachments that the catalogue already has."""
 
 log = structlog.get_logger()
+_hired: set[Child] = set()
 
 
 @dataclass(frozen=True)
@@ -90,24 +91,21 @@ class Reader:
     def _from_children(
         self, entries: Sequence[Entry], file_texts: Callable[[Sequence[Entry]], FileTexts]
     ) -> Iterator[list[Prepared] | Errand[Any] | None]:
-        surface, count = self.surface, min(len(entries) // ITEMS_FOR_ANOTHER_CHILD + 1, MAX_CHILDREN)
-        opening = surface.app, surface.reopen, self.ceiling, self.facets.salt, self.rules
         with ExitStack() as stack:
-            children = [stack.enter_context(Child()) for _ in range(count)]
-            for child in children:
-                child.start(_open_in_child, *opening, surface.source.carded, surface.labelling.targets)
-            done = 0
-            while not all(child.finished(0) for child in children):
+            idle, done = [self._hire(stack)], 0
+            while not idle[0].finished(0):
                 part = entries[done : done + BATCH_ITEMS]
                 if not part:
                     return
                 done += len(part)
                 yield (yield from self.read_in_steps(part, file_texts(part)))
-            for child in children:
-                child.result()
+            idle[0].result()
             busy: deque[Child] = deque()
-            for child, start in zip(cycle(children), range(done, len(entries), LONG_BATCH_ITEMS)):
-                batch = (yield from self._result_of(busy.popleft())) if child in busy else None
+            for start in range(done, len(entries), LONG_BATCH_ITEMS):
+                if not idle and len(_hired) < CHILDREN and len(entries) - start >= ITEMS_FOR_ANOTHER_CHILD:
+                    idle.append(self._hire(stack))
+                    yield from self._result_of(idle[0])
+                child, batch = (idle.pop(), None) if idle else (busy[0], (yield from self._result_of(busy.popleft())))
                 part = entries[start : start + LONG_BATCH_ITEMS]
                 child.start(_read_in_child, part, file_texts(part))
                 busy.append(child)
@@ -115,6 +113,14 @@ class Reader:
                     yield batch
             for child in busy:
                 yield (yield from self._result_of(child))
+
+    def _hire(self, stack: ExitStack) -> Child:
+        surface, child = self.surface, stack.enter_context(Child())
+        _hired.add(child)
+        stack.callback(_hired.discard, child)
+        others = surface.source.carded, surface.labelling.targets
+        child.start(_open_in_child, surface.app, surface.reopen, self.ceiling, self.facets.salt, self.rules, *others)
+        return child
 
     def _result_of(self, child: Child) -> Steps[list[Prepared]]:
         try:

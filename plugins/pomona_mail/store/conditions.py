@@ -97,7 +97,9 @@ class Conditions:
             excluded = self._with_handles(criteria.selection.exclude_people)
             if domains := criteria.selection.exclude_domains:
                 ending = "lower(substr(address, -length(value) - 1)) IN ('@' || value, '.' || value)"
-                at = self._rows("addresses", f"EXISTS (SELECT 1 FROM json_each(?) WHERE {ending})", json_list(domains))
+                at = self._rows(
+                    "addresses", f"EXISTS (SELECT 1 FROM json_each(:value) WHERE {ending})", json_list(domains)
+                )
                 excluded = f"(SELECT * FROM {excluded} UNION SELECT * FROM {at})"
             self._clauses.append(lambda m: f"NOT ({self._from(m, excluded)} OR {self._to(m, excluded)})")
         if criteria.person:
@@ -144,7 +146,7 @@ class Conditions:
 
     def _with_handles(self, handles: Iterable[str]) -> str:
         return self._rows(
-            "addresses a", "address COLLATE NOCASE IN (SELECT value FROM json_each(?))", json_list(handles)
+            "addresses a", "address COLLATE NOCASE IN (SELECT value FROM json_each(:value))", json_list(handles)
         )
 
     def _of_person(self, person: Person) -> str:
@@ -166,19 +168,20 @@ class Conditions:
         if address := whole_address(text):
             return self._with_handles([address])
         both = f"{self._schema.name} || ' <' || address || '>'"
-        return self._rows("addresses a", f"instr({_folded(both)}, ?)", fold(text))
+        return self._rows("addresses a", f"instr({_folded(both)}, :value)", fold(text))
 
     def _subject_like(self, text: str) -> Clause:
         if ":" in text or "：" in text:  # it may begin with the "Re: " that is stored apart
             wanted = self._bind(fold(text))
             return lambda m: f"instr({_folded(self._schema.subject(m))}, {wanted})"
-        subjects = self._rows("subjects", f"instr({_folded('subject')}, ?)", fold(text))
+        subjects = self._rows("subjects", f"instr({_folded('subject')}, :value)", fold(text))
         return lambda m: f"+{m}.subject IN {subjects}"
 
     def _rows(self, table: str, condition: str, value: str) -> str:
-        """Looked up once here, since the conditions can occur twice in a query."""
+        """The condition calls its parameter `:value`. Looked up once here, since it can occur twice in a query."""
         sql = f"SELECT json_group_array(ROWID) FROM {table} WHERE {condition}"
-        return f"(SELECT value FROM json_each({self._bind(self._schema.store.query(sql, [value])[0][0])}))"
+        [(rowids,)] = self._schema.totals(sql, {"value": value})
+        return f"(SELECT value FROM json_each({self._bind(rowids)}))"
 
     def _rowids(self, containers: Iterable[str]) -> set[int]:
         known = self._schema.mailboxes

@@ -44,4 +44,4 @@ def test_two_children_share_a_longer_pass(mac, long_passes, search, monkeypatch)
     with NotesBuilder(mac.home) as notes:
         made = [notes.add_note(f"Note {number}", "cat") for number in range(30)]
     assert sorted(refs(search("cat", limit=50))) == sorted(made)
-    assert long_passes == ["_open_in_child"] * 2 + ["_read_in_child"] * 5
+    assert long_passes == ["_open_in_child", "_read_in_child"] * 2 + ["_read_in_child"] * 3
