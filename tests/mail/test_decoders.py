@@ -128,6 +128,11 @@ def test_a_huge_file_or_text_meets_a_limit(mail, client):
     assert (parsed.text, "50,000 tags" in parsed.problem) == ("first words", True)
 
 
+def test_a_damaged_charset_is_no_charset():
+    parsed = mime.parse(b"Content-Type: text/plain; name=a.txt; charset*=ut\0f-8''x\n\nwords")
+    assert [part.charset for part in parsed.parts] == [None]
+
+
 def test_damaged_files_never_raise(mac, mail):
     """POMONA_SOAK multiplies the rounds."""
     source = mac.host.plugins["mail"].surface.source

@@ -75,6 +75,11 @@ def shrink(step):
         indexer.MAX_LOOSE_POINTS_AT_REST = indexer.MAX_LOOSE_POINTS_AT_WORK = 25
 
 
+def wording(gist):
+    """All that a passage's vector is made from."""
+    return "\n".join((gist.text, *gist.neighbours))
+
+
 def record_embeddings(record):
     texts, to_embed, mark_embedded = {}, Writer.to_embed, Writer.mark_embedded
 
@@ -84,7 +89,7 @@ def record_embeddings(record):
 
     def recording(writer, surface, ids):
         mark_embedded(writer, surface, ids)
-        record("embedded", [texts[each].text for each in ids])
+        record("embedded", [wording(texts[each]) for each in ids])
 
     Writer.to_embed, Writer.mark_embedded = remembering, recording
 

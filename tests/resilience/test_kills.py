@@ -11,6 +11,7 @@ import time_machine
 from pomona.api import Extracted
 from pomona.attachments.extractor import Extractor
 from pomona.config.layers import ConfigFile
+from pomona.index.writer import Writer
 from pomona.writing.journal import Journal
 from pomona_discover.connections.votes import VoteLog
 from tests.host.fakes import refs
@@ -19,6 +20,7 @@ from tests.release import snapshot as archive
 from tests.release import stored
 from tests.release.releases import every_release, read
 from tests.resilience.apps import APPS, OPT_IN_APPS, SOAK, SWITCHED_ON, Item, Mail
+from tests.resilience.doomed_host import wording
 from tests.resilience.killing import doomed_hosts, index_until_killed, random_moment
 from tests.resilience.snapshots import assert_equals_a_clean_build, assert_same, numbered, snapshot
 
@@ -86,6 +88,15 @@ def assert_the_users_own_data_is_whole(data_dir, written):
 def test_the_next_start_converges_and_keeps_what_was_finished(hosts, mac, embedded, monkeypatch, seed):
     monkeypatch.setattr(Extractor, "read", lambda _, __, file: (Extracted(file.data.decode()), None))
     apps = mail_and_another(mac, seed)
+    # Not the model's calls: a finished line of a chat is given to it again for the sake of an unfinished neighbour.
+    passages, to_embed = [], Writer.to_embed
+
+    def listing(writer, chunks):
+        found = to_embed(writer, chunks)
+        passages.extend(map(wording, found.values()))
+        return found
+
+    monkeypatch.setattr(Writer, "to_embed", listing)
 
     def add(numbers):
         items = [numbered(number, file=number % 4 == 0) for number in numbers]
@@ -103,10 +114,10 @@ def test_the_next_start_converges_and_keeps_what_was_finished(hosts, mac, embedd
     finished = index_until_killed(hosts, mac, writing=True, **moment)
     assert_the_users_own_data_is_whole(mac.data_dir, max(finished["written"], default=0))
 
-    kept = {*embedded, *finished["embedded"]}
-    embedded.clear()
+    kept = {*passages, *finished["embedded"]}
+    passages.clear()
     recovered = snapshot(mac)
-    assert kept.isdisjoint(embedded)
+    assert kept.isdisjoint(passages)
     assert [path.name for path in (mac.data_dir / "index/vectors").glob("*.*")] == []
     assert_equals_a_clean_build(mac, recovered)
 

@@ -17,7 +17,7 @@ from pomona_mail.decoders.headers import MAX_HEADER_BYTES, file_name, header_tex
 from pomona_mail.decoders.layout import read_body, unflow
 from pomona_mail.decoders.signed import may_be_signed, signed_entity
 from pomona_mail.decoders.tnef import as_mime, may_be_tnef
-from pomona_mail.decoders.tree import MAILS, MAX_PARTS, TOO_COMPLEX, content_of, parse_tree, payload_of
+from pomona_mail.decoders.tree import MAILS, MAX_PARTS, TOO_COMPLEX, charset_of, content_of, parse_tree, payload_of
 
 MAX_TEXT_BYTES = 2_000_000
 # For all that is packed in one message: signed parts, `winmail.dat`, and encoded or detached mails.
@@ -53,7 +53,7 @@ class Part:
 
     @property
     def charset(self) -> str | None:
-        return self._entity.get_content_charset()
+        return charset_of(self._entity)
 
     def content(self) -> bytes | None:
         """None if Mail has taken it out of the message."""
@@ -351,7 +351,7 @@ class _Walk:
         self._unpacking.invitations += 1
         if self._unpacking.invitations > MAX_INVITATIONS or not (data := self._packed(entity, number)):
             return None
-        self._invitations.append(as_utf8(data, entity.get_content_charset()))
+        self._invitations.append(as_utf8(data, charset_of(entity)))
         return self._invitations[-1]
 
     def _event(self, calendar: bytes, is_alone: bool) -> str:

@@ -73,6 +73,13 @@ def content_of(entity: Message) -> bytes | None:
     return None if "x-apple-content-length" in entity and not data.strip() else data
 
 
+def charset_of(entity: Message) -> str | None:
+    try:
+        return entity.get_content_charset()
+    except (TypeError, ValueError):  # the parameter itself is damaged
+        return None
+
+
 def payload_of(entity: Message) -> bytes:
     if encoding := _encoding(entity):
         # Some programs label an enclosed mail as base64, and leave it as it is.
