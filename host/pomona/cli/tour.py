@@ -92,7 +92,7 @@ def _summary(item: Result) -> tuple[Text, Text]:
         return text(item.get("from") or ", ".join(item.get("to", ())) or _title(item), "bold"), text(
             f"  “{item['quote']}”"
         )
-    snippet = item.get("snippet", "").removeprefix(f"{_title(item)} " if "attachment" in item else "")
+    snippet = item.get("snippet", "")
     if snippet.endswith(("?", "？")) and "followed_by" in item:  # a row has no room for both
         answer = item["followed_by"][0]
         return text(answer.get("from", ""), "bold"), text(f"  {answer['text']}")

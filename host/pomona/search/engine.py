@@ -33,7 +33,7 @@ from pomona.index.embedder import Model
 from pomona.index.embedding import embedded_share
 from pomona.index.filters import TAGS_ONLY, Filter
 from pomona.index.indexer import PAUSED
-from pomona.index.items import Item
+from pomona.index.items import Item, Passage
 from pomona.index.labelling import admits
 from pomona.index.storage import Parts
 from pomona.search.caller import Caller
@@ -224,7 +224,7 @@ class Search:
         for place, each in enumerate(page, offset):
             item, good = each.item, judgement.is_good(each)
             sought = keywords.weights, parsed.phrases, self._literal or fold(parsed.meaning)
-            shown = snippet(each.passage.text, *sought)
+            shown = snippet(_worth_quoting(parts, each.passage, keywords), *sought)
             # Only from hits: the vocabulary also has words from items that this client may not see.
             if keywords.guesses:
                 for _, term, word in occurrences(fold(f"{item.title} {each.passage.text}"), keywords.guesses):
@@ -389,6 +389,16 @@ class Search:
 
     def _hint(self, usual: str) -> str:
         return PAUSED if self._indexer.pace.paused else usual
+
+
+def _worth_quoting(parts: Parts, passage: Passage, keywords: Keywords) -> str:
+    """An item that is itself a file, and was found by its name, shows its opening rather than its tags."""
+    item, text = passage.item, passage.text
+    if not item.files or (file := item.files[0]).name != item.title:
+        return text
+    if passage.start < file.start and not occurrences(fold(text), keywords.ids):
+        text = parts.catalogue.text(item.id)[file.start : file.start + CHUNK_BYTES]
+    return text.removeprefix(file.name) or passage.text
 
 
 def _missing_words(parts: Parts, sought: Sequence[Sought], hits: Sequence[Scored]) -> list[str]:

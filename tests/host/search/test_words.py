@@ -84,3 +84,9 @@ def test_english_words_are_not_found_by_accident(shelf, search):
     shelf.put("longer", "party parent current design account signal country")
     for word in ("art", "rent", "sign", "count", "rent art"):
         assert refs(search(word)) == [bare], word
+
+
+def test_a_file_that_is_found_by_its_name_shows_its_text(shelf, search):
+    shelf.attach("a", "Signed", title="Lease.txt", files={"Lease.txt": b"The rent is due on the first of the month."})
+    assert search("lease")["items"][0]["snippet"] == "The rent is due on the first of the month."
+    assert search("signed")["items"][0]["snippet"] == "Signed"
