@@ -22,6 +22,7 @@ WORKERS = max(2, min(4, CORES // 2))
 BATCH_CHUNKS = 16 * WORKERS  # small, since a change in a store waits for the batch
 QUEUED_CHUNKS = 2000
 REMEMBERED_TEXTS = 5000
+REMEMBERED_TEMPLATES = 15_000
 FAVOURED_SECONDS = 365 * 86_400
 MODEL_WAIT_SECONDS = 0.05
 
@@ -37,6 +38,8 @@ class Embedding:
         self._gentle = ThreadPoolExecutor(WORKERS, "pomona-embed", lower_priority)
         self._hurried = ThreadPoolExecutor(CORES, "pomona-embed")
         self._vector = lru_cache(REMEMBERED_TEXTS)(self._start)
+        # A template comes again months later, by when thousands of chat lines would have pushed it out.
+        self._template_vector = lru_cache(REMEMBERED_TEMPLATES)(self._start)
         self._running: dict[int, list[Future[Dense]]] = {}
         self._queue: list[int] = []
         self._newest_chunk = 0
@@ -69,6 +72,7 @@ class Embedding:
         for pool in (self._gentle, self._hurried):
             pool.shutdown(cancel_futures=True)
         self._vector.cache_clear()
+        self._template_vector.cache_clear()
 
     def _next_batch(self, parts: Parts) -> list[int]:
         """The order is worked out for many batches at once, and again when something new has come."""
@@ -80,7 +84,8 @@ class Embedding:
         return batch
 
     def _vectors(self, model: Model, gist: Gist) -> list[Future[Dense]]:
-        return [self._vector(model, text) for text in (gist.text, *gist.neighbours)]
+        vector = self._template_vector if gist.is_template else self._vector
+        return [vector(model, text) for text in (gist.text, *gist.neighbours)]
 
     def _start(self, model: Model, text: str) -> Future[Dense]:
         return (self._hurried if self._pace.hurried else self._gentle).submit(model.embed, text)

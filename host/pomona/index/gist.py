@@ -20,6 +20,7 @@ class Gist(NamedTuple):
     text: str
     neighbours: tuple[str, ...] = ()
     """The lines around a chat's line. Each has been embedded for its own sake, so its vector is only mixed in."""
+    is_template: bool = False
 
 
 def gist(item: Item, start: int, passage: str, beginning: str, context: str) -> Gist:
@@ -27,7 +28,8 @@ def gist(item: Item, start: int, passage: str, beginning: str, context: str) -> 
     if item.is_by_machine and not item.file_at(start):
         text = item.body(beginning) if item.category is Category.NEWSLETTER else passage
         # A machine's next text has nothing to do with this one.
-        return Gist(template(embedding_text(item.title, text, "" if item.is_chat_line else context)))
+        text = embedding_text(item.title, text, "" if item.is_chat_line else context)
+        return Gist(template(text), is_template=True)
     if item.is_chat_line and passage:
         return Gist(one_line(passage), tuple(filter(None, map(one_line, context.split("\n")))))
     return Gist(embedding_text(item.title, passage, context))

@@ -45,6 +45,16 @@ def test_a_machines_template_is_embedded_once_and_each_copy_is_found_by_meaning(
     assert embedded == ["cat food order 0"]
 
 
+def test_peoples_texts_do_not_make_the_job_forget_a_template(embedded, shelf, client, monkeypatch):
+    monkeypatch.setattr("pomona.index.embedding.REMEMBERED_TEXTS", 2)
+    for year in (2, 9):
+        shelf.put(f"order {year}", f"order {year}", date=ago(days=365 * year), category=Category.TRANSACTION)
+    for year in range(3, 9):
+        shelf.put(f"letter {year}", f"letter {year}", date=ago(days=365 * year), category=Category.PERSON)
+    client.index()
+    assert embedded.count("order 0") == 1
+
+
 def test_of_a_newsletter_only_the_beginning_is_embedded_and_all_is_found_by_keyword(embedded, shelf, search):
     ref = shelf.put("a", "Garden news. " * 400 + "Sow quinces.", people=SHOP, category=Category.NEWSLETTER)
     found = search("quinces")
