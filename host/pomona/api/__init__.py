@@ -36,6 +36,7 @@ from pomona.api.hooks import API_VERSION, hookimpl
 from pomona.api.layout import layout_hooks, scripts_in
 from pomona.api.library import IndexedItem, Library, Version
 from pomona.api.markup import Link, html_data, html_links
+from pomona.api.packing import PackedEntries
 from pomona.api.paging import Page, Paging
 from pomona.api.people import Directory, Participant, Person, addresses_in, handle_kind, name_handle, normalise_handle
 from pomona.api.permissions import FULL_DISK_ACCESS, Grant, reading
@@ -136,6 +137,7 @@ __all__ = [
     "Novelty",
     "Occurrence",
     "OptInSettings",
+    "PackedEntries",
     "Page",
     "Paging",
     "Participant",

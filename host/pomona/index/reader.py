@@ -12,7 +12,7 @@ from typing import Any
 
 import structlog
 
-from pomona.api import Document, Entry, Selection, Source
+from pomona.api import Document, Entry, PackedEntries, Selection, Source
 from pomona.index.changes import TRY_AGAIN, revision, revision_suffix
 from pomona.index.filters import UNSORTED, Facets
 from pomona.index.labelling import Labelling, admits
@@ -47,7 +47,7 @@ class Reader:
     rules: FileRules
 
     def batches(
-        self, entries: Sequence[Entry], file_texts: Callable[[Sequence[Entry]], FileTexts]
+        self, entries: PackedEntries, file_texts: Callable[[Sequence[Entry]], FileTexts]
     ) -> Iterator[list[Prepared] | Errand[Any] | None]:
         """The entries' documents, in order; and between them, what there is to wait for."""
         done = 0
@@ -59,7 +59,7 @@ class Reader:
             except ChildFailedError as error:  # reading on here gives the real error, if it was the store's
                 log.warning("reader failed", surface=self.surface.name, error=str(error))
         for start in range(done, len(entries), BATCH_ITEMS):
-            part = entries[start : start + BATCH_ITEMS]
+            part = entries.part(start, BATCH_ITEMS)
             yield (yield from self.read_in_steps(part, file_texts(part)))
 
     def read_in_steps(self, entries: Sequence[Entry], file_texts: FileTexts) -> Steps[list[Prepared]]:
@@ -89,12 +89,12 @@ class Reader:
         return batch
 
     def _from_children(
-        self, entries: Sequence[Entry], file_texts: Callable[[Sequence[Entry]], FileTexts]
+        self, entries: PackedEntries, file_texts: Callable[[Sequence[Entry]], FileTexts]
     ) -> Iterator[list[Prepared] | Errand[Any] | None]:
         with ExitStack() as stack:
             idle, done = [self._hire(stack)], 0
             while not idle[0].finished(0):
-                part = entries[done : done + BATCH_ITEMS]
+                part = entries.part(done, BATCH_ITEMS)
                 if not part:
                     return
                 done += len(part)
@@ -106,7 +106,7 @@ class Reader:
                     idle.append(self._hire(stack))
                     yield from self._result_of(idle[0])
                 child, batch = (idle.pop(), None) if idle else (busy[0], (yield from self._result_of(busy.popleft())))
-                part = entries[start : start + LONG_BATCH_ITEMS]
+                part = entries.part(start, LONG_BATCH_ITEMS)
                 child.start(_read_in_child, part, file_texts(part))
                 busy.append(child)
                 if batch:

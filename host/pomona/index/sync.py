@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from pomona.api import Entry, Scope, Selection
+from pomona.api import Entry, PackedEntries, Scope, Selection
 from pomona.api.excluded import ExcludedPeople
 from pomona.api.scope import Limits
 from pomona.attachments.formats import Formats
@@ -98,24 +98,26 @@ class Sync:
             changes.removed = [key for key in changes.removed if key not in out_of_reach]
         with self._storage.use() as parts:
             parts.writer.set_meta(coverage.key, coverage.begin(changes))
-        to_read = changes.changed + changes.added + changes.outdated
-        self.total = len(to_read) + len(changes.removed)
-        for start in range(0, len(changes.removed), BATCH_ITEMS):
-            keys = changes.removed[start : start + BATCH_ITEMS]
+        to_read, removed = PackedEntries(changes.changed + changes.added + changes.outdated), changes.removed
+        reads_again = bool(changes.changed or changes.outdated)
+        del changes  # its entries are packed now
+        self.total = len(to_read) + len(removed)
+        for start in range(0, len(removed), BATCH_ITEMS):
+            keys = removed[start : start + BATCH_ITEMS]
             with self._storage.use() as parts:
                 parts.writer.remove(name, keys)
             self.done += len(keys)
             yield None
-        for batch in reader.batches(to_read, self._file_texts if changes.changed or changes.outdated else lambda _: {}):
+        for batch in reader.batches(to_read, self._file_texts if reads_again else lambda _: {}):
             if not isinstance(batch, list):
                 yield batch
                 continue
-            start = self.done - len(changes.removed)
-            arrivals = coverage.arrivals(to_read[start : start + len(batch)], batch)
-            for position, each in enumerate(batch, start):
+            entries = to_read.part(self.done - len(removed), len(batch))
+            arrivals = coverage.arrivals(entries, batch)
+            for entry, each in zip(entries, batch, strict=True):
                 self.unsorted |= each.revision == UNSORTED
                 if each.problem == UNREADABLE:
-                    self.unreadable.add(tuple(to_read[position].containers))
+                    self.unreadable.add(entry.containers)
             with self._storage.use() as parts:
                 parts.writer.put(name, batch, self.surface.reading, arrivals)
             if self._listing:
@@ -127,8 +129,7 @@ class Sync:
             with self._storage.use() as parts:
                 parts.writer.set_meta(indexed_at_key(name), time.time())
                 parts.writer.set_meta(coverage.key, coverage.finish())
-        replaced = changes.removed or changes.changed or changes.outdated
-        if self._settle_exclusions(had_items) or replaced or self.total > BATCH_ITEMS:
+        if self._settle_exclusions(had_items) or removed or reads_again or self.total > BATCH_ITEMS:
             with self._storage.use() as parts:
                 parts.writer.erase_traces()
 

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
-from pomona.api import IN_LIST, Entry, Table, json_list
+from pomona.api import IN_LIST, Entry, PackedEntries, Table, json_list
 from pomona_messages.models import Chat
 from pomona_messages.store.database import MessagesStore
 
@@ -31,7 +31,7 @@ class Settled:
     last_pk: int
     sums: object
     members: Mapping[int, int]
-    entries: list[Entry]
+    entries: PackedEntries
     fringe: frozenset[int]
     """Those of them whose revisions depend on later rows."""
 
@@ -76,7 +76,7 @@ class Revisions:
         recent = {guid for _, _, pk, _, guid, _ in marks if pk > last_pk}
         fringe = {pk for _, _, pk, _, _, root in marks if root in recent} | _beside_later(marks, last_pk)
         kept = [entries[guid] for guid in dict.fromkeys(mark[4] for mark in marks) if guid not in recent]
-        return Settled(last_pk, sums, members, kept, frozenset(fringe))
+        return Settled(last_pk, sums, members, PackedEntries(kept), frozenset(fringe))
 
     def _after(self, pk: int) -> list[int]:
         return [row[0] for row in self._store.query("SELECT ROWID FROM message WHERE ROWID > ?", [pk])]
