@@ -63,9 +63,7 @@ class PluginFailure:
 
 def installed() -> list[EntryPoint]:
     """Pomona's own first, so that in a clash of names it is the newcomer that fails."""
-    return sorted(
-        entry_points(group=GROUP), key=lambda point: (not _origin(point).startswith("pomona-mcp "), point.name)
-    )
+    return sorted(entry_points(group=GROUP), key=lambda point: (not _is_own(point), point.name))
 
 
 class Loader:
@@ -148,6 +146,10 @@ class Loader:
             raise TypeError("pomona_source must return a pomona.api.Source")
         fallback = ask("pomona_fallback", settings=settings, mac=mac, events=self._events)
         reopen = partial(_reopen_source, name, point.value, settings, mac)
+        tools = [ServedTool(tool, name) for tool in ask("pomona_tools") or ()]
+        if not _is_own(point):  # a bad signature must fail its plugin now, and not a client's whole list later
+            for tool in tools:
+                tool.interface()
         return Plugin(
             name=name,
             origin=_origin(point),
@@ -158,7 +160,7 @@ class Loader:
             app=ask("pomona_app"),
             directory=ask("pomona_directory", source=source),
             fallback_directory=None if fallback is None else ask("pomona_directory", source=fallback),
-            tools=[ServedTool(tool, name) for tool in ask("pomona_tools") or ()],
+            tools=tools,
             probes=list(ask("pomona_probes") or ()),
             skills=[Skill.read(Path(folder)) for folder in ask("pomona_skills") or ()],
             prompts=list(ask("pomona_prompts") or ()),
@@ -183,6 +185,10 @@ def _reopen_source(name: str, target: str, settings: Settings, mac: Mac) -> Sour
     hooks.register(name, target)
     source: Source = hooks.ask(name, "pomona_source", settings=settings, mac=mac)
     return source
+
+
+def _is_own(point: EntryPoint) -> bool:
+    return _origin(point).startswith("pomona-mcp ")
 
 
 def _origin(point: EntryPoint) -> str:

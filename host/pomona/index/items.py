@@ -53,7 +53,7 @@ class Item:
 
     @property
     def handles(self) -> list[str]:
-        return [*(person.handle for person in self.people), *self.fields.get("quoted", ())]
+        return [*(person[0] for person in self.fields.get("people", ())), *self.fields.get("quoted", ())]
 
     @cached_property
     def category(self) -> Category | None:
@@ -78,7 +78,10 @@ class Item:
     @cached_property
     def author(self) -> Participant | None:
         has_one = '"from"]' in self.encoded_fields
-        return next((person for person in self.people if person.role == "from"), None) if has_one else None
+        for handle, name, role in self.fields.get("people", ()) if has_one else ():
+            if role == "from":
+                return Participant(handle, name, role)
+        return None
 
     @property
     def is_chat_line(self) -> bool:

@@ -42,7 +42,7 @@ TAGS_CROWDING_FACTOR = 0.6
 SECONDS_A_DAY = 86_400
 
 
-@dataclass
+@dataclass(slots=True)
 class Scored:
     passage: Passage
     bm25: float = 0.0
@@ -74,10 +74,10 @@ class Scored:
     """Of a machine's line in a chat, the query's terms in the line itself. `has` counts the lines beside it too."""
     coverage: float = 0.0
     similar: Sequence[Item] = ()
+    item: Item = field(init=False)
 
-    @property
-    def item(self) -> Item:
-        return self.passage.item
+    def __post_init__(self) -> None:
+        self.item = self.passage.item
 
     @property
     def match(self) -> float:

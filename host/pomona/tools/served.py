@@ -12,7 +12,7 @@ from datetime import date, datetime, tzinfo
 from difflib import get_close_matches
 from enum import Enum
 from functools import lru_cache
-from typing import Any, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
@@ -23,6 +23,13 @@ _TAG_IN_JSON = r"\udb40"
 _TOOL_NAME = re.compile(r"[a-z0-9_]{1,64}")
 # Checked all the same. Leaving them out of the schema saves every conversation their tokens.
 _UNSHOWN_KEYS = {"title", "maxLength", "minItems"}
+
+
+class Interface(NamedTuple):
+    model: type[BaseModel]
+    """Of the tool's arguments."""
+    schema: dict[str, Any]
+    returns_page: bool
 
 
 class ServedTool:
@@ -37,11 +44,23 @@ class ServedTool:
             raise ValueError(f"the tool {self.name} must be a plain function with a docstring and a snake_case name")
         switches = {"dry_run": tool.writes, "confirm": tool.needs_confirm or tool.sends, "send_again": tool.sends}
         self.adds_send_again = tool.sends and "send_again" not in inspect.signature(tool.function).parameters
-        added = tuple(name for name, wanted in switches.items() if wanted)
-        self._model, self.schema, self.returns_page = _interface(self.name, tool.function, added)
+        self._switches = tuple(name for name, wanted in switches.items() if wanted)
+
+    def interface(self) -> Interface:
+        """Built at first use, since most clients are offered only some of the tools. Bad annotations raise here."""
+        return _interface(self.name, self.tool.function, self._switches)
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return self.interface().schema
+
+    @property
+    def returns_page(self) -> bool:
+        return self.interface().returns_page
 
     def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        valid = self._model.model_fields
+        model = self.interface().model
+        valid = model.model_fields
         renamed = {old: new for old, new in self.tool.synonyms.items() if given.get(new) is None and old in given}
         asked, given = given, {name: value for name, value in given.items() if name not in renamed}
         given |= {new: asked[old] for old, new in renamed.items()}
@@ -50,7 +69,7 @@ class ServedTool:
             hint = (f"Did you mean {close[0]}? " if close else "") + f"Valid: {', '.join(valid) or 'none'}."
             raise ToolError(f"{self.name} has no argument {quoted(name)}.", hint)
         try:
-            return dict(self._model.model_validate({key: value for key, value in given.items() if value is not None}))
+            return dict(model.model_validate({key: value for key, value in given.items() if value is not None}))
         except ValidationError as error:
             problems = [
                 f"{'.'.join(map(str, each['loc']))}: {each['msg'].removeprefix('Value error, ')}"
@@ -61,13 +80,7 @@ class ServedTool:
 
 
 @lru_cache(maxsize=512)
-def _interface(
-    name: str, function: Callable[..., Any], switches: tuple[str, ...]
-) -> tuple[type[BaseModel], dict[str, Any], bool]:
-    """The model of a tool's arguments, their schema, and whether it returns a `Page`.
-
-    Building them all takes half a second, which a test suite would pay for every host that it starts.
-    """
+def _interface(name: str, function: Callable[..., Any], switches: tuple[str, ...]) -> Interface:
     hints = get_type_hints(function, include_extras=True)
     _context, *parameters = inspect.signature(function).parameters.values()
     fields: dict[str, Any] = {
@@ -76,7 +89,7 @@ def _interface(
     fields |= dict.fromkeys(switches, (bool, False))
     config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
     model = create_model(name, __config__=config, **fields)
-    return model, _compact(model.model_json_schema()), hints.get("return") is Page
+    return Interface(model, _compact(model.model_json_schema()), hints.get("return") is Page)
 
 
 def _compact(schema: dict[str, Any]) -> dict[str, Any]:

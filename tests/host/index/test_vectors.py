@@ -118,6 +118,13 @@ def test_compaction_changes_no_answer_and_later_writes_still_work(store, reopen,
     assert [path.name for path in tmp_path.iterdir()] in (["vectors"], [naming.FILE_NAME])  # a server has no folder
 
 
+@pytest.mark.parametrize("first_allowed", [10, 100, 300, 900])
+def test_a_long_list_of_ids_gives_its_best_however_far_down_they_are(store, first_allowed):
+    store.place([Point(n, [40] if n % 2 else [], None, Sparse([8], [2000.0 - n])) for n in range(10, 1600)])
+    where = PointFilter(forbidden=[40], ids=frozenset(range(first_allowed, 1600)))
+    assert list(store.search(Sparse([8], [1.0]), where, 2)) == [first_allowed, first_allowed + 2]
+
+
 def test_forbidden_points_do_not_use_up_the_list(store):
     store.reset_dense(32)
     store.place([Point(number, [40], None, WORD) for number in range(10, 60)])

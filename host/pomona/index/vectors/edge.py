@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from pomona.index.vectors import Dense
 
 OVERSAMPLING = 3
-OVERSAMPLING_FOR_IDS = 40
+OVERSAMPLING_FOR_IDS = (16, 128, 1024)
+IDS_WORTH_A_RESULT = 2
+"""Fetching one more of the best costs as much as having this many more ids in a filter."""
 POLL_SECONDS = 0.1
 
 log = structlog.get_logger()
@@ -118,19 +120,16 @@ class EdgeStore(VectorStore):
 
     def search(self, query: Sparse | Dense, where: PointFilter, limit: int) -> dict[int, float]:
         if isinstance(query, Sparse):
-            nearest, hidden_only = edge.Query.Nearest(edge.SparseVector(*query), SPARSE), False
+            nearest = edge.Query.Nearest(edge.SparseVector(*query), SPARSE)
         else:
             nearest = edge.Query.Nearest(query.tolist(), DENSE)
-            hidden_only = bool(where.forbidden) and not (where.required or where.dates or where.ids is not None)
-        # Testing every point against Junk and Trash, or against thousands of ids, costs several times the search. So
-        # only the best are tested, if enough of those pass. The answer is the same.
-        if hidden_only or len(where.ids or ()) > limit * OVERSAMPLING_FOR_IDS:
-            count = limit * (OVERSAMPLING if hidden_only else OVERSAMPLING_FOR_IDS)
+        for count in _samples(query, where, limit):
             best = self._search(nearest, PointFilter(), count)
-            passing = [point for point in best if where.ids is None or point in where.ids]
-            found = self._search(nearest, replace(where, ids=passing), limit)
-            if len(found) == limit or len(best) < count:
-                return found
+            passing, is_all = [point for point in best if where.ids is None or point in where.ids], len(best) < count
+            if len(passing) >= limit or is_all:
+                found = self._search(nearest, replace(where, ids=passing), limit)
+                if len(found) == limit or is_all:
+                    return found
         return self._search(nearest, where, limit)
 
     def _search(self, query: Any, where: PointFilter, limit: int) -> dict[int, float]:
@@ -199,6 +198,16 @@ def _shrink_log(folder: Path) -> None:
     shard.close()
     shutil.rmtree(folder / "wal")
     (blank / "wal").rename(folder / "wal")
+
+
+def _samples(query: Sparse | Dense, where: PointFilter, limit: int) -> list[int]:
+    """Testing every point against Junk and Trash, or against thousands of ids, costs several times the search. So
+    only this many of the best are tested, until enough of them pass. The answer is the same."""
+    if where.ids is not None:
+        counts = (limit * factor for factor in OVERSAMPLING_FOR_IDS)
+        return [count for count in counts if count * IDS_WORTH_A_RESULT < len(where.ids)]
+    hidden_only = where.forbidden and not (where.required or where.dates)
+    return [limit * OVERSAMPLING] if hidden_only and not isinstance(query, Sparse) else []
 
 
 def _filter(where: PointFilter) -> edge.Filter | None:
