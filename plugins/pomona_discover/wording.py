@@ -11,6 +11,11 @@ from pomona.api import UNSPACED, fold, is_unspaced, one_line, query_terms, stem,
 NAME_SHARE = 0.8
 MAX_TITLE_CHARS = 300
 
+# A full stop after an initial, a title or a time of day ends nothing. The next word may be in lower case, as in a text.
+BETWEEN_SENTENCES = re.compile(
+    r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\b[ap]\.m\.)(?<!\b[MD][rs]\.)(?<!\bMrs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+"
+    r"|(?<=[。？！])(?![？！])|\n"
+)
 _WITHIN_SENTENCE = re.compile(rf"(?<=[a-z,{UNSPACED}] )[^\W\d_]+")
 # They order a search, mark a reply or end a verb, and are no part of a topic.
 _ASIDES = frozenset({"latest", "newest", "recent", "recently", "lately", "re", "up"})

@@ -127,6 +127,7 @@ def test_documents_mark_the_users_own_mail_and_robots(mac, mail):
         mail.add_message(sender=ME, mailbox="Drafts"): {"draft"},
         mail.add_message(headers={"List-Unsubscribe": "<x>"}): {"automated"},
         mail.add_message(sender="no-reply@shop.example"): {"automated"},
+        mail.add_message(sender="noreply2@shop.example"): {"automated"},
         mail.add_message(headers={"Auto-Submitted": "no"}): set(),
     }
     documents = mac.host.plugins["mail"].surface.documents([ref.removeprefix("mail:") for ref in cases])

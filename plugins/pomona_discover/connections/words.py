@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from pomona.api import excerpt, fold, is_unspaced, one_line, stem, word_parts, words
+from pomona_discover.wording import BETWEEN_SENTENCES
 
 OPENING_CHARS = 3000
 SAMPLE_TEXTS = 600
@@ -23,7 +24,6 @@ _HIRAGANA = "\u3040-\u309f"  # mostly particles and endings
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _ONE_SCRIPT = re.compile(f"[{HAN}]+|[^{HAN}{_HIRAGANA}]+")
 _ADDRESS = re.compile(r"https?://\S+|@[\w.-]+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n")
 
 FUNCTION_WORDS = frozenset(
     """a about above across actually after again against all almost along already also although always am among an and
@@ -104,7 +104,7 @@ def spelled(terms: Iterable[str], text: str) -> list[str]:
 
 def sentences(text: str) -> list[str]:
     """Those long enough to stand as evidence, or else the whole text."""
-    parts = (part.strip() for part in _SENTENCE_END.split(text))
+    parts = (part.strip() for part in BETWEEN_SENTENCES.split(text))
     return [part for part in parts if len(part.encode()) >= SHORTEST_QUOTE_BYTES] or [text.strip()]
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pomona.api import one_line
-from pomona_discover.wording import topic_terms
+from pomona_discover.wording import BETWEEN_SENTENCES, topic_terms
 
 # What is asked further down is in a pasted document, or in a quotation that the app could not tell.
 MAX_READ_CHARS = 3000
@@ -31,7 +31,6 @@ class Sentence(NamedTuple):
 
 
 _BULLET = re.compile(r"\s*(?:[-*•]|\(?\d{1,2}[.)、])\s*(?=\D)")
-_END = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\b[ap]\.m\.)(?<!\b[MD][rs]\.)(?<!e\.g\.)\s+|(?<=[。？！])(?![？！])")
 # Question marks that ask nothing: in an address, for a character lost in transit ("it?s"), or a doubt in brackets.
 _NOT_ASKING = re.compile(r"https?://\S+|www\.\S+|(?<=[a-z])\?(?=[a-z.])|\(\w*\?\)?")
 _SPELT_OUT = {
@@ -90,7 +89,7 @@ def sentences(text: str) -> list[Sentence]:
     blocks = _blocks(text[:MAX_READ_CHARS])
     for at, block in enumerate(blocks):
         bullet = _BULLET.match(block)
-        for sentence in _END.split(block[bullet.end() :] if bullet else block):
+        for sentence in BETWEEN_SENTENCES.split(block[bullet.end() :] if bullet else block):
             if 0 < len(sentence) <= MAX_SENTENCE_CHARS:
                 listed = _list_at(blocks, at + 1) if sentence.endswith((":", "：")) else ""
                 found.append(Sentence(f"{sentence} {listed}".strip(), plain(sentence), listed.lower()))

@@ -21,8 +21,8 @@ from pomona_mail.store.files import detached_file, read_start
 MAX_FILE_BYTES = 64_000_000
 NOT_DOWNLOADED = "The message is not downloaded to this Mac, so only its envelope and preview are known."
 
-_ROBOT = re.compile(
-    r"(?:^|[._+-])(?:no[._-]?reply|do[._-]?not[._-]?reply|mailer-daemon|postmaster|notifications?)\b.*@"
+_NOBODY = re.compile(
+    r"(?:^|[._+-])(?:no[._-]?reply|do[._-]?not[._-]?\w+|mailer-daemon|postmaster|bounces?|notifications?)(?![a-z]).*@"
 )
 
 
@@ -90,16 +90,21 @@ class Content:
         return self.message.message_id or self.mime.header("message-id").strip("<>")
 
     @property
+    def from_nobody(self) -> bool:
+        """Whether the sender's address is one that no person reads."""
+        return bool(self.message.sender and _NOBODY.search(self.message.sender.handle))
+
+    @property
     def automated(self) -> bool:
         """Whether a program sent it: a newsletter, a notification, a bounce."""
-        headers, sender = self.mime.headers, self.message.sender
+        headers = self.mime.headers
         return (
             self.message.from_list
             or b"list-unsubscribe" in headers
             or b"list-id" in headers
             or headers.get(b"precedence", b"").strip().lower() in (b"bulk", b"list", b"junk", b"auto_reply")
             or headers.get(b"auto-submitted", b"no").strip().lower() != b"no"
-            or bool(sender and _ROBOT.search(sender.handle))
+            or self.from_nobody
         )
 
     @cached_property

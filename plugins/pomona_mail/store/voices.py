@@ -17,7 +17,6 @@ MAILS_OWN = {1: Category.TRANSACTION, 2: Category.NOTIFICATION, 3: Category.NEWS
 DESIGNED_BYTES = 30_000
 FOOTER_CHARS = 3000
 
-_NOBODY = re.compile(r"(?:^|[._+-])(?:no[._-]?reply|do[._-]?not[._-]?\w+|mailer-daemon|postmaster|bounces?)(?![a-z])")
 _DESKS = {
     Category.NEWSLETTER: "e?news|newsletters?|digest|offers?|deals?|promos?|promotions?|marketing|subscriptions?",
     Category.TRANSACTION: "orders?|receipts?|billing|invoices?|payments?|statements?|shipping|shipments?|tracking"
@@ -58,7 +57,7 @@ def category_of(content: Content, standing: Standing) -> Category:
     precedence = headers.get(b"precedence", b"").strip().lower()
     if headers.get(b"auto-submitted", b"no").strip().lower() != b"no" or precedence == b"auto_reply":
         return Category.NOTIFICATION if b"in-reply-to" in headers else _kind(content, hints)
-    if _NOBODY.search(local):
+    if content.from_nobody:
         return _kind(content, hints)
     subject = content.subject
     answers = b"in-reply-to" in headers or bool(_REPLY.match(subject)) or is_forward(subject)
