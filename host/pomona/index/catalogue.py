@@ -111,6 +111,9 @@ class Catalogue:
         )
         return bool(points > 0 and chunks - unplaced <= points <= chunks + dropped)
 
+    def holds_more_than(self, surface: str, items: int) -> bool:
+        return bool(self.query("SELECT 1 FROM items WHERE surface = ? LIMIT 1 OFFSET ?", [surface, items]))
+
     def keys(self, surface: str) -> list[str]:
         return [row[0] for row in self.query("SELECT key FROM items WHERE surface = ?", [surface])]
 

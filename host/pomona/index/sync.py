@@ -24,6 +24,8 @@ from pomona.system.watch import Errand, Steps
 EMPTY_STORE_GRACE_SECONDS = 600
 MIN_ITEMS_WORTH_KEEPING = 25
 SLOW_LISTING_SECONDS = 0.4
+LARGE_STORE_ITEMS = 100_000
+"""So many take seconds to list, which a new host need not find out while its first search waits."""
 NEWEST_ITEMS = 100
 RETRY_SECONDS = 5
 REST_PER_SECOND_OF_WORK = 20
@@ -86,6 +88,8 @@ class Sync:
             reader = Reader(self.surface, ceiling.visible, parts.catalogue.facets, self.rules)
             parts.writer.adopt_formats(name, self.rules.formats.fingerprint)
             coverage = Coverage(parts.catalogue, name)
+            if self._listing is None:
+                self._slow |= parts.catalogue.holds_more_than(name, LARGE_STORE_ITEMS)
         if self._slow:
             yield from self._read_newest(reader, wanted, coverage)
             yield None

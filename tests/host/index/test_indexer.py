@@ -2,6 +2,7 @@
 
 import os
 import random
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from sqlite3 import connect
@@ -39,6 +40,25 @@ def test_a_search_starts_the_index_and_follows_edits_and_deletions(shelf, client
     shelf.remove("a")
     assert found("quince") == []
     assert shelf.read.count("b") == 1
+
+
+def test_a_new_host_finds_the_newest_of_a_large_store_without_waiting_for_the_rest(
+    mac, shelf, client, patient, monkeypatch
+):
+    monkeypatch.setattr("pomona.index.sync.LARGE_STORE_ITEMS", 2)
+    shelf.fill(2)
+    old = shelf.put("old", "apple tart")
+    client.index()
+    mac.restart()
+    new = shelf.put("new", "apple pie")
+    entries, listed = list(shelf.entries()), threading.Event()
+    monkeypatch.setattr(shelf, "newest", lambda _: [entry for entry in entries if entry.id == "new"])
+    monkeypatch.setattr(shelf, "entries", lambda: listed.wait(DEADLINE_SECONDS) and entries)
+    meanwhile = client.call("apple_search", query="apple")
+    listed.set()
+    assert (set(refs(meanwhile)), meanwhile["index"]) == ({old, new}, "incomplete")
+    client.index()
+    assert client.call("apple_search", query="apple")["index"] == "complete, keywords only"
 
 
 def test_with_nothing_changed_a_search_starts_no_job(shelf, search, client):
