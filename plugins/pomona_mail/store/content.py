@@ -95,17 +95,24 @@ class Content:
         return bool(self.message.sender and _NOBODY.search(self.message.sender.handle))
 
     @property
+    def in_bulk(self) -> bool:
+        """Whether its headers, or Mail, say that it went to a list."""
+        listed = b"list-unsubscribe" in self.headers or b"list-id" in self.headers
+        return self.message.from_list or listed or self._precedence in (b"bulk", b"list", b"junk")
+
+    @property
+    def auto_submitted(self) -> bool:
+        """Whether its headers say that no person sent it."""
+        return self.headers.get(b"auto-submitted", b"no").strip().lower() != b"no" or self._precedence == b"auto_reply"
+
+    @property
     def automated(self) -> bool:
         """Whether a program sent it: a newsletter, a notification, a bounce."""
-        headers = self.mime.headers
-        return (
-            self.message.from_list
-            or b"list-unsubscribe" in headers
-            or b"list-id" in headers
-            or headers.get(b"precedence", b"").strip().lower() in (b"bulk", b"list", b"junk", b"auto_reply")
-            or headers.get(b"auto-submitted", b"no").strip().lower() != b"no"
-            or self.from_nobody
-        )
+        return self.in_bulk or self.auto_submitted or self.from_nobody
+
+    @property
+    def _precedence(self) -> bytes:
+        return self.headers.get(b"precedence", b"").strip().lower()
 
     @cached_property
     def quoted(self) -> tuple[str, ...]:

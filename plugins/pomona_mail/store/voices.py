@@ -41,7 +41,6 @@ _UNATTENDED = re.compile(
     r"|请勿(?:直接)?回复|系统自动"
 )
 _REPLY = re.compile(r"(?:\[[^]]*\] *)?(?:re|aw|sv|回复|答复) ?[:：]", re.IGNORECASE)
-_IN_BULK = (b"bulk", b"list", b"junk")
 _LIST_SERVERS = (b"list-post", b"mailing-list", b"x-beenthere", b"x-mailman-version")
 
 
@@ -54,15 +53,13 @@ def category_of(content: Content, standing: Standing) -> Category:
     # The first label of `news.shop.example` says as much as the part before the @.
     desk = f"{local} {domain.partition('.')[0] if domain.count('.') > 1 else ''}"
     hints = [kind for kind, pattern in _DESK.items() if pattern.search(desk)]
-    precedence = headers.get(b"precedence", b"").strip().lower()
-    if headers.get(b"auto-submitted", b"no").strip().lower() != b"no" or precedence == b"auto_reply":
+    if content.auto_submitted:
         return Category.NOTIFICATION if b"in-reply-to" in headers else _kind(content, hints)
     if content.from_nobody:
         return _kind(content, hints)
     subject = content.subject
     answers = b"in-reply-to" in headers or bool(_REPLY.match(subject)) or is_forward(subject)
-    in_bulk = message.from_list or b"list-unsubscribe" in headers or b"list-id" in headers or precedence in _IN_BULK
-    if in_bulk:
+    if content.in_bulk:
         return Category.LIST if not hints and _is_discussion(content, answers) else _kind(content, hints)
     if standing is Standing.KNOWN and (answers or not hints):
         return Category.PERSON
