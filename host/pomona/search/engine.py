@@ -7,11 +7,9 @@ from dataclasses import replace
 from functools import partial
 from heapq import merge
 from itertools import chain, islice
-from typing import Any
 
 from pomona.api import (
     Category,
-    Container,
     Degraded,
     Hit,
     NotFoundError,
@@ -20,9 +18,7 @@ from pomona.api import (
     ToolError,
     UnavailableError,
     attachment_ref,
-    excerpt,
     fold,
-    from_unix_time,
     make_ref,
     one_line,
     split_ref,
@@ -39,6 +35,7 @@ from pomona.index.storage import Parts
 from pomona.search.caller import Caller
 from pomona.search.conversation import SELF_CONTAINED_BYTES, Conversations
 from pomona.search.gathering import Meaning
+from pomona.search.hits import Hits, place_name
 from pomona.search.judgement import JUDGED_HITS, Judgement, missing_words
 from pomona.search.keywords import Keywords, Sought, weigh
 from pomona.search.literal import containing, with_phrases
@@ -78,11 +75,12 @@ class Search:
         self._person = call.person(query.person) if query.person else None
         self._sender = call.person(query.sender) if query.sender else None
         views, all_readable = call.views(query.surfaces)
-        found = targets(views, query, self._label, call.degrade, all_readable=all_readable)
+        found = targets(views, query, partial(place_name, call), call.degrade, all_readable=all_readable)
         self.targets = {target.view.name: target for target in found}
         self._literal = fold(query.literal)
         if query.literal and not self._literal:
             raise ToolError("The text to find has no visible character.", "Give at least one.")
+        self._hits = Hits(call, self.targets, self._literal)
         views = [target.view for target in self.targets.values()]
         if views:
             new = self._indexer.request(views)
@@ -110,8 +108,8 @@ class Search:
                 return self._between_rewrites(parts, partial(self._ranked, parts, meaning, limit, offset))
             items = (item for item in self.in_date_order(parts) if self.still_true(parts, item))
             page = list(islice(items, offset, offset + limit))
-            self._learn_names(page)
-            return Ranking([self._dated_hit(parts, item) for item in page])
+            self._hits.learn_names(page)
+            return Ranking([self._hits.dated(parts, item) for item in page])
 
     def ids(self) -> list[str]:
         if not self.targets:
@@ -220,7 +218,7 @@ class Search:
         if query.for_display:
             whole = {surface: self._unfiltered(surface) for surface in self.targets}
             conversations = Conversations(self._call, parts.catalogue, whole, partial(self._is_true, parts))
-        self._learn_names([each.item for each in page])
+        self._hits.learn_names([each.item for each in page])
         for place, each in enumerate(page, offset):
             item, good = each.item, judgement.is_good(each)
             sought = keywords.weights, parsed.phrases, self._literal or fold(parsed.meaning)
@@ -244,11 +242,12 @@ class Search:
             if each.similar:
                 notes["similar"] = len(each.similar)
             if conversations and (good or place < DOUBTFUL_HITS):
-                notes |= conversations.around(item, each.passage.text, self._author, in_full=place < DOUBTFUL_HITS)
+                notes |= conversations.around(item, each.passage.text, self._hits.author, in_full=place < DOUBTFUL_HITS)
             if query.explain:
                 notes["explain"] = each.explanation()
             judged = {"cosine": each.cosine, "meaning_only": meaning_only, "good": good, "coverage": each.coverage}
-            hits.append(self._hit(item, each.passage.text, shown, each.score, notes, attachment=attachment, **judged))
+            hit = self._hits.make(item, each.passage.text, shown, each.score, notes, attachment=attachment, **judged)
+            hits.append(hit)
         self.also_searched = understood
         return hits
 
@@ -276,76 +275,8 @@ class Search:
         live = cleaned(live)
         return (live.title, live.text) == (item.title, item.body(parts.catalogue.text(item.id)))
 
-    def _dated_hit(self, parts: Parts, item: Item) -> Hit:
-        text = item.body(parts.catalogue.text(item.id))
-        passage = excerpt(text, self._literal, CHUNK_BYTES)
-        spoken = item.moments and self._literal and self._literal in fold(text)
-        notes = moment_in(item, "", text, heart(one_line(text), {}, (), self._literal)) if spoken else {}
-        return self._hit(item, passage, snippet(passage, {}, (), self._literal), 0.0, notes)
-
-    def _hit(
-        self, item: Item, passage: str, shown_text: str, score: float, notes: dict[str, object], **fields: Any
-    ) -> Hit:
-        target: Target = self.targets[item.surface]
-        occurrence = target.occurrence(item)
-        date = occurrence.date if occurrence else from_unix_time(item.date)
-        place = target.view.scope.place(item.containers)
-        author, container = self._author(item), self._label(place) if place else None
-        details = {**item.fields.get("details", {}), **(occurrence.details or {} if occurrence else {})}
-        shown = {
-            "ref": make_ref(target.view.surface.app, item.key),
-            "surface": target.view.surface.app,
-            "title": item.title or None,
-            "date": date,
-            "from": author,
-            "category": item.category,
-            "snippet": shown_text or None,
-            "account": place.account.name if place and place.account else None,
-            target.view.surface.source.container_noun: container,
-            "url": item.fields.get("url"),
-            "problem": item.problem,
-            **details,
-            **notes,
-        }
-        return Hit(
-            surface=target.view.surface.app,
-            id=item.key,
-            ref=shown["ref"],
-            title=item.title,
-            date=date,
-            passage=passage,
-            score=score,
-            containers=item.containers,
-            people=item.people,
-            thread=item.fields.get("thread"),
-            shown=shown,
-            snippet=shown_text,
-            author=author,
-            url=item.fields.get("url"),
-            container=container,
-            container_noun=target.view.surface.source.container_noun,
-            problem=item.problem,
-            details=details,
-            category=item.category,
-            **fields,
-        )
-
-    def _learn_names(self, items: Collection[Item]) -> None:
-        """One question to the directory for a whole page. The call remembers the answers."""
-        places = (self.targets[item.surface].view.scope.place(item.containers) for item in items)
-        handles = {handle for place in places if place for handle in place.people}
-        if handles := handles | {author.handle for item in items if (author := item.author)}:
-            self._call.names(handles)
-
-    def _label(self, place: Container) -> str:
-        return place.shown_as(self._call.names(place.people) if place.people else {})
-
-    def _author(self, item: Item) -> str | None:
-        author = item.author
-        return author and (self._call.names([author.handle]).get(author.handle) or author.name or author.handle)
-
     def _as_judged(self, parts: Parts, each: Scored) -> str:
-        item, text, author = each.item, each.passage.text, self._author(each.item)
+        item, text, author = each.item, each.passage.text, self._hits.author(each.item)
         if not item.is_chat_line or len(text.encode()) < SELF_CONTAINED_BYTES:
             text = embedding_text(item.title, text, parts.catalogue.context(item.id))
         return f"{author}: {text}" if author else text

@@ -95,7 +95,7 @@ class Look(Search):
                 else:
                     reached = row.number - 1
                     break
-            self._learn_names([item for item, _ in page.values()])
+            self._hits.learn_names([item for item, _ in page.values()])
             hits = [self._change(parts, item, added=added) for item, added in page.values()]
         truncated = reached < last
         places = {app: max(mark.of(app), reached) for app in self._apps} | held
@@ -137,13 +137,13 @@ class Look(Search):
     def _has_words(self, parts: Parts, item: Item) -> bool:
         if not (self._sought.words or self._sought.phrases):
             return True
-        text = f"{self._author(item) or ''}\n{item.title}\n{parts.catalogue.text(item.id)}"
+        text = f"{self._hits.author(item) or ''}\n{item.title}\n{parts.catalogue.text(item.id)}"
         present = set(terms(text))
         has_phrases = all(phrase.pattern.search(fold(text)) for phrase in self._sought.phrases)
         return has_phrases and all(_occurs(word, present) for word in self._sought.words)
 
     def _change(self, parts: Parts, item: Item, *, added: bool) -> Hit:
-        hit = self._dated_hit(parts, item)
+        hit = self._hits.dated(parts, item)
         return replace(hit, shown={"change": "added" if added else "changed", **hit.shown})
 
 
