@@ -11,11 +11,13 @@ from pomona.api import UNSPACED, fold, is_unspaced, one_line, query_terms, stem,
 NAME_SHARE = 0.8
 MAX_TITLE_CHARS = 300
 
-# A full stop after an initial, a title or a time of day ends nothing. The next word may be in lower case, as in a text.
-BETWEEN_SENTENCES = re.compile(
-    r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\b[ap]\.m\.)(?<!\b[MD][rs]\.)(?<!\bMrs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+"
-    r"|(?<=[。？！])(?![？！])|\n"
-)
+_TITLES = r"(?<!\b[A-Z]\.)(?<!\b[MD][rs]\.)(?<!\bMrs\.)(?<!\bProf\.)"
+_LEADING_ON = "".join(rf"(?<!\b{re.escape(each)}\.)" for each in ("a.m", "p.m", "e.g", "i.e", "vs", "cf", "approx"))
+# These can also end a sentence, and the next word then shows it.
+_SHORTENED = "etc incl excl esp est ca min max mins hr hrs wk wks yr yrs oz lb lbs ft dept appt inc ltd corp st ave"
+_GOING_ON = "".join(rf"(?<!\b(?i:{each})\.(?=\s+[a-z\d$€£]))" for each in _SHORTENED.split())
+# The next sentence may begin in lower case, as in a text, so abbreviations have to be known by name.
+BETWEEN_SENTENCES = re.compile(rf"(?<=[.?!])(?=\s){_TITLES}(?i:{_LEADING_ON}){_GOING_ON}\s+|(?<=[。？！])(?![？！])|\n")
 _WITHIN_SENTENCE = re.compile(rf"(?<=[a-z,{UNSPACED}] )[^\W\d_]+")
 # They order a search, mark a reply or end a verb, and are no part of a topic.
 _ASIDES = frozenset({"latest", "newest", "recent", "recently", "lately", "re", "up"})
