@@ -132,6 +132,23 @@ def test_forbidden_points_do_not_use_up_the_list(store):
     assert list(store.search(axis(1), PointFilter(forbidden=[40]), 1)) == [1]
 
 
+@pytest.mark.parametrize("first_allowed", [10, 30, 200])
+def test_a_broad_filter_gives_its_best_however_far_down_they_are(store, first_allowed):
+    store.reset_dense(32)
+    numbers = range(10, 400)
+    store.place([Point(n, [40] if n >= first_allowed else [], None, WORD) for n in numbers])
+    best = (first_allowed, first_allowed + 1)
+    weights = {n: 0.9 if n < first_allowed else 0.6 if n in best else 0.1 for n in numbers}
+    store.set_dense({n: axis(1) * weight + axis(2) * (1 - weight**2) ** 0.5 for n, weight in weights.items()})
+    assert sorted(store.search(axis(1), PointFilter(required=[[40]]), 2)) == list(best)
+
+
+def test_points_can_be_listed_by_a_filter_alone(store):
+    assert sorted(store.matching(PointFilter(required=[[20]]), 9)) == [3, 4]
+    assert store.matching(PointFilter(required=[[10]], dates=DateRange(start=at(150))), 9) == [2]
+    assert len(store.matching(EVERYTHING, 3)) == 3
+
+
 @pytest.mark.parametrize("was_released", [True, False])
 def test_a_collection_keeps_its_name_when_the_host_name_changes(tmp_path, monkeypatch, was_released):
     shard, record = tmp_path / "notes", tmp_path / naming.FILE_NAME

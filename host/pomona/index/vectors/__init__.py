@@ -91,6 +91,10 @@ class VectorStore(ABC):
         """The best points by dot product, best first."""
 
     @abstractmethod
+    def matching(self, where: PointFilter, limit: int) -> list[int]:
+        """Up to `limit` of the points that pass, in no order. For a rare facet, that is quicker than the catalogue."""
+
+    @abstractmethod
     def clear(self) -> None:
         """Start again from nothing."""
 

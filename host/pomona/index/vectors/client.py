@@ -93,6 +93,11 @@ class ClientStore(VectorStore):
             )
         return {int(point.id): point.score for point in found.points}
 
+    def matching(self, where: PointFilter, limit: int) -> list[int]:
+        with self._using():
+            records = self._client.scroll(self._name, _filter(where), limit, with_payload=False)[0]
+        return [int(record.id) for record in records]
+
     def clear(self) -> None:
         with self._using():
             self._client.delete_collection(self._name)

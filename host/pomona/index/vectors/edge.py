@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import subprocess
 import tempfile
@@ -24,10 +25,16 @@ if TYPE_CHECKING:
     from pomona.index.vectors import Dense
 
 OVERSAMPLING = 3
+BROAD_SHARE = 0.2
+"""A point that is fetched through a filter costs as much as five that are scanned."""
 OVERSAMPLING_FOR_IDS = (16, 128, 1024)
 IDS_WORTH_A_RESULT = 2
 """Fetching one more of the best costs as much as having this many more ids in a filter."""
 POLL_SECONDS = 0.1
+READ_BYTES = 2**20
+_SEARCHED_FILES = (f"vector_storage-{DENSE}/*.dat", f"vector_index-{SPARSE}/*.dat", "payload_index/*/*.bin")
+SEARCH_THREADS = min(4, os.cpu_count() or 1)
+"""A large shard has up to four segments, which are scanned side by side."""
 
 log = structlog.get_logger()
 
@@ -44,7 +51,7 @@ class EdgeStore(VectorStore):
                 self._replaced.rename(folder)
             for leftover in folder.parent.glob(f"{folder.name}.*"):
                 shutil.rmtree(leftover, ignore_errors=True)
-            self._shard = edge.EdgeShard.load(str(folder)) if folder.is_dir() else self._create()
+            self._shard = _load(folder) if folder.is_dir() else self._create()
 
     @contextmanager
     def _using(self) -> Iterator[None]:
@@ -71,11 +78,10 @@ class EdgeStore(VectorStore):
             optimizers=edge.EdgeOptimizersConfig(
                 indexing_threshold=1, default_segment_number=4, deleted_threshold=0.05
             ),
-            max_search_threads=1,
+            max_search_threads=SEARCH_THREADS,
         )
         shard = edge.EdgeShard.create(str(draft), config)
-        shard.update(UpdateOperation.create_field_index(FACETS, edge.IntegerIndexParams(lookup=True, range=False)))
-        shard.update(UpdateOperation.create_field_index(DATE, edge.PayloadSchemaType.Float))
+        _index_fields(shard)
         shard.close()
         return edge.EdgeShard.load(str(draft.rename(self._folder)))
 
@@ -123,7 +129,7 @@ class EdgeStore(VectorStore):
             nearest = edge.Query.Nearest(edge.SparseVector(*query), SPARSE)
         else:
             nearest = edge.Query.Nearest(query.tolist(), DENSE)
-        for count in _samples(query, where, limit):
+        for count in self._samples(query, where, limit):
             best = self._search(nearest, PointFilter(), count)
             passing, is_all = [point for point in best if where.ids is None or point in where.ids], len(best) < count
             if len(passing) >= limit or is_all:
@@ -132,10 +138,30 @@ class EdgeStore(VectorStore):
                     return found
         return self._search(nearest, where, limit)
 
+    def _samples(self, query: Sparse | Dense, where: PointFilter, limit: int) -> list[int]:
+        """Testing every point against Junk and Trash, a category, or thousands of ids costs several times the search.
+        So only this many of the best are tested, until enough of them pass. The answer is the same."""
+        if where.ids is not None:
+            counts = (limit * factor for factor in OVERSAMPLING_FOR_IDS)
+            return [count for count in counts if count * IDS_WORTH_A_RESULT < len(where.ids)]
+        if isinstance(query, Sparse):
+            return []
+        if not (where.required or where.dates):
+            return [limit * OVERSAMPLING] if where.forbidden else []
+        with self._using():
+            passing, points = (self._shard.count(edge.CountRequest(False, each)) for each in (_filter(where), None))
+        return [2 * OVERSAMPLING * limit * points // passing] if passing > BROAD_SHARE * points else []
+
     def _search(self, query: Any, where: PointFilter, limit: int) -> dict[int, float]:
         with self._using():
             points: list[Any] = self._shard.search(edge.SearchRequest(query, limit, filter=_filter(where)))
         return {point.id: point.score for point in points}
+
+    def matching(self, where: PointFilter, limit: int) -> list[int]:
+        request = edge.ScrollRequest(limit=limit, filter=_filter(where), with_payload=False, with_vector=False)
+        with self._using():
+            records: list[Any] = self._shard.scroll(request)[0]
+        return [record.id for record in records]
 
     def compact(self, given_up: Callable[[], bool]) -> None:
         """Optimise a copy, and put it in the shard's place. If that fails, say for lack of space, nothing is lost."""
@@ -152,7 +178,7 @@ class EdgeStore(VectorStore):
             with self._using():
                 self._shard.close()
                 self._folder.rename(self._replaced)
-                self._shard = edge.EdgeShard.load(str((draft / "shard").rename(self._folder)))
+                self._shard = _load((draft / "shard").rename(self._folder))
         except ChildFailedError as error:
             log.warning("compaction failed", error=str(error))
         finally:
@@ -173,9 +199,30 @@ class EdgeStore(VectorStore):
             self._shard.close()
 
 
+def _load(folder: Path) -> edge.EdgeShard:
+    """Edge would fetch what it searches from the disk a page at a time, holding the GIL. Once read, it is cached."""
+    buffer = bytearray(READ_BYTES)
+    for path in (path for pattern in _SEARCHED_FILES for path in folder.glob(f"segments/*/{pattern}")):
+        with suppress(OSError), path.open("rb", buffering=0) as file:
+            while file.readinto(buffer):
+                pass
+    return edge.EdgeShard.load(str(folder))
+
+
+def _index_fields(shard: edge.EdgeShard) -> None:
+    """In mapped files. Built up in memory, they would take 300 bytes a point, and slow every start."""
+    facets = edge.IntegerIndexParams(lookup=True, range=False, memory=edge.Memory.Cold)
+    shard.update(UpdateOperation.create_field_index(FACETS, facets))
+    shard.update(UpdateOperation.create_field_index(DATE, edge.FloatIndexParams(memory=edge.Memory.Cold)))
+
+
 def _optimise_copy(folder: Path, copy: Path) -> None:
     subprocess.run(["/bin/cp", "-R", folder, copy], check=True)  # unlike shutil, it keeps sparse files sparse
+    # An earlier release may have made it. `load` takes a config only if that repeats all of the vectors' settings.
+    config = copy / "edge_config.json"
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | {"max_search_threads": SEARCH_THREADS}))
     shard = edge.EdgeShard.load(str(copy))
+    _index_fields(shard)
     shard.optimize()
     shard.flush()
     shard.close()
@@ -198,16 +245,6 @@ def _shrink_log(folder: Path) -> None:
     shard.close()
     shutil.rmtree(folder / "wal")
     (blank / "wal").rename(folder / "wal")
-
-
-def _samples(query: Sparse | Dense, where: PointFilter, limit: int) -> list[int]:
-    """Testing every point against Junk and Trash, or against thousands of ids, costs several times the search. So
-    only this many of the best are tested, until enough of them pass. The answer is the same."""
-    if where.ids is not None:
-        counts = (limit * factor for factor in OVERSAMPLING_FOR_IDS)
-        return [count for count in counts if count * IDS_WORTH_A_RESULT < len(where.ids)]
-    hidden_only = where.forbidden and not (where.required or where.dates)
-    return [limit * OVERSAMPLING] if hidden_only and not isinstance(query, Sparse) else []
 
 
 def _filter(where: PointFilter) -> edge.Filter | None:
