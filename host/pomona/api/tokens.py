@@ -76,6 +76,7 @@ def word_parts(word: str) -> list[str]:
     return word.split("-") if len(parts) > MAX_CODE_PARTS else parts  # a hash or a chain of words, not a model number
 
 
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """The English stem of a folded word."""
     with _stemmer_lock:

@@ -5,23 +5,26 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-import struct
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, starmap
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pomona.api import IN_LIST, Category, StoreState, UnavailableError, json_list
+from pomona.index import sparse
 from pomona.index.domains import DomainHandles
 from pomona.index.filters import UNSORTED, Facets, Filter
 from pomona.index.items import ATTACHED, Item, Passage
 from pomona.index.versions import ANALYSIS, FORMAT_VERSION, migrate
 from pomona.index.vocabulary import Vocabulary
 
-MAX_TRIGRAMS = 24
+MAX_TRIGRAMS = 8
+COMMONEST_FIRST = " etaoinsrhldcumfpgwyb"
 TEXTS_AT_A_TIME = 24
+WALKED_PER_SORTED = 20
 MANY_IDS = 200
 KEPT_ID_SETS = 4
 BUSY_TIMEOUT_SECONDS = 10
@@ -31,11 +34,10 @@ ITEM = ", ".join(
     f"items.{name}" for name in ("id", "surface", "key", "title", "date", "copy_of", "problem", "fields", "revision")
 )
 _TERM = "term, id, max(chunks - tags_only, 1)"  # "sky" on 50,000 photos is no commoner in what people write
+_IDENTITY = "coalesce(copy_of, key)"
 _THREAD = "json_extract(fields, '$.thread')"
 # No part of the format: SQLite keeps it up for any version of Pomona. Withheld items have no fields.
 _BY_THREAD = f"CREATE INDEX IF NOT EXISTS items_by_thread ON items (surface, {_THREAD}, date) WHERE fields != ''"
-SPARSE_ENTRY_BYTES = 6
-_WEIGHT = struct.Struct("<e")
 
 
 class Term(NamedTuple):
@@ -166,36 +168,41 @@ class Catalogue:
         return self._ids(f"SELECT json_group_array(id) FROM chunks WHERE item {IN_LIST}", items)
 
     def passages(self, chunks: Iterable[int]) -> list[Passage]:
+        return [passage for passage, _ in self.weighed_passages(chunks, ())]
+
+    def weighed_passages(self, chunks: Iterable[int], terms: Iterable[int]) -> list[tuple[Passage, dict[int, float]]]:
+        """Each with the BM25 weights of those of the terms that it has."""
         rows = self.query(
-            f"""SELECT chunks.id, start, substr(text, start + 1, end - start), {ITEM} FROM chunks
+            f"""SELECT sparse, chunks.id, start, substr(text, start + 1, end - start), {ITEM} FROM chunks
                 JOIN items ON items.id = chunks.item JOIN texts ON texts.item = chunks.item
                 WHERE chunks.id {IN_LIST}""",
             [json_list(chunks)],
         )
-        return [Passage(row[0], row[1], row[2], Item(*row[3:])) for row in rows]
+        weigh = sparse.weigher(terms)
+        return [(Passage(row[1], row[2], row[3], Item(*row[4:])), weigh(row[0])) for row in rows]
 
-    def term_weights(self, chunks: Iterable[int], wanted: set[int]) -> dict[int, dict[int, float]]:
-        """For each chunk, the BM25 weights of those `wanted` terms that it has."""
-        found = {}
-        for chunk, sparse in self.query(f"SELECT id, sparse FROM chunks WHERE id {IN_LIST}", [json_list(chunks)]):
-            count = len(sparse) // SPARSE_ENTRY_BYTES
-            ids = memoryview(sparse)[: 4 * count].cast("I").tolist()
-            places = {term: 4 * count + 2 * ids.index(term) for term in wanted.intersection(ids)}
-            found[chunk] = {term: _WEIGHT.unpack_from(sparse, at)[0] for term, at in places.items()}
-        return found
+    def terms_in(self, items: Iterable[int], wanted: Iterable[int]) -> set[int]:
+        rows = self.query(f"SELECT sparse FROM chunks WHERE item {IN_LIST}", [json_list(items)])
+        weigh = sparse.weigher(wanted)
+        return {term for (packed,) in rows for term in weigh(packed)}
+
+    def items_of(self, chunks: Iterable[int]) -> set[int]:
+        return {row[0] for row in self.query(f"SELECT item FROM chunks WHERE id {IN_LIST}", [json_list(chunks)])}
 
     def in_thread(
-        self, where: Filter, thread: str, beyond: Item | None, limit: int, *, backwards: bool = False
+        self, where: Filter, item: Item, side: Literal["before", "after"], limit: int, *, furthest: bool = False
     ) -> list[Item]:
-        """The items of a thread that come next after one, or before it. With None, from the thread's very end."""
-        condition, parameters = where.sql()
-        if beyond:
-            condition += f" AND (date, id) {'<' if backwards else '>'} (?, ?)"
-            parameters += [beyond.date, beyond.id]
-        order = "DESC" if backwards else "ASC"
-        sql = f"""SELECT {ITEM} FROM items INDEXED BY items_by_thread
-                  WHERE fields != '' AND {_THREAD} = ? AND {condition} ORDER BY date {order}, id {order} LIMIT ?"""
-        return [Item(*row) for row in self.query(sql, [thread, *parameters, limit])]
+        """The items on one side of an item in its thread, without its own copies. The nearest come first."""
+        clauses, parameters = _beside(where, item, side)
+        order = "DESC" if furthest != (side == "before") else "ASC"
+        rows = self.query(f"SELECT {ITEM} {clauses} ORDER BY date {order}, id {order} LIMIT ?", [*parameters, limit])
+        return list(starmap(Item, rows))
+
+    def count_after(self, where: Filter, item: Item, most: int) -> int:
+        """How many items follow one in its thread, with copies counted once."""
+        clauses, parameters = _beside(where, item, "after")
+        sql = f"SELECT count(*) FROM (SELECT DISTINCT {_IDENTITY} {clauses} LIMIT ?)"
+        return int(self.query(sql, [*parameters, most])[0][0])
 
     def text(self, item: int) -> str:
         rows = self.query("SELECT text FROM texts WHERE item = ?", [item])
@@ -216,25 +223,35 @@ class Catalogue:
 
     def scan(self, where: Filter, holding: Collection[str] = (), *, oldest_first: bool = False) -> Iterator[Item]:
         """The items that pass, in date order: all that contain the folded strings `holding`, and some that do not."""
-        if trigrams := _trigram_query(holding):
-            [(ids, count, size)] = self.query(
-                """SELECT json_group_array(rowid), COUNT(*), (SELECT TOTAL(chunks) FROM totals WHERE surface = ?)
-                   FROM trigrams WHERE trigrams MATCH ?""",
-                [where.surface, trigrams],
-            )
-            # Few candidates are fetched and sorted. Many are met sooner on a walk in date order, which can stop early.
-            few = count**2 < size
-            condition, parameters = where.sql(by_id=few)
-            condition += f" AND {'' if few else '+'}items.id {IN_LIST}"
-            parameters.append(ids)
-        else:
+        direction = "ASC" if oldest_first else "DESC"
+        order = f"ORDER BY items.date {direction}, items.id {direction}"
+        if not (trigrams := _trigram_query(holding)):
             condition, parameters = where.sql()
-            condition += " AND items.fields != ''"  # withheld items have none
-        order = "ASC" if oldest_first else "DESC"
-        sql = f"SELECT {ITEM} FROM items WHERE {condition} ORDER BY items.date {order}, items.id {order}"
+            return self._items(f"{condition} AND items.fields != '' {order}", parameters)  # withheld items have none
+        [(ids, count, size)] = self.query(
+            """SELECT json_group_array(rowid), COUNT(*), (SELECT TOTAL(chunks) FROM totals WHERE surface = ?)
+               FROM trigrams WHERE trigrams MATCH ?""",
+            [where.surface, trigrams],
+        )
+        # Many candidates are met soonest on a walk in date order, which can stop early.
+        if count**2 > WALKED_PER_SORTED * size:
+            condition, parameters = where.sql()
+            return self._items(f"{condition} AND +items.id {IN_LIST} {order}", [*parameters, ids])
+        rows = self.query(f"SELECT id FROM items WHERE id {IN_LIST} AND +surface = ? {order}", [ids, where.surface])
+        return self._passing([row[0] for row in rows if where.items is None or row[0] in where.items], where, order)
+
+    def _passing(self, ids: Sequence[int], where: Filter, order: str) -> Iterator[Item]:
+        """Most readers stop after a few, so the items are tested and fetched a few at a time."""
+        start, step = 0, TEXTS_AT_A_TIME
+        while start < len(ids):
+            condition, parameters = replace(where, items=ids[start : start + step]).sql()
+            yield from self._items(f"{condition} {order}", parameters)
+            start, step = start + step, 2 * step
+
+    def _items(self, clauses: str, parameters: Sequence[object]) -> Iterator[Item]:
         connection = self._borrow()
         try:
-            with closing(connection.execute(sql, parameters)) as rows:
+            with closing(connection.execute(f"SELECT {ITEM} FROM items WHERE {clauses}", parameters)) as rows:
                 yield from starmap(Item, rows)
         finally:
             self._idle.append(connection)
@@ -279,7 +296,18 @@ def _create(connection: sqlite3.Connection) -> None:
     )
 
 
+def _beside(where: Filter, item: Item, side: str) -> tuple[str, list[object]]:
+    condition, parameters = where.sql()
+    clauses = f"""FROM items INDEXED BY items_by_thread WHERE fields != '' AND {_THREAD} = ? AND {_IDENTITY} != ?
+                  AND (date, id) {"<" if side == "before" else ">"} (?, ?) AND {condition}"""
+    return clauses, [item.fields["thread"], item.copy_of or item.key, item.date, item.id, *parameters]
+
+
 def _trigram_query(strings: Collection[str]) -> str:
-    trigrams = list(dict.fromkeys(text[at : at + 3] for text in strings for at in range(len(text) - 2)))
-    spread = trigrams[:: len(trigrams) // MAX_TRIGRAMS + 1]
-    return " AND ".join('"' + trigram.replace('"', '""') + '"' for trigram in spread)
+    """Of those that look rarest. One like "the" takes the longest to look up, and rules out the least."""
+
+    def commonness(trigram: str) -> int:
+        return sum(len(COMMONEST_FIRST) - at for at in map(COMMONEST_FIRST.find, trigram) if at >= 0)
+
+    trigrams = dict.fromkeys(text[at : at + 3] for text in strings for at in range(len(text) - 2))
+    return " AND ".join('"' + each.replace('"', '""') + '"' for each in sorted(trigrams, key=commonness)[:MAX_TRIGRAMS])

@@ -92,10 +92,10 @@ class Filter:
         end = min(filter(None, (dates.end, self.dates.end)), default=None)
         return replace(self, items=()) if start and end and start >= end else replace(self, dates=DateRange(start, end))
 
-    def sql(self, *, by_id: bool = False) -> tuple[str, list[object]]:
-        """A condition on `items`, and its parameters. With `by_id`, the query itself names the rows to look at."""
+    def sql(self) -> tuple[str, list[object]]:
+        """A condition on `items`, and its parameters."""
         # The plus keeps SQLite from walking the whole surface when a list of ids is the shorter way.
-        clauses = ["+items.surface = ?" if by_id or self.items is not None else "items.surface = ?"]
+        clauses = ["+items.surface = ?" if self.items is not None else "items.surface = ?"]
         parameters: list[object] = [self.surface]
         # One seek to the lowest and a walk to the highest is quicker than a seek for each.
         having = """SELECT 1 FROM facets WHERE item = items.id AND facet BETWEEN ? AND ?

@@ -3,17 +3,30 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from pomona.api import Booking, BookingKind, Category, Document, Participant
 
 FILE_SEPARATOR = "\n\n"
 ATTACHED = "attached"
 """The field that marks an item with attachments, readable or not: a new format may read them."""
+_CATEGORIES = {each.value: each for each in Category}
+
+T = TypeVar("T")
+
+
+class _kept(Generic[T]):
+    """`cached_property` without the lock that it has in Python 3.11. A search would take that hundreds of times."""
+
+    def __init__(self, compute: Callable[[Item], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, item: Item, _: object) -> T:
+        value = item.__dict__[self._compute.__name__] = self._compute(item)
+        return value
 
 
 class IndexedFile(NamedTuple):
@@ -37,7 +50,7 @@ class Item:
     encoded_fields: str
     revision: str
 
-    @cached_property
+    @_kept
     def fields(self) -> dict[str, Any]:
         decoder = _DECODER if '"$time"' in self.encoded_fields else _PLAIN_DECODER
         fields: dict[str, Any] = decoder.raw_decode(self.encoded_fields)[0]
@@ -47,7 +60,7 @@ class Item:
     def containers(self) -> tuple[str, ...]:
         return tuple(self.fields.get("containers", ()))
 
-    @cached_property
+    @_kept
     def people(self) -> tuple[Participant, ...]:
         return tuple(Participant(*person) for person in self.fields.get("people", ()))
 
@@ -55,11 +68,11 @@ class Item:
     def handles(self) -> list[str]:
         return [*(person[0] for person in self.fields.get("people", ())), *self.fields.get("quoted", ())]
 
-    @cached_property
+    @_kept
     def category(self) -> Category | None:
-        return Category(name) if (name := self.fields.get("category")) else None
+        return _CATEGORIES.get(self.fields.get("category", ""))
 
-    @property
+    @_kept
     def is_by_machine(self) -> bool:
         return self.category is not None and self.category.is_machine
 
@@ -75,15 +88,14 @@ class Item:
     def moments(self) -> Sequence[float]:
         return self.fields.get("moments", ()) if '"moments":' in self.encoded_fields else ()
 
-    @cached_property
+    @_kept
     def author(self) -> Participant | None:
-        has_one = '"from"]' in self.encoded_fields
-        for handle, name, role in self.fields.get("people", ()) if has_one else ():
+        for handle, name, role in self.fields.get("people", ()):
             if role == "from":
                 return Participant(handle, name, role)
         return None
 
-    @property
+    @_kept
     def is_chat_line(self) -> bool:
         return not self.title and "thread" in self.fields
 

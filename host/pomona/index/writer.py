@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import struct
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
@@ -17,12 +16,12 @@ from pomona.index.gist import NEWSLETTER_CHARS, Gist, gist
 from pomona.index.items import ATTACHED, Item
 from pomona.index.prepared import Owed, Prepared, folded
 from pomona.index.rewrites import Rewrites
-from pomona.index.vectors import Point, Sparse
+from pomona.index.sparse import pack, unpack
+from pomona.index.vectors import Point
 from pomona.index.versions import ANALYSIS
 
 CACHE_KIB = 32_000
 CHECKPOINT_PAGES = 16_000  # a long pass rewrites the same index pages again and again
-BYTES_PER_TERM = 6
 
 
 class _Stored(NamedTuple):
@@ -163,7 +162,7 @@ class Writer:
         found = defaultdict(list)
         for chunk, surface, date, embedded, sparse, facets in rows:
             numbers = list(map(int, facets.split(","))) if facets else []
-            found[surface].append(Point(chunk, numbers, date, _unpack(sparse), bool(embedded)))
+            found[surface].append(Point(chunk, numbers, date, unpack(sparse), bool(embedded)))
         return found
 
     def mark_placed(self, surface: str, ids: Sequence[int]) -> None:
@@ -275,7 +274,7 @@ class Writer:
             """INSERT INTO chunks (item, surface, date, start, end, digest, sparse, tags_only)
                VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
             [
-                (item, surface, date, chunk.start, chunk.end, chunk.digest, _pack(chunk, ids), chunk.tags_only)
+                (item, surface, date, chunk.start, chunk.end, chunk.digest, pack(chunk, ids), chunk.tags_only)
                 for item, date, chunk in added
             ],
         )
@@ -288,12 +287,12 @@ class Writer:
         ids = dict.fromkeys(wanted, 0)  # no term has that id
         ids.update(self._db.execute(f"SELECT term, id FROM terms WHERE term {IN_LIST}", [json_list(wanted)]))
         rows = self._db.execute(f"SELECT id, sparse FROM chunks WHERE id {IN_LIST}", [json_list(chunks)])
-        if stale := {chunk_id: sparse for chunk_id, sparse in rows if sparse != _pack(chunks[chunk_id], ids)}:
+        if stale := {chunk_id: sparse for chunk_id, sparse in rows if sparse != pack(chunks[chunk_id], ids)}:
             self.rewrites.begin(surface)
             ids = self._count_terms(chunks[chunk_id] for chunk_id in stale)
             self._db.executemany(
                 "UPDATE chunks SET sparse = ?, placed = 0 WHERE id = ?",
-                [(_pack(chunks[chunk_id], ids), chunk_id) for chunk_id in stale],
+                [(pack(chunks[chunk_id], ids), chunk_id) for chunk_id in stale],
             )
             self._discount_terms([(sparse, chunks[chunk_id].tags_only) for chunk_id, sparse in stale.items()])
 
@@ -316,20 +315,10 @@ class Writer:
 
     def _discount_terms(self, chunks: Sequence[tuple[bytes, bool]]) -> None:
         """Each chunk is its sparse vector, and whether it is `tags_only`."""
-        counts = Counter(term for sparse, _ in chunks for term in _unpack(sparse).indices)
-        tags = Counter(term for sparse, tags_only in chunks if tags_only for term in _unpack(sparse).indices)
+        counts = Counter(term for sparse, _ in chunks for term in unpack(sparse).indices)
+        tags = Counter(term for sparse, tags_only in chunks if tags_only for term in unpack(sparse).indices)
         self._db.executemany(
             "UPDATE terms SET chunks = chunks - ?, tags_only = tags_only - ? WHERE id = ?",
             [(count, tags[term], term) for term, count in counts.items()],
         )
         self._db.execute(f"DELETE FROM terms WHERE id {IN_LIST} AND chunks <= 0", [json_list(counts)])
-
-
-def _pack(chunk: Chunk, ids: dict[str, int]) -> bytes:
-    return struct.pack(f"<{len(chunk.terms)}I", *map(ids.__getitem__, chunk.terms)) + chunk.weights
-
-
-def _unpack(blob: bytes) -> Sparse:
-    count = len(blob) // BYTES_PER_TERM
-    numbers = struct.unpack(f"<{count}I{count}e", blob)
-    return Sparse(list(numbers[:count]), list(numbers[count:]))

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 
 from pomona.api import Category, DateRange, Query, excerpt, from_unix_time, handle_forms, make_ref
-from pomona.index.catalogue import Catalogue
 from pomona.index.filters import Filter
 from pomona.index.items import Item
+from pomona.index.storage import Parts
 from pomona.search.caller import Caller
+from pomona.search.gathering import point_filter
 from pomona.search.ranking import identity
 from pomona.search.targets import Target
 
@@ -21,6 +24,9 @@ LINE_CHARS = 160
 SELF_CONTAINED_BYTES = 100
 MAX_PAUSE_SECONDS = 12 * 3600
 MAX_COUNTED = 100
+NEWEST_TRIED = 5
+"""While the index lags, the very newest may be gone from the store."""
+MAX_LOOKED_UP = 200
 EXCHANGE_SPAN = timedelta(days=30)
 
 Shown = dict[str, object]
@@ -30,40 +36,37 @@ class Conversations:
     def __init__(
         self,
         call: Caller,
-        catalogue: Catalogue,
+        parts: Parts,
         targets: Mapping[str, Target],
         still_true: Callable[[Item, Target], bool],
     ) -> None:
         """`targets` select all that the client may see."""
         self._call = call
-        self._catalogue = catalogue
+        self._catalogue = parts.catalogue
+        self._shards = parts.shards
         self._targets = targets
         self._still_true = still_true
         self._filters: dict[str, Filter] = {}
 
     def around(self, item: Item, text: str, author: Callable[[Item], str | None], *, in_full: bool) -> Shown:
         """`later`; and with `in_full`, a chat's completing lines and the exchange in other apps, which cost more."""
-        thread = item.fields.get("thread")
-        if not thread or item.date is None or item.author is None:
+        if not item.fields.get("thread") or item.date is None or item.author is None:
+            return {}
+        if item.is_chat_line and item.is_by_machine:  # a short code's next text is no reply
             return {}
         where = self._visible(item.surface)
-        following = _without_copies(item, self._catalogue.in_thread(where, thread, item, MAX_COUNTED))
+        beside = partial(self._catalogue.in_thread, where, item)
+        following = self._catalogue.count_after(where, item, MAX_COUNTED)
         shown: Shown = {}
-        by_machine = item.is_by_machine
-        if item.is_chat_line and not by_machine:
+        if item.is_chat_line:
             asks, brief = "?" in text or "？" in text, len(text.encode()) < SELF_CONTAINED_BYTES
             if in_full and brief and not asks:
-                earlier = self._catalogue.in_thread(where, thread, item, 1, backwards=True)
-                shown["preceded_by"] = self._lines(item, _without_copies(item, earlier), author)
-            if text.rstrip().endswith(("?", "？")) or (in_full and (asks or brief)):
-                shown["followed_by"] = self._lines(item, following[:MAX_FOLLOWING_LINES], author)
-        if by_machine and item.is_chat_line:  # a short code's next text is no reply
-            following = []
-        if len(following) > MAX_COUNTED // 2:  # it may go on beyond those that were read
-            newest = self._catalogue.in_thread(where, thread, None, MAX_FOLLOWING_LINES, backwards=True)
-            shown["later"] = self._later(newest, len(following))
-        elif following:
-            shown["later"] = self._later(reversed(following), len(following))
+                shown["preceded_by"] = self._lines(item, beside("before", 1), author)
+            if following and (text.rstrip().endswith(("?", "？")) or (in_full and (asks or brief))):
+                near = {identity(each): each for each in beside("after", 2 * MAX_FOLLOWING_LINES)}.values()
+                shown["followed_by"] = self._lines(item, islice(near, MAX_FOLLOWING_LINES), author)
+        if following:
+            shown["later"] = self._later(beside("after", NEWEST_TRIED, furthest=True), following)
         elif in_full and item.category is Category.PERSON:
             shown["later"] = self._exchange(item)
         return {key: value for key, value in shown.items() if value}
@@ -100,9 +103,18 @@ class Conversations:
             if self._targets[surface].view.surface.source.categorises:
                 theirs = self._catalogue.facets.of(surface, "handle", handle_forms(person.handles))
                 where = self._visible(surface).within(dates).requiring(theirs)
-                said += islice(_between_two(self._catalogue.scan(where)), MAX_COUNTED)
+                said += islice(_between_two(self._scan(where)), MAX_COUNTED)
         later = self._later(sorted(said, key=lambda each: -(each.date or 0)), min(len(said), MAX_COUNTED))
         return later and {**later, "with": person.name}
+
+    def _scan(self, where: Filter) -> Iterable[Item]:
+        """The catalogue would test all of a month's items for the person. Qdrant knows which are theirs."""
+        if where.impossible or (shard := self._shards.get(where.surface)) is None:
+            return ()
+        chunks = shard.matching(point_filter(self._catalogue, where), MAX_LOOKED_UP)
+        if len(chunks) < MAX_LOOKED_UP:
+            where = replace(where, items=self._catalogue.items_of(chunks) if chunks else ())
+        return () if where.impossible else self._catalogue.scan(where)
 
     def _visible(self, surface: str) -> Filter:
         if surface not in self._filters:
@@ -123,7 +135,3 @@ def _is_own(item: Item) -> bool:
 
 def _between_two(items: Iterable[Item]) -> Iterator[Item]:
     return (each for each in items if each.category is Category.PERSON and len(each.fields["people"]) <= 2)
-
-
-def _without_copies(item: Item, others: Iterable[Item]) -> list[Item]:
-    return list({identity(each): each for each in others if identity(each) != identity(item)}.values())

@@ -217,7 +217,7 @@ class Search:
         conversations = None
         if query.for_display:
             whole = {surface: self._unfiltered(surface) for surface in self.targets}
-            conversations = Conversations(self._call, parts.catalogue, whole, partial(self._is_true, parts))
+            conversations = Conversations(self._call, parts, whole, partial(self._is_true, parts))
         self._hits.learn_names([each.item for each in page])
         for place, each in enumerate(page, offset):
             item, good = each.item, judgement.is_good(each)
@@ -336,8 +336,7 @@ def _missing_words(parts: Parts, sought: Sequence[Sought], hits: Sequence[Scored
     had = set[int]().union(*(each.has for each in hits))
     if wanted := {term for at, word in enumerate(sought) if at not in had for term in word.terms}:
         # A long item may have the word in another passage.
-        chunks = parts.catalogue.chunk_ids(each.item.id for each in hits)
-        elsewhere = set[int]().union(*parts.catalogue.term_weights(chunks, wanted).values())
+        elsewhere = parts.catalogue.terms_in((each.item.id for each in hits), wanted)
         had.update(at for at, word in enumerate(sought) if not elsewhere.isdisjoint(word.terms))
     return missing_words(sought, had)
 

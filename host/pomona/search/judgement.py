@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import groupby
 
@@ -34,15 +35,22 @@ def measure_coverage(scored: Sequence[Scored], sought: Sequence[Sought], chunks:
         word.share * rarity(min((count for term, count in word.terms.items() if term in held), default=1), chunks)
         for word in sought
     ]
+    total = sum(weights)
+    places = defaultdict(list)
+    for at, word in enumerate(sought):
+        for term in word.terms:
+            places[term].append(at)
+    others = [(at, word) for at, word in enumerate(sought) if word.quoted or word.of_date or word.handles]
     for each in scored:
-        each.has = frozenset(at for at, word in enumerate(sought) if _has(each, word))
-        each.coverage = sum(weights[at] for at in each.has) / sum(weights) if sought else float(each.whole_query)
+        has = set(range(len(sought))) if each.whole_query else {at for term in each.terms for at in places[term]}
+        if others:
+            has.update(at for at, word in others if _has_without_its_terms(each, word))
+        each.has = frozenset(has)
+        each.coverage = sum(map(weights.__getitem__, has)) / total if sought else float(each.whole_query)
 
 
-def _has(each: Scored, word: Sought) -> bool:
-    if word.quoted or each.whole_query or (word.of_date and each.in_period):
-        return True
-    return not word.terms.keys().isdisjoint(each.terms) or (bool(word.handles) and _involves(each, word.handles))
+def _has_without_its_terms(each: Scored, word: Sought) -> bool:
+    return word.quoted or (word.of_date and each.in_period) or (bool(word.handles) and _involves(each, word.handles))
 
 
 def _involves(each: Scored, handles: Collection[str]) -> bool:

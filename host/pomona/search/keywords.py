@@ -7,7 +7,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from rapidfuzz.distance import OSA
 
@@ -151,19 +151,19 @@ def _sought(
     for word in dict.fromkeys(parsed.words):
         plain, parts = word.removesuffix("'s"), word_parts(word)
         quoted = word in pieces or pieces.issuperset(parts)
-        typed = Sought(spellings.get(word, word), {}, handle_forms(named.get(plain, ())), "", quoted)
+        typed, handles = spellings.get(word, word), handle_forms(named.get(plain, ()))
         if is_unspaced(word):
             dated = "".join(parsed.date_words)
             for run in [run for run in FILLERS.split(word) if len(run) > 1] or [word]:
                 for at, character in enumerate(run):
                     pairs = query_terms(run[max(at - 1, 0) : at + 2])
-                    yield replace(typed, terms=known(pairs), character=character, of_date=character in dated)
+                    yield Sought(typed, known(pairs), handles, character, quoted, character in dated)
             continue
         others = [term for term, its in (keywords.guesses | keywords.compounds).items() if its in (word, plain)]
         for part in parts:
             if terms := query_terms(part):
                 spelt = [*terms, stem("".join(parts)), *others]
-                yield replace(typed, terms=known(spelt), of_date=word in parsed.date_words)
+                yield Sought(typed, known(spelt), handles, "", quoted, word in parsed.date_words)
 
 
 def _work_of(word: str) -> list[str]:

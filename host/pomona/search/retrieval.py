@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import islice, pairwise
@@ -92,11 +92,10 @@ class Retrieval:
         catalogue, keywords = self._parts.catalogue, self._keywords
         literal = {where.surface: self._literal_candidates(where, pool) for where in self._filters}
         found = self._gathering.gather(self._lanes(now), literal, pool)
-        weights = catalogue.term_weights(found.chunks, set(self._rarities))
-        scored = []
-        for passage in catalogue.passages(found.chunks):
-            terms_had = weights.get(passage.chunk, {})
-            scored.append(Scored(passage, self._bm25(terms_had), found.cosines.get(passage.chunk), terms=terms_had))
+        scored = [
+            Scored(passage, self._bm25(weights) if weights else 0, found.cosines.get(passage.chunk), terms=weights)
+            for passage, weights in catalogue.weighed_passages(found.chunks, self._rarities)
+        ]
         ranking.apply_periods(scored, self._parsed.periods)
         if keywords.handles or self._parsed.periods:
             self._discount_accidents(scored)
@@ -154,7 +153,7 @@ class Retrieval:
             each.whole_query = not self._keywords.sought or (found_literally and not phrases)
             if found_literally and not each.bm25:  # then it stands in for the keywords
                 each.literal += 1 - ranking.MEANING_WEIGHT
-        elif paired := {term for pair, ids in self._pair_ids.items() if ids <= each.terms.keys() for term in pair}:
+        elif each.terms and (paired := self._paired(each.terms.keys())):
             found = self._pairs.intersection(neighbours(text.lower(), paired))
             each.literal = ranking.LITERAL_WEIGHT * len(found) / len(self._pairs)
         if (author := each.item.author) and (
@@ -165,9 +164,13 @@ class Retrieval:
             each.own_terms = frozenset(term for _, term, _ in occurrences(fold(text), self._keywords.ids))
         each.voice = self._voice(each)
         weights = self._keywords.weights
-        if title and self._keywords.full_match:
+        if title and each.terms and self._keywords.full_match:
             in_title = sum(weights.get(term, 0.0) for term in _title_terms(title))
             each.title_boost = 1 + ranking.TITLE_BOOST * min(in_title / self._keywords.full_match, 1.0)
+
+    def _paired(self, had: Set[int]) -> set[str]:
+        """The terms that follow each other in the query, and of which a passage has both."""
+        return {term for pair, ids in self._pair_ids.items() if ids <= had for term in pair}
 
     def _voice(self, each: Scored) -> float:
         item, category, text = each.item, each.item.category, each.passage.text

@@ -13,15 +13,15 @@ def overtaken(mac, shelf, client, monkeypatch):
     def search(times):
         shelf.put("a", "apple")
         client.index()
-        other, edits, passages = mac.client(), list(range(times)), Catalogue.passages
+        other, edits, passages = mac.client(), list(range(times)), Catalogue.weighed_passages
 
-        def after_an_edit(catalogue, chunks):
+        def after_an_edit(catalogue, *arguments):
             if edits:
                 shelf.put("a", f"apple, draft {edits.pop()}")
                 other.index()
-            return passages(catalogue, chunks)
+            return passages(catalogue, *arguments)
 
-        monkeypatch.setattr(Catalogue, "passages", after_an_edit)
+        monkeypatch.setattr(Catalogue, "weighed_passages", after_an_edit)
         return client.call("apple_search", query="apple")
 
     return search

@@ -147,7 +147,9 @@ def test_a_question_brings_its_answer_and_the_way_to_the_end_of_the_chat(mac, sh
     assert hit["later"] == {"count": 2, "ref": last}
 
 
-def test_a_thread_that_ended_points_to_the_exchange_in_another_app(mac, shelf, crate, search):
+@pytest.mark.parametrize("looked_up", [1, 200])
+def test_a_thread_that_ended_points_to_the_exchange_in_another_app(mac, shelf, crate, search, monkeypatch, looked_up):
+    monkeypatch.setattr("pomona.search.conversation.MAX_LOOKED_UP", looked_up)
     shelf.categorises = crate.categorises = True
     say(shelf, "agreed", "Agreed, $49.", 40, mine=True, title="Re: price")
     say(crate, "a", "Priya pushed back hard", 26)

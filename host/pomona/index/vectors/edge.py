@@ -33,8 +33,8 @@ IDS_WORTH_A_RESULT = 2
 POLL_SECONDS = 0.1
 READ_BYTES = 2**20
 _SEARCHED_FILES = (f"vector_storage-{DENSE}/*.dat", f"vector_index-{SPARSE}/*.dat", "payload_index/*/*.bin")
-SEARCH_THREADS = min(4, os.cpu_count() or 1)
-"""A large shard has up to four segments, which are scanned side by side."""
+SEGMENTS = 4
+MIN_POINTS_FOR_THREADS = 60_000
 
 log = structlog.get_logger()
 
@@ -76,9 +76,9 @@ class EdgeStore(VectorStore):
             # No graph: a full scan of a million points takes 15 ms, and misses nothing. Only `compact` optimises.
             hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=4, full_scan_threshold=10**9, payload_m=0),
             optimizers=edge.EdgeOptimizersConfig(
-                indexing_threshold=1, default_segment_number=4, deleted_threshold=0.05
+                indexing_threshold=1, default_segment_number=SEGMENTS, deleted_threshold=0.05
             ),
-            max_search_threads=SEARCH_THREADS,
+            max_search_threads=1,
         )
         shard = edge.EdgeShard.create(str(draft), config)
         _index_fields(shard)
@@ -218,15 +218,23 @@ def _index_fields(shard: edge.EdgeShard) -> None:
 
 def _optimise_copy(folder: Path, copy: Path) -> None:
     subprocess.run(["/bin/cp", "-R", folder, copy], check=True)  # unlike shutil, it keeps sparse files sparse
-    # An earlier release may have made it. `load` takes a config only if that repeats all of the vectors' settings.
-    config = copy / "edge_config.json"
-    config.write_text(json.dumps(json.loads(config.read_bytes()) | {"max_search_threads": SEARCH_THREADS}))
     shard = edge.EdgeShard.load(str(copy))
-    _index_fields(shard)
+    _index_fields(shard)  # an earlier release's are in memory
     shard.optimize()
     shard.flush()
+    is_large = shard.info().points_count >= MIN_POINTS_FOR_THREADS
     shard.close()
+    _set_search_threads(copy, min(SEGMENTS, os.cpu_count() or 1) if is_large else 1)
     _shrink_log(copy)
+
+
+def _set_search_threads(folder: Path, threads: int) -> None:
+    """Each scans a segment. For a small shard, waking them costs more than they save.
+
+    `load` would take a new config only with all of the vectors' settings, so its file is edited.
+    """
+    config = folder / "edge_config.json"
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | {"max_search_threads": threads}))
 
 
 def _shrink_log(folder: Path) -> None:
