@@ -55,6 +55,22 @@ def test_a_series_is_one_hit_and_a_date_filter_goes_by_its_occurrences(client, s
     assert titles(client, "choir", before="2020-03-01") == []
 
 
+def test_a_range_whose_start_moves_on_loses_what_has_ended(client, store):
+    store.add_event("Choir", MONDAY, repeat=Every("weekly"))
+    store.add_event("Choir trip", MONDAY + timedelta(days=1))
+    client.index()
+
+    def days(after):
+        return sorted(hit["date"][:10] for hit in client.call("apple_search", query="choir", after=after)["items"])
+
+    assert days("2020-03-02T08:00Z") == days("2020-03-02T09:01Z") == ["2020-03-02", "2020-03-03"]
+    assert days("2020-03-02T23:00Z") == ["2020-03-03", "2020-03-09"]
+    assert days("2020-03-04T00:00Z") == ["2020-03-09"]
+    assert days("2020-03-02T08:00Z") == ["2020-03-02", "2020-03-03"]
+    store.add_event("Choir dinner", MONDAY + timedelta(days=2))
+    assert days("2020-03-02T08:00Z") == ["2020-03-02", "2020-03-03", "2020-03-04"]
+
+
 def test_a_range_without_a_start_gives_the_last_occurrence(client, store):
     store.add_event("Course", MONDAY, repeat=Every("weekly", count=3))
     client.index()

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
+from typing import NamedTuple
 
 from pomona.api import (
     DateRange,
@@ -33,6 +34,15 @@ from pomona_calendar.store import MONTEREY_STORE_PATH, STORE_PATH, VENTURA_STORE
 NOT_CANCELLED, NOT_DECLINED = "not_cancelled", "not_declined"
 
 
+class _Range(NamedTuple):
+    """An answer of `occurrences`."""
+
+    asked: tuple[object, ...]
+    low: float
+    first_end: float
+    found: Mapping[str, Occurrence]
+
+
 class CalendarSource(Source):
     container_noun = "calendar"
     nested = False
@@ -41,6 +51,7 @@ class CalendarSource(Source):
         self._home = mac.home
         paths = [path] if path else [mac.home / STORE_PATH, mac.home / VENTURA_STORE_PATH]
         self._candidates = [CalendarStore(each, mac.region, mode) for each in paths]
+        self._last_range: _Range | None = None
 
     @property
     def store(self) -> CalendarStore:
@@ -126,14 +137,22 @@ class CalendarSource(Source):
         """A series is found by its first occurrence in the range, or by its last if the range has no start."""
         viewer = next((edge.tzinfo for edge in (dates.start, dates.end) if edge), None) or UTC
         schedule, (low, high) = self.schedule, dates.apple()
-        repeating = (
+        # "The last year" starts a moment later with each search, and still holds the same until one of them ends.
+        kept = self._last_range
+        if kept and kept.asked == (schedule, viewer, high, not dates.start) and kept.low <= low < kept.first_end:
+            return kept.found
+        singles = schedule.singles(low, high, viewer)
+        of_series = (
             schedule.first(event, low, high, viewer) if dates.start else schedule.last(event, high, viewer)
             for event in schedule.series
         )
-        found = {each.event.id: Occurrence(clock.moment(each.start)) for each in schedule.singles(low, high, viewer)}
-        for each in filter(None, repeating):
+        repeating = list(filter(None, of_series))
+        found = {each.event.id: Occurrence(clock.moment(each.start)) for each in singles}
+        for each in repeating:
             details = {"ref": make_ref(SURFACE, each.id), **dated(each, viewer)}
             found[each.event.id] = Occurrence(clock.moment(each.start), details)
+        first_end = min((each.end for each in singles + repeating), default=high)
+        self._last_range = _Range((schedule, viewer, high, not dates.start), low, first_end, found)
         return found
 
     def news(self, dates: DateRange) -> dict[str, Novelty]:

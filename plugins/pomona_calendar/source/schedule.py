@@ -194,13 +194,16 @@ def _unknown_between(event: Event, repeat: Repeat, earliest: float, latest: floa
 def _rule_end(event: Event, rule: Rule) -> float:
     """The last stored start that a rule gives."""
     until = clock.LATEST if rule.until is None else rule.until
-    if not rule.times:
-        return until
-    wall = _wall_start(event)
+    return min(until, _counted_end(rule, event.start, event.zone)) if rule.times else until
+
+
+@lru_cache(maxsize=8192)
+def _counted_end(rule: Rule, start: float, zone: tzinfo | None) -> float:
+    wall = clock.to_wall(start, zone) if zone else start
     if (day := last_counted_day(rule, clock.day_of(wall))) is None:
-        return min(until, event.start + (MAX_COUNTED_YEARS - 2) * YEAR)
+        return start + (MAX_COUNTED_YEARS - 2) * YEAR
     last = clock.midnight(day) + wall % DAY
-    return min(until, clock.to_instant(last, event.zone) if event.zone else last)
+    return clock.to_instant(last, zone) if zone else last
 
 
 def _last_start(event: Event) -> float:
