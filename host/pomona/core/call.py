@@ -32,7 +32,6 @@ from pomona.api import (
     split_ref,
 )
 from pomona.api.excluded import ExcludedPeople
-from pomona.api.scope import Limits
 from pomona.attachments.extractor import Extractor
 from pomona.config.layers import SettingsError
 from pomona.core.audit import check_people, check_places
@@ -81,6 +80,7 @@ class Call:
         self._named: dict[str, list[Participant]] = {}
         self._source_failed = False
         self._views: dict[str, View] = {}
+        self._glanced: set[str] = set()
         self._unchanged: dict[str, View] = {}
         self._about_people: list[Degraded] | None = None
 
@@ -222,6 +222,8 @@ class Call:
 
     def view(self, name: str) -> View:
         if name not in self._views:
+            if name not in self._glanced and name in self.searchable and self.surface(name).carded:
+                self._glance([name])
             try:
                 view = self._checked(self._unchanged.pop(name)) if name in self._unchanged else self.store_view(name)
             except UnavailableError as denial:
@@ -246,7 +248,7 @@ class Call:
         views = []
         complete = True
         wanted = list(dict.fromkeys(name.strip().lower() for name in names)) or self.searchable
-        self._unchanged = unchanged_views(self._unseen(wanted))
+        self._glance(wanted)
         for name in wanted:
             try:
                 view = self.view(name)
@@ -264,16 +266,21 @@ class Call:
             self.degrade(Degraded("surfaces", "This client has no app to search.", "See apple_diagnostics."))
         return views, complete and bool(views)
 
-    def _unseen(self, names: Sequence[str]) -> dict[Surface, tuple[Limits, Limits]]:
-        """Those of these stores that the client may read and this call has not yet, with the client's limits."""
-        return {
-            self.surface(name): (bounds.ceiling, bounds.narrowing)
+    def _glance(self, names: Sequence[str]) -> None:
+        """Check these stores at one go, and the directory's too: the names in their items will be wanted."""
+        if self._glanced.issuperset(names):
+            return
+        unseen = {
+            name: (bounds.ceiling, bounds.narrowing)
             for name in self.searchable
-            if name in names
+            if (name in names or self.host.plugins[name].directory)
             and name not in self._views
+            and name not in self._glanced
             and isinstance(bounds := self.policy.by_surface.get(name), SurfacePolicy)
             and bounds.settings.index_mode != "off"
         }
+        self._glanced.update(unseen)
+        self._unchanged |= unchanged_views({self.surface(name): limits for name, limits in unseen.items()})
 
     def excluded_people(self, app: str) -> ExcludedPeople:
         bounds = self.policy.of(app)

@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache
 from operator import call
@@ -51,6 +52,9 @@ _LISTING = "entries() for the index"
 
 T = TypeVar("T")
 Carded = Callable[[], frozenset[str]]
+
+_glanced: ContextVar[dict[Surface, _Look | None] | None] = ContextVar("glanced", default=None)
+"""Within `unchanged_views`: the surfaces that it has looked at, since one may be asked about for another's sake."""
 
 
 def app_of(index_name: str) -> str:
@@ -124,12 +128,13 @@ def unchanged_views(limits: Mapping[Surface, tuple[Limits, Limits]]) -> dict[str
     views: dict[str, View] = {}
 
     def glance() -> None:
+        _glanced.set({})
         cards = cache(call)  # Mail and Messages ask the same
         for surface, (ceiling, narrowing) in limits.items():
             if view := surface.view_if_unchanged(ceiling, narrowing, cards):
                 views[surface.app] = view
 
-    if len(limits) > 1:
+    if limits:
         Watch("any").start("stamps", glance, GLANCE_SECONDS).wait(None)
     return dict(views)
 
@@ -188,21 +193,29 @@ class Surface:
     def view_if_unchanged(
         self, ceiling: Limits, narrowing: Limits, cards: Callable[[Carded], frozenset[str]]
     ) -> View | None:
+        look = self._look_if_unchanged(cards)
+        scope = look and look.scopes.get((ceiling, narrowing))
+        return View(self, look.stamp, scope, ceiling, narrowing) if look and scope else None
+
+    def _look_if_unchanged(self, cards: Callable[[Carded], frozenset[str]] = call) -> _Look | None:
         """Under no time limit. A source that hangs in here keeps the lock, and so takes no second thread."""
-        look = self._look
-        scope = look.scopes.get((ceiling, narrowing))
-        if scope is None or not self._answered or not self._glancing.acquire(blocking=False):
+        look, glanced = self._look, _glanced.get()
+        if glanced is None:
             return None
-        try:
-            if self.carded:
-                self.source.carded = cards(self.carded)
-            return View(self, look.stamp, scope, ceiling, narrowing) if self._stamp() == look.stamp else None
-        except BaseException:  # `view` meets it again, and reports it
-            return None
-        finally:
-            self._glancing.release()
+        if self not in glanced and self._answered and self._glancing.acquire(blocking=False):
+            try:
+                if self.carded:
+                    self.source.carded = cards(self.carded)
+                glanced[self] = look if self._stamp() == look.stamp else None
+            except BaseException:  # `view` meets it again, and reports it
+                return None
+            finally:
+                self._glancing.release()
+        return glanced.get(self)
 
     def scope(self, *limits: Limits) -> tuple[Hashable, Scope]:
+        if (look := self._look_if_unchanged()) and limits in look.scopes:
+            return look.stamp, look.scopes[limits]
         if self.carded:
             with excused():  # the directory has a limit of its own
                 self.source.carded = self.carded()
