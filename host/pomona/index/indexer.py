@@ -129,6 +129,8 @@ class Indexer:
         """Make sure that the job will bring these views up to date. Returns those for which that is new work."""
         self.storage.notice_deletion()
         with self.storage.use() as parts:
+            for view in views:  # opened here, a damaged one fails this request and not the job
+                parts.shards.get(view.name)
             owes_files = parts.catalogue.owing_files((view.name for view in views), 1)
             for name in [name for name in list(self._file_failures) if not parts.catalogue.owing_files([name], 1)]:
                 self._file_failures.pop(name, None)

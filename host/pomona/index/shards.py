@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import shutil
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from pomona.index.catalogue import Catalogue
@@ -17,7 +18,7 @@ POINTS_PER_WRITE = 250  # Edge holds the GIL while it writes
 
 
 class Shards:
-    """Only the job's thread adds or removes one."""
+    """Each is opened when it is first needed. Any thread may `get` one; all else is for the job's thread."""
 
     def __init__(self, kind: str, folder: Path, api_key: str | None, catalogue: Catalogue, writer: Writer) -> None:
         self._kind = kind
@@ -26,26 +27,43 @@ class Shards:
         self._catalogue = catalogue
         self._writer = writer
         self._open: dict[str, VectorStore] = {}
+        self._opening = threading.Lock()
 
     def get(self, surface: str) -> VectorStore | None:
+        """None if it has no points, or has lost some. The surface's next pass then repairs it."""
+        if surface not in self._open and surface in self._catalogue.totals():
+            self._load(surface, repair=False)
         return self._open.get(surface)
 
     def ensure(self, surface: str) -> VectorStore:
-        """Open a surface's store. If it has lost points, the catalogue owes it all of them again."""
+        """If it has lost points, the catalogue owes it all of them again."""
         if surface not in self._open:
+            self._load(surface, repair=True)
+        return self._open[surface]
+
+    def had_to_open(self, surfaces: Iterable[str]) -> bool:
+        """Ensure these. If any was not open, what the catalogue said of its points may no longer hold."""
+        closed = [surface for surface in surfaces if surface not in self._open]
+        for surface in closed:
+            self.ensure(surface)
+        return bool(closed)
+
+    def _load(self, surface: str, *, repair: bool) -> None:
+        with self._opening, ExitStack() as on_failure:
+            if surface in self._open:
+                return
             folder = self._folder / re.sub(r"\W+", "-", surface).strip("-")
             store = open_vector_store(self._kind, folder, self._api_key, data_dir=self._folder.parents[1])
-            try:
-                points = store.count()
-                if not self._catalogue.could_have(surface, points):
-                    self._writer.forget_vectors(surface)
-                    if points or self._kind not in EMBEDDED_STORES:
-                        store.clear()
-            except BaseException:
-                store.close()
-                raise
+            on_failure.callback(store.close)
+            points = store.count()
+            if not self._catalogue.could_have(surface, points):
+                if not repair:
+                    return
+                self._writer.forget_vectors(surface)
+                if points or self._kind not in EMBEDDED_STORES:
+                    store.clear()
+            on_failure.pop_all()
             self._open[surface] = store
-        return self._open[surface]
 
     def push(self) -> bool:
         """Hand Qdrant one batch of what the catalogue owes it. False when there was nothing."""
@@ -54,6 +72,8 @@ class Shards:
             self.ensure(surface).delete(ids)
             self._writer.mark_dropped(ids)
         points = self._writer.to_place(POINTS_PER_WRITE)
+        if self.had_to_open(points):
+            return True
         for surface, batch in points.items():
             self.ensure(surface).place(batch)
             self._writer.mark_placed(surface, [point.id for point in batch])

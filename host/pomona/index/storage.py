@@ -161,8 +161,6 @@ class Storage:
                 for surface in catalogue.totals():
                     shards.clear(surface)
                 writer.set_meta("vector_store", self.description)
-            for surface in catalogue.totals():
-                shards.ensure(surface)
         except BaseException:
             shards.close()
             writer.close()

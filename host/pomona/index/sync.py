@@ -84,7 +84,8 @@ class Sync:
         (self.stamp, ceiling), (_, whole), *narrowed = yield from self.surface.scopes_for_index(limits)
         wanted = frozenset(scope.visible for _, scope in narrowed)
         with self._storage.use() as parts:
-            had_items = name in parts.catalogue.totals()
+            if had_items := name in parts.catalogue.totals():
+                parts.shards.ensure(name)
             reader = Reader(self.surface, ceiling.visible, parts.catalogue.facets, self.rules)
             parts.writer.adopt_formats(name, self.rules.formats.fingerprint)
             coverage = Coverage(parts.catalogue, name)

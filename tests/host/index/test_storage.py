@@ -49,6 +49,18 @@ def test_a_damaged_index_heals(mac, cat, client, search, damage):
     assert (refs(healed), healed["index"]) == ([cat], "complete")
 
 
+def test_an_apps_vectors_are_opened_and_repaired_only_once_it_is_searched(mac, cat, crate, client, search):
+    other = crate.put("b", "cat")
+    client.index()
+    mac.restart()
+    shutil.rmtree(lost := mac.data_dir / "index/vectors/crate")
+    assert refs(client.call("apple_search", query="feline", surfaces=["shelf"])) == [cat]
+    assert not lost.exists()
+    first = client.call("apple_search", query="cat")
+    assert other in refs(first) or gaps(first)
+    assert sorted(refs(search("feline"))) == sorted([cat, other])
+
+
 def test_an_index_deleted_under_a_running_host_is_built_again(mac, cat, client):
     shutil.rmtree(mac.data_dir / "index")
     assert client.index()["surfaces"]["shelf"]["embedded"] == 1
