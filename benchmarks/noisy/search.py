@@ -147,7 +147,7 @@ class Trial:
         if key not in self._results:
             result = await self.agent.call("apple_search", query=query, rerank=self.rerank, **arguments)
             for gap in result.get("degraded", ()):
-                if gap["capability"] == "rerank":
+                if gap["capability"] == "rerank" and "script" not in gap["reason"]:  # Chinese is never reranked
                     raise SystemExit(gap["reason"])
             self._results[key] = result
         return self._results[key]

@@ -20,6 +20,7 @@ MAX_PASSAGES = 50
 MAX_TOTAL_CHARS = 5000
 MAX_PASSAGE_CHARS = 600
 RERANK_WEIGHT = 0.6
+"""More helps on a tidy set of mail, but not on a noisy Mac, where the first score knows who wrote a hit and when."""
 
 
 class CrossEncoder:
