@@ -35,7 +35,7 @@ TURN_SECONDS = 0.1
 POLL_SECONDS = 0.02
 # A point costs about 2 KB of memory until its shard is compacted, which takes seconds.
 MAX_LOOSE_POINTS_AT_REST = 20_000
-MAX_LOOSE_POINTS_AT_WORK = 130_000
+MAX_LOOSE_POINTS_AT_WORK = 110_000
 
 log = structlog.get_logger()
 
