@@ -24,7 +24,8 @@ from pomona.index.vocabulary import Vocabulary
 MAX_TRIGRAMS = 8
 COMMONEST_FIRST = " etaoinsrhldcumfpgwyb"
 TEXTS_AT_A_TIME = 24
-WALKED_PER_SORTED = 20
+SORTING_FACTOR = 20
+"""Sorting `count` candidates is quicker than a walk through `size` items, until count² is this many times size."""
 MANY_IDS = 200
 KEPT_ID_SETS = 4
 BUSY_TIMEOUT_SECONDS = 10
@@ -234,7 +235,7 @@ class Catalogue:
             [where.surface, trigrams],
         )
         # Many candidates are met soonest on a walk in date order, which can stop early.
-        if count**2 > WALKED_PER_SORTED * size:
+        if count**2 > SORTING_FACTOR * size:
             condition, parameters = where.sql()
             return self._items(f"{condition} AND +items.id {IN_LIST} {order}", [*parameters, ids])
         rows = self.query(f"SELECT id FROM items WHERE id {IN_LIST} AND +surface = ? {order}", [ids, where.surface])

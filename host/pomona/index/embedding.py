@@ -55,10 +55,9 @@ class Embedding:
                 return True
             if self._generation != self._storage.generation:  # a new catalogue numbers its chunks anew
                 self._generation, self._running, self._queue = self._storage.generation, {}, []
-            if parts.shards.had_to_open(
-                name for name, its in parts.catalogue.totals().items() if its.embedded < its.chunks
-            ):
-                parts.push()
+            unfinished = [name for name, its in parts.catalogue.totals().items() if its.embedded < its.chunks]
+            if parts.shards.had_to_open(unfinished):
+                parts.push()  # one that has lost its points gets them back first
             for surface, totals in parts.catalogue.totals().items():
                 if totals.model != self._embedder.space:
                     shard = parts.shards.ensure(surface)

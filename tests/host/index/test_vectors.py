@@ -1,6 +1,7 @@
 """One suite for every back end. A server is tested only if TEST_QDRANT_URL names one."""
 
 import hashlib
+import json
 import os
 import platform
 from contextlib import closing
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 
 from pomona.api import DateRange
-from pomona.index.vectors import Point, PointFilter, Sparse, naming, open_vector_store
+from pomona.index.vectors import Point, PointFilter, Sparse, edge, naming, open_vector_store
 
 BIG = 2**55 + 1  # facets have 56 bits, more than a float holds
 WORD = Sparse([7], [1.0])
@@ -116,6 +117,19 @@ def test_compaction_changes_no_answer_and_later_writes_still_work(store, reopen,
     assert list(store.search(axis(2), PointFilter(required=[[30]]), 9)) == [2]
     assert list(store.search(axis(3), PointFilter(forbidden=[10]), 1)) == [3]
     assert [path.name for path in tmp_path.iterdir()] in (["vectors"], [naming.FILE_NAME])  # a server has no folder
+
+
+@pytest.mark.parametrize(("large_from", "threads"), [(2, 3), (3, 1)])
+def test_compaction_gives_only_a_large_shard_several_threads(tmp_path, monkeypatch, large_from, threads):
+    monkeypatch.setattr(edge, "MIN_POINTS_FOR_THREADS", large_from)
+    monkeypatch.setattr(os, "cpu_count", lambda: 3)
+    with closing(edge.EdgeStore(tmp_path / "shard")) as store:
+        store.place([Point(1, [10], None, WORD), Point(2, [20], None, WORD)])
+    edge._optimise_copy(tmp_path / "shard", tmp_path / "copy")
+    with closing(edge.EdgeStore(tmp_path / "copy")) as store:
+        assert list(store.search(WORD, PointFilter(required=[[20]]), 9)) == [2]
+    # Edge writes the file again as it loads, so a name that it did not know would be gone.
+    assert json.loads((tmp_path / "copy/edge_config.json").read_bytes())["max_search_threads"] == threads
 
 
 @pytest.mark.parametrize("first_allowed", [10, 100, 300, 900])

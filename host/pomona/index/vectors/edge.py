@@ -31,10 +31,10 @@ OVERSAMPLING_FOR_IDS = (16, 128, 1024)
 IDS_WORTH_A_RESULT = 2
 """Fetching one more of the best costs as much as having this many more ids in a filter."""
 POLL_SECONDS = 0.1
-READ_BYTES = 2**20
-_SEARCHED_FILES = (f"vector_storage-{DENSE}/*.dat", f"vector_index-{SPARSE}/*.dat", "payload_index/*/*.bin")
 SEGMENTS = 4
 MIN_POINTS_FOR_THREADS = 60_000
+READ_BYTES = 2**20
+_SEARCHED_FILES = (f"vector_storage-{DENSE}/*.dat", f"vector_index-{SPARSE}/*.dat", "payload_index/*/*.bin")
 
 log = structlog.get_logger()
 
@@ -73,7 +73,7 @@ class EdgeStore(VectorStore):
                     memory=edge.Memory.Cold, datatype=edge.VectorStorageDatatype.Float16
                 )
             },
-            # No graph: a full scan of a million points takes 15 ms, and misses nothing. Only `compact` optimises.
+            # No graph: a core scans 100,000 points in 4 ms, and misses nothing. Only `compact` optimises.
             hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=4, full_scan_threshold=10**9, payload_m=0),
             optimizers=edge.EdgeOptimizersConfig(
                 indexing_threshold=1, default_segment_number=SEGMENTS, deleted_threshold=0.05
