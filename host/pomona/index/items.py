@@ -13,7 +13,6 @@ from pomona.api import Booking, BookingKind, Category, Document, Participant
 FILE_SEPARATOR = "\n\n"
 ATTACHED = "attached"
 """The field that marks an item with attachments, readable or not: a new format may read them."""
-_CATEGORIES = {each.value: each for each in Category}
 
 T = TypeVar("T")
 
@@ -70,7 +69,7 @@ class Item:
 
     @_kept
     def category(self) -> Category | None:
-        return _CATEGORIES.get(self.fields.get("category", ""))
+        return Category(name) if (name := self.fields.get("category")) else None
 
     @_kept
     def is_by_machine(self) -> bool:

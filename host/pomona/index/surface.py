@@ -8,8 +8,6 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache
-from operator import call
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -129,9 +127,8 @@ def unchanged_views(limits: Mapping[Surface, tuple[Limits, Limits]]) -> dict[str
 
     def glance() -> None:
         _glanced.set({})
-        cards = cache(call)  # Mail and Messages ask the same
         for surface, (ceiling, narrowing) in limits.items():
-            if view := surface.view_if_unchanged(ceiling, narrowing, cards):
+            if view := surface.view_if_unchanged(ceiling, narrowing):
                 views[surface.app] = view
 
     if limits:
@@ -190,14 +187,12 @@ class Surface:
         stamp, scope = self.scope(ceiling, narrowing)
         return View(self, stamp, scope, ceiling, narrowing)
 
-    def view_if_unchanged(
-        self, ceiling: Limits, narrowing: Limits, cards: Callable[[Carded], frozenset[str]]
-    ) -> View | None:
-        look = self._look_if_unchanged(cards)
+    def view_if_unchanged(self, ceiling: Limits, narrowing: Limits) -> View | None:
+        look = self._look_if_unchanged()
         scope = look and look.scopes.get((ceiling, narrowing))
         return View(self, look.stamp, scope, ceiling, narrowing) if look and scope else None
 
-    def _look_if_unchanged(self, cards: Callable[[Carded], frozenset[str]] = call) -> _Look | None:
+    def _look_if_unchanged(self) -> _Look | None:
         """Under no time limit. A source that hangs in here keeps the lock, and so takes no second thread."""
         look, glanced = self._look, _glanced.get()
         if glanced is None:
@@ -205,7 +200,7 @@ class Surface:
         if self not in glanced and self._answered and self._glancing.acquire(blocking=False):
             try:
                 if self.carded:
-                    self.source.carded = cards(self.carded)
+                    self.source.carded = self.carded()
                 glanced[self] = look if self._stamp() == look.stamp else None
             except BaseException:  # `view` meets it again, and reports it
                 return None

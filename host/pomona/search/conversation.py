@@ -113,8 +113,8 @@ class Conversations:
             return ()
         chunks = shard.matching(point_filter(self._catalogue, where), MAX_LOOKED_UP)
         if len(chunks) < MAX_LOOKED_UP:
-            where = replace(where, items=self._catalogue.items_of(chunks) if chunks else ())
-        return () if where.impossible else self._catalogue.scan(where)
+            where = replace(where, items=self._catalogue.items_of(chunks))
+        return self._catalogue.scan(where)
 
     def _visible(self, surface: str) -> Filter:
         if surface not in self._filters:

@@ -93,7 +93,7 @@ class Retrieval:
         literal = {where.surface: self._literal_candidates(where, pool) for where in self._filters}
         found = self._gathering.gather(self._lanes(now), literal, pool)
         scored = [
-            Scored(passage, self._bm25(weights) if weights else 0, found.cosines.get(passage.chunk), terms=weights)
+            Scored(passage, self._bm25(weights), found.cosines.get(passage.chunk), terms=weights)
             for passage, weights in catalogue.weighed_passages(found.chunks, self._rarities)
         ]
         ranking.apply_periods(scored, self._parsed.periods)
@@ -164,7 +164,7 @@ class Retrieval:
             each.own_terms = frozenset(term for _, term, _ in occurrences(fold(text), self._keywords.ids))
         each.voice = self._voice(each)
         weights = self._keywords.weights
-        if title and each.terms and self._keywords.full_match:
+        if title and self._keywords.full_match:
             in_title = sum(weights.get(term, 0.0) for term in _title_terms(title))
             each.title_boost = 1 + ranking.TITLE_BOOST * min(in_title / self._keywords.full_match, 1.0)
 

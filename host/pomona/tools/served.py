@@ -20,7 +20,6 @@ from pomona.api import HIDDEN_TEXT, Hit, Page, Tool, ToolError, quoted, without_
 from pomona.api.text import one_line
 
 _TAG_IN_JSON = r"\udb40"
-_PLAIN_TYPES = frozenset({str, int, bool})
 _TOOL_NAME = re.compile(r"[a-z0-9_]{1,64}")
 # Checked all the same. Leaving them out of the schema saves every conversation their tokens.
 _UNSHOWN_KEYS = {"title", "maxLength", "minItems"}
@@ -127,14 +126,10 @@ def _without_tags(value: Any) -> Any:
 
 def plain(value: Any, zone: tzinfo) -> Any:
     """A tool's result as JSON values: no nulls, and times in the caller's zone. A naive one is a wall clock there."""
-    if value is None or type(value) in _PLAIN_TYPES:
+    if value is None or type(value) in (str, int, bool):
         return value
-    if type(value) is dict or isinstance(value, Mapping):
-        return {
-            str(key): shown
-            for key, inner in value.items()
-            if inner is not None and (shown := inner if type(inner) in _PLAIN_TYPES else plain(inner, zone)) is not None
-        }
+    if isinstance(value, Mapping):
+        return {str(key): shown for key, inner in value.items() if (shown := plain(inner, zone)) is not None}
     if isinstance(value, datetime):
         return (value.astimezone(zone) if value.tzinfo else value.replace(tzinfo=zone)).isoformat(timespec="seconds")
     if isinstance(value, list | tuple):

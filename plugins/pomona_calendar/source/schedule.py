@@ -173,7 +173,7 @@ def _by_rule(event: Event, repeat: Repeat, earliest: float, latest: float) -> li
 @lru_cache(maxsize=8192)
 def _starts_in_year(rule: Rule, start: float, zone: tzinfo | None, year: int) -> Sequence[float]:
     """They keep their time of day when the clocks change. The cache outlives changes to the store."""
-    wall = clock.to_wall(start, zone) if zone else start
+    wall = _wall_start(start, zone)
     walls = (clock.midnight(day) + wall % DAY for day in days_in_year(rule, clock.day_of(wall), year))
     return array("d", (clock.to_instant(each, zone) if zone else each for each in walls))
 
@@ -185,7 +185,7 @@ def _unknown_between(event: Event, repeat: Repeat, earliest: float, latest: floa
     if event.length > MAX_OVERLAP_SECONDS:
         return "each occurrence lasts for years"
     if latest > event.start + (MAX_COUNTED_YEARS - 2) * YEAR:
-        first = clock.day_of(_wall_start(event))
+        first = clock.day_of(_wall_start(event.start, event.zone))
         if any(rule.times and last_counted_day(rule, first) is None for rule in repeat.rules):
             return f"its count of occurrences is followed for only {MAX_COUNTED_YEARS} years"
     return None
@@ -199,7 +199,7 @@ def _rule_end(event: Event, rule: Rule) -> float:
 
 @lru_cache(maxsize=8192)
 def _counted_end(rule: Rule, start: float, zone: tzinfo | None) -> float:
-    wall = clock.to_wall(start, zone) if zone else start
+    wall = _wall_start(start, zone)
     if (day := last_counted_day(rule, clock.day_of(wall))) is None:
         return start + (MAX_COUNTED_YEARS - 2) * YEAR
     last = clock.midnight(day) + wall % DAY
@@ -212,5 +212,5 @@ def _last_start(event: Event) -> float:
     return max(event.start, *ends)
 
 
-def _wall_start(event: Event) -> float:
-    return clock.to_wall(event.start, event.zone) if event.zone else event.start
+def _wall_start(start: float, zone: tzinfo | None) -> float:
+    return clock.to_wall(start, zone) if zone else start
